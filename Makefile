@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 
 # A strict editable install links each source file, which lets mypy and import-linter see the four
 # folders as one package. It must be redone when a file comes or goes, so the stamp names the list.
-FILES := $(shell find harness spec impl oracles -name '*.py' -o -name '*.json' -o -name '*.html' | sort | cksum | cut -d ' ' -f 1)
+FILES := $(shell find harness spec impl oracles evidence -name '*.py' -o -name '*.json' -o -name '*.html' | sort | cksum | cut -d ' ' -f 1)
 STAMP := $(VENV)/installed-$(FILES)
 
 .PHONY: verify test lint docs gate vectors mutants

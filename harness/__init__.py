@@ -7,6 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from halfspec._adapters.built_in import learner as learner
+    from halfspec._adapters.targets import Command as Command
+    from halfspec._adapters.targets import TrainPredict as TrainPredict
     from halfspec._audit.api import audit as audit
     from halfspec._audit.api import replay as replay
     from halfspec._audit.counterexample import Counterexample as Counterexample
@@ -32,18 +35,15 @@ if TYPE_CHECKING:
     from halfspec._gate.testing import assert_learns as assert_learns
     from halfspec._gate.testing import gate_tests as gate_tests
     from halfspec._gate.vectors import write_vectors as write_vectors
-    from halfspec._isolation.cluster import ClusterError as ClusterError
-    from halfspec._isolation.cluster import cluster as cluster
-    from halfspec._isolation.faults import TargetError as TargetError
-    from halfspec._learners.built_in import learner as learner
-    from halfspec._learners.targets import Command as Command
-    from halfspec._learners.targets import TrainPredict as TrainPredict
     from halfspec._refute import LearnerError as LearnerError
     from halfspec._refute import Refutation as Refutation
     from halfspec._refute import refute as refute
     from halfspec._registry import claims as claims
     from halfspec._registry import verify as verify
     from halfspec._reports.pages import html_report as html_report
+    from halfspec._run.cluster import ClusterError as ClusterError
+    from halfspec._run.cluster import cluster as cluster
+    from halfspec._run.faults import TargetError as TargetError
     from halfspec._tradeoff.api import tradeoff as tradeoff
     from halfspec._tradeoff.result import Tradeoff as Tradeoff
     from halfspec._verify.report import ClaimInfo as ClaimInfo
@@ -58,8 +58,8 @@ _HOMES = {
     "CheckResult": "_certificates.checking",
     "ClaimInfo": "_verify.report",
     "ClaimResult": "_verify.report",
-    "ClusterError": "_isolation.cluster",
-    "Command": "_learners.targets",
+    "ClusterError": "_run.cluster",
+    "Command": "_adapters.targets",
     "Counterexample": "_audit.counterexample",
     "Finding": "_audit.findings",
     "Games": "_formats.games",
@@ -70,21 +70,21 @@ _HOMES = {
     "MaxSat": "_gate.maxsat",
     "Refutation": "_refute",
     "SvmlightFile": "_formats.svmlight",
-    "TargetError": "_isolation.faults",
+    "TargetError": "_run.faults",
     "Tradeoff": "_tradeoff.result",
-    "TrainPredict": "_learners.targets",
+    "TrainPredict": "_adapters.targets",
     "Verification": "_verify.report",
     "assert_learns": "_gate.testing",
     "audit": "_audit.api",
     "certify": "_certificates.writing",
     "check": "_certificates.checking",
     "claims": "_registry",
-    "cluster": "_isolation.cluster",
+    "cluster": "_run.cluster",
     "erm": "oracles",
     "gate": "_gate.api",
     "gate_tests": "_gate.testing",
     "html_report": "_reports.pages",
-    "learner": "_learners.built_in",
+    "learner": "_adapters.built_in",
     "read_dimacs": "_formats.dimacs",
     "read_function": "_formats.functions",
     "read_games": "_formats.games",

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from halfspec import impl
-from halfspec._isolation.faults import Fault
-from halfspec._isolation.pool import Pool
-from halfspec._json import to_json
-from halfspec._learners.adapter import Adapter, Setting, stated_size
-from halfspec._learners.batch import MOST_ENTRIES, Batch, answers_for, seed_globals
-from halfspec._learners.opening import open_adapter
-from halfspec._learners.targets import PythonTarget, as_target
+from halfspec._adapters.adapter import Adapter, Setting, stated_size
+from halfspec._adapters.batch import MOST_ENTRIES, Batch, answers_for, seed_globals
+from halfspec._adapters.opening import open_adapter
+from halfspec._adapters.targets import PythonTarget, as_target
+from halfspec._core.codec import to_json
+from halfspec._run.faults import Fault
+from halfspec._run.pool import Pool
 from halfspec.impl._refuter import check_refutable
 from halfspec.spec import refutation
 from halfspec.spec.distributions import Sample

@@ -10,8 +10,8 @@ from typing import Literal
 
 from joblib import Parallel, delayed
 
-import halfspec._checks  # noqa: F401 (it registers the claims and their plans)
-from halfspec._isolation import cluster
+import halfspec.evidence  # noqa: F401 (it registers the claims and their plans)
+from halfspec._run import cluster
 from halfspec._verify.checks import describe
 from halfspec._verify.judge import judge, kinds_of
 from halfspec._verify.plan import PLANNERS, Plan, Profile

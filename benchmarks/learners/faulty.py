@@ -168,7 +168,7 @@ class GlueMutant(Table):
     """A mutant of `glue.bound`, which is a function of a sample, as an estimator."""
 
     def learn(self, X, y, rng):
-        from halfspec._checks import glue
+        from halfspec.evidence import glue
 
         _, first, cell = np.unique(self.key(X), return_index=True, return_inverse=True)
         points = self.vectors(X[first])

@@ -7,6 +7,7 @@ from itertools import product
 from numbers import Integral
 from typing import Any, Literal
 
+from halfspec._adapters.targets import as_target
 from halfspec._audit.auditor import Auditor
 from halfspec._audit.case import Case
 from halfspec._audit.counterexample import Saved, Scenario
@@ -17,7 +18,6 @@ from halfspec._audit.result import Audit
 from halfspec._audit.saved import read_scenario
 from halfspec._audit.session import AnyAuditor, Progress, Session
 from halfspec._formats.source import PathLike
-from halfspec._learners.targets import as_target
 from halfspec.spec.arithmetic import Number
 
 _MOST_SIZES = 100

@@ -13,9 +13,9 @@ from halfspec._audit import properness
 from halfspec._audit.case import Case
 from halfspec._audit.findings import Findings
 from halfspec._audit.trial import Outcome, Trial, perform
-from halfspec._isolation.faults import Fault
-from halfspec._isolation.pool import Pool
-from halfspec._isolation.worker import Worker
+from halfspec._run.faults import Fault
+from halfspec._run.pool import Pool
+from halfspec._run.worker import Worker
 from halfspec.oracles._arrays import Array
 
 _SHORT_SAMPLES = (1, 2, 4, 8, 32)

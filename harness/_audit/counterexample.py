@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from halfspec._audit.case import Case, Witness
 from halfspec._audit.cube.notation import concept_json
 from halfspec._audit.guarantee import Guarantee
+from halfspec._core.codec import to_json
 from halfspec._formats.output import write_whole
 from halfspec._formats.source import PathLike
-from halfspec._json import to_json
 from halfspec.spec.distributions import Distribution, err
 from halfspec.spec.hypotheses import Ranking
 from halfspec.spec.vectors import Label, Vector

@@ -8,10 +8,10 @@ from typing import Any
 from halfspec import oracles
 from halfspec._audit.case import Case
 from halfspec._audit.guarantee import Guarantee
+from halfspec._core.codec import to_json
 from halfspec._formats.reading import Reading
 from halfspec._formats.source import InputError, PathLike
 from halfspec._formats.svmlight import SvmlightFile
-from halfspec._json import to_json
 from halfspec.spec.distributions import Distribution
 from halfspec.spec.vectors import scale
 

@@ -7,7 +7,7 @@ from typing import Any
 from halfspec._audit.case import Case
 from halfspec._audit.counterexample import Saved, Scenario
 from halfspec._audit.trial import Trial
-from halfspec._isolation.faults import Fault
+from halfspec._run.faults import Fault
 from halfspec.spec.distributions import Example
 
 MOST_FINDINGS = 20

@@ -8,8 +8,8 @@ from functools import cached_property
 from reprlib import repr as brief
 from typing import Any, Literal, TypeAlias
 
-from halfspec._json import to_json
-from halfspec._learners.adapter import Setting
+from halfspec._adapters.adapter import Setting
+from halfspec._core.codec import to_json
 from halfspec.spec.arithmetic import probability
 from halfspec.spec.concept_classes import (
     ConceptClass,

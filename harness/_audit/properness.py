@@ -8,7 +8,7 @@ from halfspec._audit.case import Case, losses
 from halfspec._audit.cube.families import CubeDomain
 from halfspec._audit.domain import Domain
 from halfspec._audit.trial import Trial
-from halfspec._isolation.faults import Fault
+from halfspec._run.faults import Fault
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._consistency import conflict
 from halfspec.spec.vectors import Vector

@@ -11,7 +11,7 @@ from halfspec._audit.data import DataReport
 from halfspec._audit.findings import Finding
 from halfspec._audit.guarantee import Guarantee
 from halfspec._audit.sequential import SequentialTest
-from halfspec._json import to_json
+from halfspec._core.codec import to_json
 
 Verdict: TypeAlias = Literal["refuted", "error", "inconclusive", "passed"]
 VERDICTS: tuple[Verdict, ...] = ("refuted", "error", "inconclusive", "passed")

@@ -13,6 +13,11 @@ from typing import TypeAlias
 import numpy as np
 import psutil
 
+from halfspec._adapters.adapter import stated_size
+from halfspec._adapters.batch import MOST_ENTRIES
+from halfspec._adapters.online import open_online, stated_bound
+from halfspec._adapters.opening import open_adapter
+from halfspec._adapters.targets import PythonTarget, Target
 from halfspec._audit import guarantee as limits
 from halfspec._audit.auditor import Auditor
 from halfspec._audit.bench import Bench, NeverAnswered
@@ -23,15 +28,10 @@ from halfspec._audit.findings import Finding
 from halfspec._audit.guarantee import Guarantee, check_whole
 from halfspec._audit.report import GuaranteeReport
 from halfspec._audit.result import Audit
-from halfspec._isolation import cluster
-from halfspec._isolation.faults import Fault
-from halfspec._isolation.pool import Pool
-from halfspec._isolation.worker import Stopped
-from halfspec._learners.adapter import stated_size
-from halfspec._learners.batch import MOST_ENTRIES
-from halfspec._learners.online import open_online, stated_bound
-from halfspec._learners.opening import open_adapter
-from halfspec._learners.targets import PythonTarget, Target
+from halfspec._run import cluster
+from halfspec._run.faults import Fault
+from halfspec._run.pool import Pool
+from halfspec._run.worker import Stopped
 from halfspec.spec.bounds import table_sample_size
 
 Progress: TypeAlias = Callable[[str, float], None]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from halfspec._isolation.faults import Fault
-from halfspec._learners.adapter import Adapter, Setting
-from halfspec._learners.batch import MOST_ENTRIES_AT_ONCE, Batch, answers_for, seed_globals
+from halfspec._adapters.adapter import Adapter, Setting
+from halfspec._adapters.batch import MOST_ENTRIES_AT_ONCE, Batch, answers_for, seed_globals
+from halfspec._run.faults import Fault
 from halfspec.oracles._arrays import Array
 from halfspec.spec.vectors import Vector
 

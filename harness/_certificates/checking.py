@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 from halfspec._certificates.proofs import verify
 from halfspec._certificates.statement import Rejected, Statement, digest, require, state, whole
+from halfspec._core.codec import to_json
 from halfspec._formats.reading import Reading, Subject
 from halfspec._formats.source import PathLike, Source
-from halfspec._json import to_json
 from halfspec.spec.arithmetic import Rational, rational
 
 FORMAT = "halfspec-certificate"

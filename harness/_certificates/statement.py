@@ -13,9 +13,9 @@ from fractions import Fraction
 from math import lcm
 from typing import Any
 
+from halfspec._core.codec import to_json
 from halfspec._formats.games import Games
 from halfspec._formats.reading import Subject, as_sample
-from halfspec._json import to_json
 from halfspec.spec.distributions import Example, mistakes, weighted
 from halfspec.spec.formulas import Formula
 from halfspec.spec.hypotheses import BinaryHalfspaces, Halfspace, Ranking, Rankings

@@ -7,11 +7,11 @@ from typing import Any
 from halfspec._certificates.checking import FORMAT, VERSION
 from halfspec._certificates.proofs import MOST_ENUMERATION, enumeration_work
 from halfspec._certificates.statement import Statement, digest, state
+from halfspec._core.codec import to_json
 from halfspec._formats.games import Games
 from halfspec._formats.output import write_whole
 from halfspec._formats.reading import Reading, Subject
 from halfspec._formats.source import PathLike
-from halfspec._json import to_json
 from halfspec.oracles import ErmResult, ValResult
 from halfspec.oracles._provers import Goal, find_tree
 from halfspec.spec.hypotheses import Halfspace

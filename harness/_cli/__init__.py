@@ -8,10 +8,11 @@ import click
 from halfspec._cli.audit import audit, replay
 from halfspec._cli.check import check
 from halfspec._cli.degree import degree
+from halfspec._cli.erm import erm
 from halfspec._cli.formulas import generate, refute
 from halfspec._cli.gate import gate, serve, vectors
-from halfspec._cli.solve import erm, val
 from halfspec._cli.tradeoff import tradeoff
+from halfspec._cli.val import val
 from halfspec._cli.verify import claims, verify
 
 

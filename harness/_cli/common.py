@@ -38,7 +38,7 @@ def scheduler_option(function: Callable[..., None]) -> Callable[..., None]:
     def command(scheduler: str | None, **options: object) -> None:
         if scheduler is None:
             return function(**options)
-        from halfspec._isolation.cluster import ClusterError, cluster
+        from halfspec._run.cluster import ClusterError, cluster
 
         try:
             with ExitStack() as stack:

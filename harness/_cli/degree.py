@@ -23,7 +23,7 @@ def degree(file: str | None, majority: int | None, as_json: bool) -> None:
     """
     if (file is None) == (majority is None):
         raise click.UsageError("give either a FILE or --majority")
-    from halfspec._json import to_json
+    from halfspec._core.codec import to_json
 
     with exit_codes(file):
         fields = _of_file(file) if file is not None else _of_majorities(majority or 0)

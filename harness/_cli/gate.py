@@ -79,9 +79,9 @@ def gate(
     with exit_codes(), saving, progress_bar() as show, TemporaryDirectory() as scratch:
         # Hypothesis would otherwise leave its caches in the user's folder.
         os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", scratch)
+        from halfspec._adapters.targets import Command
         from halfspec._gate import api
         from halfspec._gate.maxsat import MaxSat
-        from halfspec._learners.targets import Command
 
         implementation = adapter or (
             Command(command or "") if maxsat is None else MaxSat(maxsat, wcnf or "classic")

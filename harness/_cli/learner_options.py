@@ -7,7 +7,7 @@ import click
 
 
 def parameters(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
-    from halfspec._learners.placeholders import literal
+    from halfspec._adapters.placeholders import literal
 
     pairs = [text.partition("=") for text in given]
     for key, equals, _ in pairs:
@@ -49,7 +49,7 @@ def learner_options(function: Callable[..., None]) -> Callable[..., None]:
 
 def learner_from(options: dict[str, Any], default: str | None = None) -> object:
     """It takes the options that name the learner out of `options`."""
-    from halfspec._learners.targets import Command, TrainPredict
+    from halfspec._adapters.targets import Command, TrainPredict
 
     target, command, train, predict = map(options.pop, ("target", "command", "train", "predict"))
     if (train is None) != (predict is None):

@@ -8,7 +8,7 @@ from halfspec._verify.report import ClaimInfo
 _INTRODUCTION = """\
 # Claims and errata
 
-<!-- `make docs` writes this page from the registry. Edit spec/claims and harness/_checks. -->
+<!-- `make docs` writes this page from the registry. Edit spec/claims and evidence. -->
 
 The sources are *More data speeds up training time in learning halfspaces over sparse vectors*, by
 Amit Daniely, Nati Linial and Shai Shalev-Shwartz (2013), and lecture 6 of Rocco Servedio's course,

@@ -1,4 +1,4 @@
-"""`halfspec val` and `halfspec erm`."""
+"""What `halfspec val` and `halfspec erm` share."""
 
 import math
 import time
@@ -13,15 +13,12 @@ from halfspec._cli.common import (
     BadInput,
     NoVerdict,
     check_writable,
-    class_option,
     echo_json,
-    exit_codes,
     jobs_option,
     json_option,
     scheduler_option,
     write_whole,
 )
-from halfspec._cli.reading_options import reading_options
 
 if TYPE_CHECKING:
     from halfspec._formats.reading import Reading
@@ -35,7 +32,7 @@ def _check_seconds(
     return value
 
 
-def _oracle_command(engines: str) -> Callable[[Callable[..., None]], click.Command]:
+def oracle_command(engines: str) -> Callable[[Callable[..., None]], click.Command]:
     def decorate(function: Callable[..., None]) -> click.Command:
         for decorator in (
             json_option,
@@ -68,59 +65,7 @@ def _oracle_command(engines: str) -> Callable[[Callable[..., None]], click.Comma
     return decorate
 
 
-@_oracle_command("polynomial, propagation, enumeration, rc2 or z3")
-@click.option(
-    "--kind",
-    type=click.Choice(["cnf", "maj"]),
-    default="cnf",
-    help="With maj, each clause is the majority of its three literals.",
-)
-def val(file: str, kind: str, as_json: bool, **options: Any) -> None:
-    """Find the exact value of a formula.
-
-    FILE is DIMACS CNF or WCNF. It may be compressed, or - for standard input.
-    """
-    from halfspec._formats.reading import Reading
-
-    with exit_codes(file):
-        _, result, extras = _solve(file, Reading(kind), **options)
-    _finish({**vars(result), **extras}, as_json)
-
-
-@_oracle_command(
-    "z3, cores (halfspace), polynomial or enumeration (binary), subsets or cuts (ranking)"
-)
-@class_option("class_name")
-@reading_options
-def erm(
-    file: str,
-    class_name: str,
-    format: str | None,
-    columns: str | None,
-    score: str | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
-    """Find the hypothesis with the fewest mistakes.
-
-    FILE is an svmlight file of vectors with entries -1, 0 and 1. For rankings, it is a CSV file
-    with the columns winner and loser and perhaps count, or a LOLIB matrix. It may be compressed,
-    or - for standard input.
-    """
-    from halfspec._formats.reading import Reading
-
-    with exit_codes(file):
-        reading = Reading.of(class_name, format, columns, score)
-        data, result, extras = _solve(file, reading, **options)
-    if class_name == "ranking":
-        witness = {"ranking": [data.players[i - 1] for i in result.hypothesis.order]}
-    else:
-        witness = {**vars(result.hypothesis), "index_base": data.index_base}
-    bounds = {name: getattr(result, name) for name in ("status", "cost", "lower", "error")}
-    _finish({**bounds, **witness, "engine": result.engine, **extras}, as_json)
-
-
-def _solve(
+def solve(
     file: str,
     reading: "Reading",
     certificate: Path | None,
@@ -167,8 +112,8 @@ def _solve(
     return data, result, {"certified": is_proved}
 
 
-def _finish(fields: dict[str, Any], as_json: bool) -> None:
-    from halfspec._json import to_json
+def finish(fields: dict[str, Any], as_json: bool) -> None:
+    from halfspec._core.codec import to_json
 
     if as_json:
         echo_json(to_json(fields))

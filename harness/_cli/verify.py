@@ -47,7 +47,7 @@ def claims(patterns: tuple[str, ...], as_json: bool, markdown: bool) -> None:
     """
     from halfspec import _registry
     from halfspec._cli import manual, tables
-    from halfspec._json import to_json
+    from halfspec._core.codec import to_json
 
     if as_json and markdown:
         raise click.UsageError("choose one of --json and --markdown")

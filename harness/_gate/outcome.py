@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from halfspec._gate.operation import Case, Json, Operation, Unsupported, Wrong
 from halfspec._gate.subject import Subject
-from halfspec._isolation.faults import Fault
+from halfspec._run.faults import Fault
 
 Status: TypeAlias = Literal["passed", "failed", "known", "unsupported", "skipped"]
 _MOST_REPLY_CHARACTERS = 10**6

@@ -5,13 +5,13 @@ from collections import Counter
 from dataclasses import replace
 from typing import Self
 
+from halfspec._adapters.program import VERSION
 from halfspec._gate.baseline import Baseline
 from halfspec._gate.operation import Case, Question
 from halfspec._gate.outcome import Outcome, attempt
 from halfspec._gate.registry import OPERATIONS
 from halfspec._gate.subject import Subject
-from halfspec._isolation.faults import Fault
-from halfspec._learners.program import VERSION
+from halfspec._run.faults import Fault
 
 _HELLO = Case("hello", "a program that does not start", {"op": "hello", "protocol": VERSION})
 _MOST_HANGS, _MOST_HANGS_IN_A_ROW = 10, 3

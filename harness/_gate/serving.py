@@ -10,13 +10,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from halfspec._adapters.program import VERSION
+from halfspec._core.codec import to_json
 from halfspec._formats.source import PathLike
 from halfspec._gate.operation import Handler, Json, Unsupported, Wrong
 from halfspec._gate.registry import handlers
-from halfspec._isolation.faults import TargetError
-from halfspec._isolation.resident import place, summary
-from halfspec._json import to_json
-from halfspec._learners.program import VERSION
+from halfspec._run.faults import TargetError
+from halfspec._run.resident import place, summary
 
 LOAD_ERROR = "load_error"
 
@@ -57,7 +57,7 @@ def _private_streams() -> Iterator[tuple[BinaryIO, BinaryIO]]:
 
 
 def _load(path: Path) -> dict[str, Handler]:
-    from halfspec._learners.python import run_file
+    from halfspec._adapters.python import run_file
 
     sys.path.append(os.getcwd())
     try:

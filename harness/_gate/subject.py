@@ -10,14 +10,14 @@ from typing import TypeAlias
 
 import psutil
 
+from halfspec._adapters.program import Program, check_answered
+from halfspec._adapters.targets import Command
 from halfspec._formats.source import PathLike
 from halfspec._gate.maxsat import MaxSat, Solver
 from halfspec._gate.operation import Json, Unsupported
 from halfspec._gate.serving import LOAD_ERROR
-from halfspec._isolation.faults import Fault, TargetError
-from halfspec._isolation.worker import Worker
-from halfspec._learners.program import Program, check_answered
-from halfspec._learners.targets import Command
+from halfspec._run.faults import Fault, TargetError
+from halfspec._run.worker import Worker
 
 Implementation: TypeAlias = PathLike | Command | MaxSat
 

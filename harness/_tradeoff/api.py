@@ -11,13 +11,13 @@ from typing import Any, Literal
 
 from joblib import Parallel, delayed
 
+from halfspec._adapters.adapter import Adapter
+from halfspec._adapters.opening import open_adapter
+from halfspec._adapters.targets import Target, as_target
 from halfspec._formats.source import PathLike
-from halfspec._isolation import cluster
-from halfspec._isolation.faults import Fault
-from halfspec._isolation.residents import Resident
-from halfspec._learners.adapter import Adapter
-from halfspec._learners.opening import open_adapter
-from halfspec._learners.targets import Target, as_target
+from halfspec._run import cluster
+from halfspec._run.faults import Fault
+from halfspec._run.residents import Resident
 from halfspec._tradeoff.families import FAMILIES, domain_size
 from halfspec._tradeoff.measure import Cell, measure, missed
 from halfspec._tradeoff.result import Curve, Tradeoff
@@ -132,7 +132,11 @@ def _version(entrant: _Entrant, target: Target, is_standard: bool) -> str:
     if not is_standard:
         with suppress(Fault):  # Each cell then reports it.
             source = entrant.resident.call(_source)
-    return hashlib.sha256(repr(sorted(vars(target).items())).encode() + source).hexdigest()[:20]
+    # Stored cells know the built-in learners by this name of their module.
+    settings = repr(sorted(vars(target).items())).replace(
+        "halfspec._adapters.", "halfspec._learners."
+    )
+    return hashlib.sha256(settings.encode() + source).hexdigest()[:20]
 
 
 def _source(learner: Adapter) -> bytes:

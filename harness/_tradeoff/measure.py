@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from halfspec._isolation.faults import Fault
-from halfspec._learners.adapter import Adapter, Setting
-from halfspec._learners.batch import MOST_ENTRIES_AT_ONCE, IndexBatch, seed_globals
+from halfspec._adapters.adapter import Adapter, Setting
+from halfspec._adapters.batch import MOST_ENTRIES_AT_ONCE, IndexBatch, seed_globals
+from halfspec._run.faults import Fault
 from halfspec._tradeoff.families import FAMILIES, NOISE, domain_size
 
 EPSILON = Fraction(3, 40)

@@ -1,1 +1,1 @@
-"""How claims are checked and reported. What each is checked on is in `_checks`."""
+"""How claims are checked and reported. What each is checked on is in `evidence`."""

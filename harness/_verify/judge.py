@@ -8,7 +8,7 @@ from typing import get_args
 
 import numpy as np
 
-from halfspec._json import to_json
+from halfspec._core.codec import to_json
 from halfspec._verify.checks import Check, Evidence, Outcome, Parts, Statistical, describe
 from halfspec._verify.plan import Mutant, Plan
 from halfspec._verify.report import CheckResult, ClaimResult, Status

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
+from halfspec._core.codec import to_json
 from halfspec._formats.junit import JunitCase, junit
-from halfspec._json import to_json
 
 Status: TypeAlias = Literal["holds", "erratum", "open", "cited", "refuted", "error"]
 

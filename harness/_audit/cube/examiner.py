@@ -13,8 +13,8 @@ from halfspec._audit.bench import Patience
 from halfspec._audit.findings import MOST_FINDINGS, Finding
 from halfspec._audit.guarantee import Guarantee
 from halfspec._audit.report import GuaranteeReport
-from halfspec._isolation.faults import Fault
-from halfspec._isolation.pool import Pool
+from halfspec._run.faults import Fault
+from halfspec._run.pool import Pool
 
 _MOST_HANGS = 3
 

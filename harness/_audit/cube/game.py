@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from halfspec._adapters.batch import CubeBatch, seed_globals
+from halfspec._adapters.online import OnlineAdapter
 from halfspec._audit.cube.points import Points
 from halfspec._audit.guarantee import Guarantee
-from halfspec._isolation.faults import Fault
-from halfspec._learners.batch import CubeBatch, seed_globals
-from halfspec._learners.online import OnlineAdapter
+from halfspec._run.faults import Fault
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._truth_tables import labels_of
 from halfspec.spec.concepts import Concept

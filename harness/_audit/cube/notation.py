@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from halfspec._json import to_json
+from halfspec._core.codec import to_json
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.concepts import Branch, Concept, Disjunction, Dnf, Intersection, Leaf
 from halfspec.spec.hypotheses import Conjunction, Halfspace

@@ -14,8 +14,8 @@ from halfspec._audit.cube.targets import plant, simpler
 from halfspec._audit.findings import Finding
 from halfspec._audit.guarantee import Guarantee
 from halfspec._audit.report import REPLAYED, GuaranteeReport
-from halfspec._isolation.faults import Fault
-from halfspec._isolation.worker import Worker
+from halfspec._run.faults import Fault
+from halfspec._run.worker import Worker
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._truth_tables import as_vectors, labels_of
 from halfspec.spec.distributions import Example

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from halfspec._audit.counterexample import Saved
-from halfspec._json import to_json
+from halfspec._core.codec import to_json
 from halfspec.spec.concepts import Concept
 from halfspec.spec.distributions import Example
 from halfspec.spec.vectors import Label, cube

@@ -9,6 +9,8 @@ from itertools import islice, repeat
 
 import numpy as np
 
+from halfspec._adapters.adapter import Adapter
+from halfspec._adapters.batch import MOST_ENTRIES_AT_ONCE, CubeBatch, seed_globals
 from halfspec._audit.cube.examiner import Examiner, Means
 from halfspec._audit.cube.scenarios import UniformCounterexample, UniformScenario
 from halfspec._audit.cube.targets import plant, simpler
@@ -17,10 +19,8 @@ from halfspec._audit.guarantee import Guarantee
 from halfspec._audit.report import REPLAYED, Confirmation, GuaranteeReport
 from halfspec._audit.sequential import SequentialTest, shares
 from halfspec._audit.trial import Trial, batch_faults
-from halfspec._isolation.faults import Fault
-from halfspec._isolation.worker import Worker
-from halfspec._learners.adapter import Adapter
-from halfspec._learners.batch import MOST_ENTRIES_AT_ONCE, CubeBatch, seed_globals
+from halfspec._run.faults import Fault
+from halfspec._run.worker import Worker
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._truth_tables import as_vectors, labels_of, numbered_rows
 from halfspec.spec.arithmetic import ceil, ln, real, sqrt

@@ -5,11 +5,11 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from halfspec import impl, spec
+from halfspec._core.codec import to_json
 from halfspec._gate import schema
 from halfspec._gate.dice import Dice
 from halfspec._gate.fields import each, exact, matrix, read, whole
 from halfspec._gate.operation import Json, Question, Recipe, Strategies, Unsupported, Wrong
-from halfspec._json import to_json
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.bounds import staircase_beta, triangular_beta
 from halfspec.spec.decomposability import Decomposition

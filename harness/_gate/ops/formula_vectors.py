@@ -5,9 +5,9 @@ from itertools import combinations, product
 from math import prod
 from typing import TypeAlias
 
+from halfspec._core.codec import to_json
 from halfspec._gate.dice import Dice
 from halfspec._gate.operation import Json, Recipe
-from halfspec._json import to_json
 from halfspec.spec.vectors import cube
 
 Clauses: TypeAlias = Sequence[Sequence[int]]

@@ -102,8 +102,8 @@ class _OurLearners:
 
 
 def _learner(request: Json) -> Any:
+    from halfspec._adapters.built_in import learner
     from halfspec._audit.guarantee import MOST_CUBE_N, check_whole
-    from halfspec._learners.built_in import learner
 
     name = read(request, "class", str)
     if name not in _LEARNERS:

@@ -5,12 +5,12 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from halfspec import impl
+from halfspec._core.codec import to_json
 from halfspec._gate import schema
 from halfspec._gate.dice import Dice
 from halfspec._gate.fields import each, exact, halfspace, matrix, point, read, whole
 from halfspec._gate.operation import Json, Question, Recipe, Strategies, Wrong
 from halfspec._gate.ops.decompose import SLACK, check_decomposition
-from halfspec._json import to_json
 from halfspec.spec.bounds import realization_beta
 from halfspec.spec.hypotheses import Halfspace
 from halfspec.spec.matrices import shape

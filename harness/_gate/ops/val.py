@@ -5,11 +5,11 @@ from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from halfspec import oracles
+from halfspec._core.codec import to_json
 from halfspec._gate import schema
 from halfspec._gate.fields import check_cost, each, has, point, read, whole
 from halfspec._gate.operation import Json, Question, Recipe, Strategies, Wrong
 from halfspec._gate.ops import formula_vectors
-from halfspec._json import to_json
 from halfspec.spec.formulas import Assignment, Clause, Formula, Kind, satisfies
 from halfspec.spec.vectors import cube
 

@@ -7,7 +7,7 @@ import pytest
 
 from halfspec import MaxSat, spec
 from halfspec._gate.maxsat import read_answer, wcnf
-from halfspec._isolation.faults import Fault
+from halfspec._run.faults import Fault
 
 PHI = spec.Formula(2, [[1], [-1], [2]], weights=[3, 5, 0], hard=[[2]])
 

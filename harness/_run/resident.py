@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from traceback import extract_tb, format_exception_only
 
-from halfspec._isolation.faults import Fault, TargetError
+from halfspec._run.faults import Fault, TargetError
 
 _listeners: list[Callable[[object], None]] = []
 

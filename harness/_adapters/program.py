@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from halfspec._formats.source import MOST_BYTES, quoted
-from halfspec._isolation.faults import Fault, TargetError, ended
-from halfspec._isolation.resident import stage
+from halfspec._run.faults import Fault, TargetError, ended
+from halfspec._run.resident import stage
 
 VERSION = 1
 

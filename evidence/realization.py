@@ -8,9 +8,9 @@ from itertools import product
 from hypothesis import strategies as st
 
 from halfspec import impl, spec, strategies
-from halfspec._checks.decompositions import beta_bounds, split_in_half
 from halfspec._verify.checks import Case, Certified, Exhaustive, Proved, Randomized, grid
 from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.evidence.decompositions import beta_bounds, split_in_half
 from halfspec.impl._realization import margin
 from halfspec.oracles import _theorems
 from halfspec.spec import bounds

@@ -13,8 +13,8 @@ from typing import TypeAlias
 
 import cloudpickle
 
-from halfspec._isolation.faults import TargetError
-from halfspec._learners.built_in import BUILT_IN
+from halfspec._adapters.built_in import BUILT_IN
+from halfspec._run.faults import TargetError
 
 
 class Command:

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from halfspec._adapters.adapter import Adapter, Setting, labels
+from halfspec._adapters.batch import Batch
+from halfspec._adapters.placeholders import fill
+from halfspec._adapters.targets import TrainPredict
 from halfspec._formats.source import MOST_BYTES, quoted
-from halfspec._isolation.faults import Fault, TargetError, ended
-from halfspec._isolation.resident import stage
-from halfspec._learners.adapter import Adapter, Setting, labels
-from halfspec._learners.batch import Batch
-from halfspec._learners.placeholders import fill
-from halfspec._learners.targets import TrainPredict
+from halfspec._run.faults import Fault, TargetError, ended
+from halfspec._run.resident import stage
 from halfspec.oracles._arrays import Array
 from halfspec.spec.vectors import Vector, sign
 

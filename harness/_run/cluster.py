@@ -8,9 +8,9 @@ from typing import Any
 from joblib import cpu_count, parallel_config
 from joblib.parallel import get_active_backend
 
-from halfspec._isolation import residents
-from halfspec._isolation.faults import TargetError
-from halfspec._isolation.worker import Stopped
+from halfspec._run import residents
+from halfspec._run.faults import TargetError
+from halfspec._run.worker import Stopped
 
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 30
 _alone = threading.RLock()

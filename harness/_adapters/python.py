@@ -15,12 +15,12 @@ from typing import Any
 
 import numpy as np
 
-from halfspec._isolation.faults import Fault, TargetError
-from halfspec._isolation.resident import place, stage, summary
-from halfspec._learners.adapter import Adapter, Setting, call_with_size, labels
-from halfspec._learners.batch import Batch
-from halfspec._learners.placeholders import fill_parameter
-from halfspec._learners.targets import PythonTarget
+from halfspec._adapters.adapter import Adapter, Setting, call_with_size, labels
+from halfspec._adapters.batch import Batch
+from halfspec._adapters.placeholders import fill_parameter
+from halfspec._adapters.targets import PythonTarget
+from halfspec._run.faults import Fault, TargetError
+from halfspec._run.resident import place, stage, summary
 from halfspec.impl._features import ExpansionTooLargeError
 from halfspec.oracles._arrays import Array
 

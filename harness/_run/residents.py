@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from halfspec._isolation.faults import Fault, TargetError
-from halfspec._isolation.worker import Stopped, Worker
+from halfspec._run.faults import Fault, TargetError
+from halfspec._run.worker import Stopped, Worker
 
 _IDLE_SECONDS = 30
 """A client that died cannot say that its job is over."""

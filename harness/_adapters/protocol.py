@@ -3,11 +3,11 @@
 from reprlib import repr as brief
 from typing import Any
 
-from halfspec._isolation.faults import TargetError
-from halfspec._learners.adapter import Adapter, Setting, labels
-from halfspec._learners.batch import Batch
-from halfspec._learners.program import Program, check_answered, violation
-from halfspec._learners.targets import Command
+from halfspec._adapters.adapter import Adapter, Setting, labels
+from halfspec._adapters.batch import Batch
+from halfspec._adapters.program import Program, check_answered, violation
+from halfspec._adapters.targets import Command
+from halfspec._run.faults import TargetError
 from halfspec.oracles._arrays import Array
 
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from halfspec._isolation.faults import TargetError
+from halfspec._run.faults import TargetError
 
 _HOME = "halfspec.impl.learners"
 _TASK = {"hypotheses": "{class}", "k": "{k}"}

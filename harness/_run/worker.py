@@ -12,8 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from halfspec._isolation.faults import Fault, TargetError, ended
-from halfspec._isolation.resident import Stage
+from halfspec._run.faults import Fault, TargetError, ended
+from halfspec._run.resident import Stage
 
 START_SECONDS = 15
 """What loading may take beyond the timeout of a call."""
@@ -64,7 +64,7 @@ class Worker:
         home = str(Path(sys.modules["halfspec"].__path__[0]).parent)
         code = (
             f"import sys; sys.path.insert(0, {home!r}); "
-            f"from halfspec._isolation.resident import serve; serve({descriptor})"
+            f"from halfspec._run.resident import serve; serve({descriptor})"
         )
         keeper = [sys.executable, "-P", str(Path(__file__).with_name("keeper.py")), str(descriptor)]
         with theirs:

@@ -8,9 +8,9 @@ from itertools import islice
 from queue import LifoQueue
 from typing import Any, Self, TypeVar
 
-from halfspec._isolation.cluster import RemoteWorker, active_client
-from halfspec._isolation.residents import Resident
-from halfspec._isolation.worker import Worker
+from halfspec._run.cluster import RemoteWorker, active_client
+from halfspec._run.residents import Resident
+from halfspec._run.worker import Worker
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import product
 
 from halfspec import impl, spec
-from halfspec._checks.concepts import all_functions, every_class, learning_problems, points
 from halfspec._verify.checks import Case, Exhaustive, Proved, Randomized
 from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.evidence.concepts import all_functions, every_class, learning_problems, points
 from halfspec.impl._conversion import Streak
 from halfspec.oracles import _theorems
 from halfspec.oracles._laws import law_of_stopping, worst_sequence

@@ -1,10 +1,10 @@
 """From a target to its adapter. This runs the user's code, so it belongs in a worker."""
 
-from halfspec._learners.adapter import Adapter
-from halfspec._learners.files import FileAdapter
-from halfspec._learners.protocol import ProtocolAdapter
-from halfspec._learners.python import PythonAdapter
-from halfspec._learners.targets import Command, Target, TrainPredict
+from halfspec._adapters.adapter import Adapter
+from halfspec._adapters.files import FileAdapter
+from halfspec._adapters.protocol import ProtocolAdapter
+from halfspec._adapters.python import PythonAdapter
+from halfspec._adapters.targets import Command, Target, TrainPredict
 
 
 def open_adapter(target: Target) -> Adapter:

@@ -13,8 +13,8 @@ from typing import NoReturn
 
 import numpy as np
 
-from halfspec._isolation.faults import Fault
-from halfspec._learners.batch import Batch
+from halfspec._adapters.batch import Batch
+from halfspec._run.faults import Fault
 from halfspec.oracles._arrays import Array
 
 _ASTRONOMICAL = 10**18

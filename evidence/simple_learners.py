@@ -8,10 +8,10 @@ from itertools import combinations_with_replacement, product
 from hypothesis import strategies as st
 
 from halfspec import spec, strategies
-from halfspec._checks import classifiers as shared
-from halfspec._learners.built_in import learner as built_in
+from halfspec._adapters.built_in import learner as built_in
 from halfspec._verify.checks import Case, Check, Exhaustive, Randomized, Statistical, grid
 from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.evidence import classifiers as shared
 from halfspec.spec.claims import learning as claim
 from halfspec.spec.hypotheses import HypothesisClass, domain
 

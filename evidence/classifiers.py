@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from halfspec import oracles, spec
-from halfspec._learners.batch import Batch
+from halfspec._adapters.batch import Batch
 from halfspec._verify.checks import Case
 from halfspec.spec.claims import learning as claim
 from halfspec.spec.hypotheses import HypothesisClass

@@ -6,14 +6,14 @@ from reprlib import repr as brief
 
 import numpy as np
 
-from halfspec._isolation.faults import Fault, TargetError
-from halfspec._isolation.resident import stage
-from halfspec._learners.adapter import Adapter, Setting, call_with_size, labels
-from halfspec._learners.batch import Batch
-from halfspec._learners.program import Program, check_answered
-from halfspec._learners.protocol import _encoded, _field
-from halfspec._learners.python import PythonAdapter, refusing_large_expansions
-from halfspec._learners.targets import Command, PythonTarget, Target
+from halfspec._adapters.adapter import Adapter, Setting, call_with_size, labels
+from halfspec._adapters.batch import Batch
+from halfspec._adapters.program import Program, check_answered
+from halfspec._adapters.protocol import _encoded, _field
+from halfspec._adapters.python import PythonAdapter, refusing_large_expansions
+from halfspec._adapters.targets import Command, PythonTarget, Target
+from halfspec._run.faults import Fault, TargetError
+from halfspec._run.resident import stage
 from halfspec.oracles._arrays import Array
 
 

@@ -1,0 +1,1 @@
+"""What every job stands on: the codec, reports, and the loading of users' extensions."""
