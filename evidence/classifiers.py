@@ -9,7 +9,7 @@ import numpy as np
 
 from halfspec import oracles, spec
 from halfspec._adapters.batch import Batch
-from halfspec._verify.checks import Case
+from halfspec.extend import Case
 from halfspec.spec.claims import learning as claim
 from halfspec.spec.hypotheses import HypothesisClass
 

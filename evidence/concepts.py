@@ -8,7 +8,7 @@ from typing import TypeVar
 from hypothesis import strategies as st
 
 from halfspec import spec, strategies
-from halfspec._verify.checks import Case
+from halfspec.extend import Case
 
 _T = TypeVar("_T")
 

@@ -6,8 +6,7 @@ from fractions import Fraction
 from itertools import product
 
 from halfspec import impl, spec
-from halfspec._verify.checks import Case, Exhaustive, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, grid, plan_for
 from halfspec.impl._confidence import blocks
 from halfspec.spec import guarantees
 from halfspec.spec.claim import Predicate

@@ -10,7 +10,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from halfspec import oracles, spec
-from halfspec._verify.checks import Case
+from halfspec.extend import Case
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._truth_tables import as_vectors, labels_of, numbered_rows, truth_table
 from halfspec.spec.concepts import Concept, Tree

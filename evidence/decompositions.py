@@ -8,8 +8,18 @@ from itertools import combinations, combinations_with_replacement, product
 from hypothesis import strategies as st
 
 from halfspec import impl, oracles, spec, strategies
-from halfspec._verify.checks import Case, Certified, Exhaustive, Proved, Randomized, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.extend import (
+    Case,
+    Certified,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Proved,
+    Randomized,
+    grid,
+    plan_for,
+)
 from halfspec.impl._decompositions import embed_cell, from_factors
 from halfspec.oracles import _theorems
 from halfspec.oracles._submatrix import find_submatrix

@@ -9,9 +9,18 @@ from typing import Any
 import numpy as np
 
 from halfspec import impl, oracles, spec
-from halfspec._verify.checks import Case, Exhaustive, Proved, Statistical, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
 from halfspec.evidence import cube
+from halfspec.extend import (
+    Case,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Proved,
+    Statistical,
+    grid,
+    plan_for,
+)
 from halfspec.impl._features import holding
 from halfspec.oracles import _theorems
 from halfspec.oracles._arrays import Array

@@ -9,8 +9,17 @@ import numpy as np
 from hypothesis import strategies as st
 
 from halfspec import impl, oracles, spec, strategies
-from halfspec._verify.checks import Case, Exhaustive, Proved, Randomized, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.extend import (
+    Case,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Proved,
+    Randomized,
+    grid,
+    plan_for,
+)
 from halfspec.impl._slices import shifted_bias
 from halfspec.oracles import _theorems
 from halfspec.oracles._dimension import largest_shattered

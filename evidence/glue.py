@@ -9,8 +9,17 @@ import numpy as np
 from hypothesis import strategies as st
 
 from halfspec import impl, spec, strategies
-from halfspec._verify.checks import Case, Exhaustive, Randomized, Statistical, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.extend import (
+    Case,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Randomized,
+    Statistical,
+    grid,
+    plan_for,
+)
 from halfspec.spec.claims import glue as claim
 
 _POINTS = 50

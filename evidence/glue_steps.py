@@ -7,8 +7,17 @@ from itertools import product
 from hypothesis import strategies as st
 
 from halfspec import spec, strategies
-from halfspec._verify.checks import Case, Exhaustive, Proved, Randomized, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.extend import (
+    Case,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Proved,
+    Randomized,
+    grid,
+    plan_for,
+)
 from halfspec.oracles import _theorems
 from halfspec.spec.arithmetic import ceil, ln, real
 from halfspec.spec.claims import glue as claim

@@ -11,9 +11,8 @@ import numpy as np
 
 from halfspec import spec
 from halfspec._adapters.built_in import learner as built_in
-from halfspec._verify.checks import Case, Exhaustive, Statistical, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
 from halfspec.evidence import classifiers as shared
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
 from halfspec.spec import guarantees
 from halfspec.spec.arithmetic import ceil
 from halfspec.spec.bounds import least_triangular_beta

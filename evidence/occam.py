@@ -5,9 +5,8 @@ from fractions import Fraction
 from itertools import product
 
 from halfspec import impl, spec
-from halfspec._verify.checks import Case, Exhaustive, Randomized, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
 from halfspec.evidence.concepts import every_class, learning_problems, points
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Randomized, grid, plan_for
 from halfspec.oracles._laws import law_of_answer
 from halfspec.spec.arithmetic import ceil, ln, real
 from halfspec.spec.claims import pac as claim

@@ -6,9 +6,8 @@ from fractions import Fraction
 from itertools import product
 
 from halfspec import impl, spec
-from halfspec._verify.checks import Case, Exhaustive, Proved, Randomized
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
 from halfspec.evidence.concepts import all_functions, every_class, learning_problems, points
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Proved, Randomized, plan_for
 from halfspec.impl._conversion import Streak
 from halfspec.oracles import _theorems
 from halfspec.oracles._laws import law_of_stopping, worst_sequence

@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from halfspec import oracles
-from halfspec._verify.checks import Certified, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.extend import Certified, Mutant, Plan, Profile, grid, plan_for
 from halfspec.spec.claims import ptf as claim
 
 _RANGES = [(1, 1), (3, 21), (23, 211), (213, 1863), (1865, 1865)]

@@ -8,9 +8,19 @@ from itertools import product
 from hypothesis import strategies as st
 
 from halfspec import impl, spec, strategies
-from halfspec._verify.checks import Case, Certified, Exhaustive, Proved, Randomized, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
 from halfspec.evidence.decompositions import beta_bounds, split_in_half
+from halfspec.extend import (
+    Case,
+    Certified,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Proved,
+    Randomized,
+    grid,
+    plan_for,
+)
 from halfspec.impl._realization import margin
 from halfspec.oracles import _theorems
 from halfspec.spec import bounds

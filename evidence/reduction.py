@@ -9,8 +9,18 @@ from itertools import combinations_with_replacement, permutations
 from hypothesis import strategies as st
 
 from halfspec import impl, oracles, spec, strategies
-from halfspec._verify.checks import Case, Certified, Exhaustive, Proved, Randomized, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.extend import (
+    Case,
+    Certified,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Proved,
+    Randomized,
+    grid,
+    plan_for,
+)
 from halfspec.oracles import _erm, _theorems, _val
 from halfspec.spec.claims import reduction as claim
 from halfspec.spec.hypotheses import HypothesisClass

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from halfspec import impl, oracles, spec
-from halfspec._verify.checks import Case, Exhaustive, Statistical, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
 from halfspec.impl._refuter import Coins, error_with_coins, toss
 from halfspec.oracles._val.by_rc2 import is_satisfiable
 from halfspec.spec import refutation

@@ -9,9 +9,19 @@ from hypothesis import strategies as st
 
 from halfspec import spec, strategies
 from halfspec._adapters.built_in import learner as built_in
-from halfspec._verify.checks import Case, Check, Exhaustive, Randomized, Statistical, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
 from halfspec.evidence import classifiers as shared
+from halfspec.extend import (
+    Case,
+    Check,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Randomized,
+    Statistical,
+    grid,
+    plan_for,
+)
 from halfspec.spec.claims import learning as claim
 from halfspec.spec.hypotheses import HypothesisClass, domain
 

@@ -9,9 +9,18 @@ from typing import Any
 import numpy as np
 
 from halfspec import impl, oracles, spec
-from halfspec._verify.checks import Case, Certified, Exhaustive, Statistical, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
 from halfspec.evidence import cube
+from halfspec.extend import (
+    Case,
+    Certified,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Statistical,
+    grid,
+    plan_for,
+)
 from halfspec.impl._features import holding, parities
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._truth_tables import truth_table, values

@@ -8,9 +8,8 @@ from math import comb
 from hypothesis import strategies as st
 
 from halfspec import impl, oracles, spec
-from halfspec._verify.checks import Case, Exhaustive, Randomized, grid
-from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
 from halfspec.evidence.cube import concepts, counted, dnf, enumerated, every_dnf, parity_tree
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Randomized, grid, plan_for
 from halfspec.impl._conjunctions import common_literals
 from halfspec.spec import lecture_bounds as bounds
 from halfspec.spec.claims import uniform as claim

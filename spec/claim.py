@@ -3,11 +3,15 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, TypeVar
+from typing import Annotated, Literal, TypeAlias, TypeVar
 
 Predicate: TypeAlias = Callable[..., bool]
 Standing: TypeAlias = Literal["holds", "erratum", "open", "cited"]
 _P = TypeVar("_P", bound=Predicate)
+_T = TypeVar("_T")
+
+UnderTest: TypeAlias = Annotated[_T, "under test"]
+"""Marks an argument as code or an oracle that the plan supplies. The others are quantified."""
 
 
 @dataclass(frozen=True)
@@ -44,3 +48,21 @@ def claim(id: str, *, source: str, status: Standing = "holds") -> Callable[[_P],
         return predicate
 
     return register
+
+
+def step(claim_id: str) -> Callable[[_P], _P]:
+    """Mark a predicate as a step of a claim, or a fact that backs it."""
+    return _marker("step_of", claim_id)
+
+
+def as_printed(claim_id: str) -> Callable[[_P], _P]:
+    """Mark the predicate of an erratum's false statement. Its docstring is that statement."""
+    return _marker("printed_form_of", claim_id)
+
+
+def _marker(attribute: str, claim_id: str) -> Callable[[_P], _P]:
+    def mark(predicate: _P) -> _P:
+        setattr(predicate, attribute, claim_id)
+        return predicate
+
+    return mark

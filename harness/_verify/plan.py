@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, TypeVar
 
-from halfspec._verify.checks import Check, Parts
+from halfspec._verify.checks import Case, Check, Parts
 
 _T = TypeVar("_T")
 
@@ -35,6 +35,10 @@ class Plan:
     mutants: Sequence[Mutant] = ()
     printed: Check | None = None
     """For an erratum: the statement as printed, to which this must find a counterexample."""
+    worked: Case | None = None
+    """A small case of the claim's predicate for `explain`, which otherwise takes the first."""
+    untested: str = ""
+    """What the claim says that these checks do not reach."""
 
 
 Planner: TypeAlias = Callable[[Profile], Plan]

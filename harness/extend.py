@@ -1,0 +1,33 @@
+"""The door for your own claims and classes. The built-in ones come in by it too."""
+
+from halfspec._verify.checks import (
+    Case,
+    Certified,
+    Exhaustive,
+    Proved,
+    Randomized,
+    Statistical,
+    grid,
+)
+from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec.oracles._proofs import Theorem
+from halfspec.spec.claim import UnderTest, as_printed, claim, step
+
+__all__ = [
+    "Case",
+    "Certified",
+    "Exhaustive",
+    "Mutant",
+    "Plan",
+    "Profile",
+    "Proved",
+    "Randomized",
+    "Statistical",
+    "Theorem",
+    "UnderTest",
+    "as_printed",
+    "claim",
+    "grid",
+    "plan_for",
+    "step",
+]
