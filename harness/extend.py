@@ -3,6 +3,7 @@
 from halfspec._verify.checks import (
     Case,
     Certified,
+    Check,
     Exhaustive,
     Proved,
     Randomized,
@@ -16,6 +17,7 @@ from halfspec.spec.claim import UnderTest, as_printed, claim, step
 __all__ = [
     "Case",
     "Certified",
+    "Check",
     "Exhaustive",
     "Mutant",
     "Plan",
