@@ -3,9 +3,12 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 # The tests already fill every core, so spinning threads in each would only slow them.
@@ -34,8 +37,28 @@ def root():
 
 
 @pytest.fixture
-def cli(tmp_path):
-    """Run the real command in an empty folder."""
+def cli(tmp_path, real_cli):
+    """Run the command in an empty folder, in this process. An exception fails the test."""
+
+    def run(*arguments, stdin=None, **environment):
+        if environment:  # Python reads its variables only as it starts.
+            return real_cli(*arguments, stdin=stdin, **environment)
+        from halfspec._cli import main
+
+        words = list(map(str, arguments))
+        # A command may set variables and extend the path, which a real one would take with it.
+        with chdir(tmp_path), patch.dict(os.environ), patch.object(sys, "path", list(sys.path)):
+            done = CliRunner().invoke(
+                main, words, input=stdin, catch_exceptions=False, prog_name="halfspec"
+            )
+        return Run(words, done.exit_code, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture
+def real_cli(tmp_path):
+    """As `cli`, in a new process: for variables, start-up, real streams and `--load`."""
 
     def run(*arguments, stdin=None, **environment):
         done = subprocess.run(

@@ -68,7 +68,7 @@ def test_bad_usage(cli, write, arguments, words):
     assert words in run.stderr
 
 
-def test_serve_answers_every_line(cli):
+def test_serve_answers_every_line(real_cli):
     dialogue = {
         '{"op":"example","n":6,"clause":[-2,3,6],"b":-1}': {"x": [2, -3, -6], "y": -1},
         '{"op":"predict","x":[]}': {"error": "nothing has been fitted"},
@@ -79,7 +79,7 @@ def test_serve_answers_every_line(cli):
         '{"op":"fit","n":6,"k":3,"seed":1,"x":[[1,-2]],"y":[-1]}': {},
         '{"op":"predict","x":[[-2,1],[3]]}': {"y": [-1, 1]},
     }
-    run = cli("serve", stdin="\ufeff" + "\r\n\r\n".join(dialogue))
+    run = real_cli("serve", stdin="\ufeff" + "\r\n\r\n".join(dialogue))
     assert list(map(json.loads, run.stdout.splitlines())) == list(dialogue.values())
 
 
