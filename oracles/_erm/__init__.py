@@ -7,20 +7,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
+from typing import Any, cast
 
 from halfspec.oracles._engine import Engine, Found, choose
+from halfspec.oracles._erm import real
 from halfspec.oracles._erm.problem import Problem, first_guesses, simplify
+from halfspec.oracles._erm.task import Task
 from halfspec.oracles._search import Bounds, Cutoff, Status, search
 from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.distributions import Examples, mistakes, weighted
 from halfspec.spec.hypotheses import (
     BinaryHalfspaces,
-    Halfspace,
     Halfspaces,
     HypothesisClass,
-    Ranking,
     Rankings,
 )
+from halfspec.spec.linear import RealHalfspaces
 
 ENGINES: dict[type, dict[str, Engine]] = {
     Halfspaces: {
@@ -50,13 +52,14 @@ class ErmResult:
     """A proved lower bound on the cost of every member of the class."""
     error: Fraction
     """The cost as a share of all the weight, and 0 when there is none."""
-    hypothesis: Halfspace | Ranking
+    hypothesis: Any
+    """A member of the class."""
     engine: str
 
 
 def erm(
-    hypotheses: HypothesisClass,
-    examples: Examples,
+    hypotheses: HypothesisClass | RealHalfspaces,
+    examples: Examples | real.RealExamples,
     *,
     engine: str = "auto",
     time_limit: float | None = None,
@@ -70,6 +73,40 @@ def erm(
     `on_progress` gets the lower bound and the best cost whenever either moves.
     """
     cutoff = Cutoff(time_limit, stop_on_interrupt)
+    if isinstance(hypotheses, RealHalfspaces):
+        task = real.task(hypotheses, examples, engine)
+    else:
+        task = _sparse_task(hypotheses, cast(Examples, examples), engine)
+
+    def in_full(cost: int) -> Rational:
+        return rational(Fraction(cost + task.unavoidable, task.unit))
+
+    def show(lower: int, cost: int | None) -> None:
+        if on_progress:
+            on_progress(in_full(lower), None if cost is None else in_full(cost))
+
+    def avoidable_cost(witness: object) -> int | None:
+        h = task.restore(witness)
+        return task.mistakes(h) - task.unavoidable if h in hypotheses else None
+
+    bounds = Bounds(avoidable_cost, task.engine_name, show)
+    if cutoff.is_possible:
+        for guess in task.first_guesses():
+            bounds.record(Found(guess))
+    search([task.engine.on(jobs)], task.problem, bounds, cutoff)
+
+    assert bounds.cost is not None
+    return ErmResult(
+        bounds.status,
+        in_full(bounds.cost),
+        in_full(bounds.lower),
+        Fraction(bounds.cost + task.unavoidable, task.total or 1),
+        task.restore(bounds.witness),
+        bounds.engine,
+    )
+
+
+def _sparse_task(hypotheses: HypothesisClass, examples: Examples, engine: str) -> Task:
     given = weighted(examples)
     for x, _ in given:
         if not hypotheses.has_point(x):
@@ -82,32 +119,16 @@ def erm(
     chosen = choose(ENGINES[type(hypotheses)], name, problem.n, "coordinates or players")
     if engine == "auto" and name == "cuts" and ENGINES[Rankings]["subsets"].takes(problem.n):
         chosen = _CUTS_THEN_SUBSETS
-
-    def in_full(cost: int) -> Rational:
-        return rational(Fraction(cost + simplified.unavoidable, unit))
-
-    def show(lower: int, cost: int | None) -> None:
-        if on_progress:
-            on_progress(in_full(lower), None if cost is None else in_full(cost))
-
-    def avoidable_cost(witness: object) -> int | None:
-        h = simplified.restore(hypotheses, witness)
-        return int(mistakes(h, weights)) - simplified.unavoidable if h in hypotheses else None
-
-    bounds = Bounds(avoidable_cost, name, show)
-    if cutoff.is_possible:
-        for guess in first_guesses(hypotheses, problem):
-            bounds.record(Found(guess))
-    search([chosen.on(jobs)], problem, bounds, cutoff)
-
-    assert bounds.cost is not None
-    return ErmResult(
-        bounds.status,
-        in_full(bounds.cost),
-        in_full(bounds.lower),
-        Fraction(bounds.cost + simplified.unavoidable, sum(weights.values()) or 1),
-        simplified.restore(hypotheses, bounds.witness),
-        bounds.engine,
+    return Task(
+        problem=problem,
+        engine_name=name,
+        engine=chosen,
+        unit=unit,
+        total=sum(weights.values()),
+        unavoidable=simplified.unavoidable,
+        restore=lambda witness: simplified.restore(hypotheses, witness),
+        mistakes=lambda h: int(mistakes(h, weights)),
+        first_guesses=lambda: first_guesses(hypotheses, problem),
     )
 
 

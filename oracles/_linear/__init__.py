@@ -1,0 +1,1 @@
+"""The engines for halfspaces over ℝⁿ. Floats propose, and whole numbers decide."""
