@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._cube import dense_kernel
+from halfspec.oracles._compiled import Kernel
+from halfspec.oracles._compiled.vectors import LANES, vectors
 from halfspec.oracles._cube.cubic import SCALE, Cubic
-from halfspec.oracles._cube.dense_kernel import LANES
-from halfspec.oracles._cube.simd import vectors
 from halfspec.oracles._cube.split import Step
 
+_explore = Kernel("halfspec.oracles._cube.dense_kernel", "explore")
 _FLOOR_WORK = 5 * 10**8
 """The most that one floor may take."""
 
@@ -70,9 +70,18 @@ class DenseTree:
         scratch = vectors(2 * cells + n + 1, dtype, LANES)
         pairs, signs, x = scratch[:cells], scratch[cells : 2 * cells], scratch[2 * cells :]
         limits = np.iinfo(dtype)
-        is_found, point, work = dense_kernel.explore(
-            *(self.terms, self.coefficients, self.starts, self.cubic_floor),
-            *(stacks, heights, x, pairs, signs, min(max(most, limits.min), limits.max), budget),
+        is_found, point, work = _explore(
+            self.terms,
+            self.coefficients,
+            self.starts,
+            self.cubic_floor,
+            stacks,
+            heights,
+            x,
+            pairs,
+            signs,
+            min(max(most, limits.min), limits.max),
+            budget,
         )
         is_open = slots < heights[:, None]
         left = np.column_stack([np.nonzero(is_open)[0], stacks[is_open]])

@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._cube.simd import (
+from halfspec.oracles._compiled.compiler import inlined, kernel
+from halfspec.oracles._compiled.simd import (
     filled,
-    inlined,
     is_empty,
-    kernel,
     lanes_at_most,
     least,
     load,
@@ -24,8 +23,7 @@ from halfspec.oracles._cube.simd import (
     store,
     without,
 )
-
-LANES = 32
+from halfspec.oracles._compiled.vectors import LANES
 
 
 @inlined

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfspec.oracles._arrays import Array
+from halfspec.oracles._compiled import Kernel
+from halfspec.oracles._compiled.vectors import vectors
 from halfspec.oracles._cube.branching import minimize
-from halfspec.oracles._cube.simd import vectors
 from halfspec.oracles._cube.split import Goal, Step
 from halfspec.oracles._engine import Event, Found, Report
-from halfspec.oracles._val import propagation_kernel
 from halfspec.oracles._val.costing import Cost, failed_weight, narrowed, padded, plain
 from halfspec.spec.formulas import Clause, Formula
+
+_explore = Kernel("halfspec.oracles._val.propagation_kernel", "explore")
 
 
 def solve(phi: Formula, report: Report, jobs: int | None) -> None:
@@ -88,10 +90,21 @@ class _Tree:
         words = self.holding["lanes"].shape[1]
         why = vectors(self.n + 1, np.int64, words)
         marks = np.zeros((2, 2 * self.n + 2), dtype=np.int64)
-        is_found, height, work = propagation_kernel.explore(
-            *(self.clauses, self.weights, self.holding, _sets(np.array(kinds))),
-            *(bool((self.weights == 1).all()), self.is_exact, stack, len(nodes)),
-            *(why, marks, self.weights.copy(), ceiling, budget * 16 // words + 1),
+        is_unweighted = (self.weights == 1).all()
+        is_found, height, work = _explore(
+            self.clauses,
+            self.weights,
+            self.holding,
+            _sets(np.array(kinds)),
+            is_unweighted,
+            self.is_exact,
+            stack,
+            len(nodes),
+            why,
+            marks,
+            self.weights.copy(),
+            ceiling,
+            budget * 16 // words + 1,
         )
         work = work * words // 16
         point = np.flatnonzero(stack[height] > 0).tolist() if is_found else None

@@ -14,12 +14,11 @@ from typing import Any
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._cube.simd import (
+from halfspec.oracles._compiled.compiler import inlined, kernel
+from halfspec.oracles._compiled.simd import (
     filled,
     first,
-    inlined,
     is_empty,
-    kernel,
     load,
     only,
     size,

@@ -2,8 +2,6 @@
 
 numba widens narrow integers to 64 bits, and leaves few loops that LLVM can vectorize. These are
 LLVM's own vector types, which it maps to whatever registers the processor has.
-
-numba's cache does not notice a change here: touch the files that use this one.
 """
 
 import operator
@@ -11,10 +9,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
-
-from halfspec.oracles._arrays import Array
 
 # numba's hooks for new types are only partly typed.
 numba, extending, cgutils = map(import_module, ("numba", "numba.extending", "numba.core.cgutils"))
@@ -22,30 +17,6 @@ types = numba.types
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
-_ALIGNMENT = 64
-
-
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a function that allocates nothing, so that it need not count references."""
-    options = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return numba.njit(cache=True, **options)(function)  # type: ignore[no-any-return]
-    except RuntimeError:  # No folder for the cache can be written to.
-        return numba.njit(**options)(function)  # type: ignore[no-any-return]
-
-
-def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a part of a kernel."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(forceinline=True, error_model="numpy", **options)(function)  # type: ignore[no-any-return]
-
-
-def vectors(count: int, dtype: Any, lanes: int) -> Array:
-    """Zero vectors, for `load` and `store`. NumPy sees them as `array["lanes"]`."""
-    row = np.dtype([("lanes", dtype, (lanes,))])
-    memory = np.zeros(count * row.itemsize + _ALIGNMENT, dtype=np.uint8)
-    start = -memory.ctypes.data % _ALIGNMENT
-    return memory[start : start + count * row.itemsize].view(row)
 
 
 class _Vector(types.Type):  # type: ignore[misc, name-defined]
