@@ -1,5 +1,7 @@
 """The door for your own claims and classes. The built-in ones come in by it too."""
 
+import halfspec.spec.claims  # noqa: F401 (so that a clash with a built-in id shows at its line)
+from halfspec._core.extensions import LoadError, load
 from halfspec._verify.checks import (
     Case,
     Certified,
@@ -19,6 +21,7 @@ __all__ = [
     "Certified",
     "Check",
     "Exhaustive",
+    "LoadError",
     "Mutant",
     "Plan",
     "Profile",
@@ -30,6 +33,7 @@ __all__ = [
     "as_printed",
     "claim",
     "grid",
+    "load",
     "plan_for",
     "step",
 ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from halfspec._verify.checks import Case, Check, Parts
+from halfspec.spec.claim import CLAIMS, is_built_in, is_redefinition
 
 _T = TypeVar("_T")
 
@@ -47,7 +48,10 @@ PLANNERS: dict[str, Planner] = {}
 
 def plan_for(claim_id: str) -> Callable[[Planner], Planner]:
     def register(planner: Planner) -> Planner:
-        if claim_id in PLANNERS:
+        replaces_another = claim_id in PLANNERS and not is_redefinition(PLANNERS[claim_id], planner)
+        # The built-in plans are imported late, and their places are kept for them.
+        is_reserved = claim_id in CLAIMS and is_built_in(CLAIMS[claim_id].predicate)
+        if replaces_another or (is_reserved and not is_built_in(planner)):
             raise ValueError(f"there is already a plan for {claim_id}")
         PLANNERS[claim_id] = planner
         return planner

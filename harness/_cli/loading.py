@@ -1,0 +1,33 @@
+"""`--load`, for the commands that take users' own claims and classes."""
+
+import sys
+from contextlib import redirect_stdout
+
+import click
+
+from halfspec._cli.common import BadInput
+
+
+def _load(context: click.Context, option: click.Parameter, files: tuple[str, ...]) -> None:
+    from halfspec._core.extensions import LoadError, load, load_installed
+
+    try:
+        # What a file prints must not land in the command's JSON.
+        with redirect_stdout(sys.stderr):
+            load_installed()
+            for file in files:
+                load(file)
+    except LoadError as error:
+        raise BadInput(str(error)) from error
+
+
+load_option = click.option(
+    "--load",
+    multiple=True,
+    metavar="FILE.py",
+    callback=_load,
+    # First, so that other options can name what the files define.
+    is_eager=True,
+    expose_value=False,
+    help="Run this file first, for its claims and classes. It may be repeated.",
+)
