@@ -9,13 +9,17 @@ import traceback
 import zlib
 from functools import cache
 from importlib.metadata import entry_points
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from types import ModuleType
 
 
 class LoadError(ValueError):
     """A file or a package of claims or classes does not load."""
+
+
+LOADED_FILES: dict[Path, str] = {}
+"""Each file that has loaded, and its name as it was given."""
 
 
 def load(path: str | PathLike[str]) -> None:
@@ -40,6 +44,7 @@ def load(path: str | PathLike[str]) -> None:
     except (Exception, SystemExit) as error:
         raise LoadError(f"{path}{_line_and_cause(error, file)}") from error
 
+    LOADED_FILES[file] = fspath(path)
     cloudpickle.register_pickle_by_value(module)
     for name in set(sys.modules) - imported_before:
         if _is_beside(file, name):

@@ -17,6 +17,8 @@ _JUNIT_KINDS = {"refuted": "failure", "error": "error", "open": "skipped", "cite
 class CheckInfo:
     evidence: str
     scope: str
+    sensitivity: str | None = field(default=None, kw_only=True)
+    """For a statistical check, the smallest fault that it would catch nine times in ten."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class ClaimInfo:
     mutants: int
     faults: tuple[str, ...]
     """What is wrong with each mutant."""
+    untested: str = ""
+    """What the claim says that its checks do not reach."""
+    printed: str | None = None
+    """For an erratum, the false statement."""
 
 
 @dataclass(frozen=True)
@@ -61,10 +67,20 @@ class ClaimResult:
     false_alarm: Fraction = Fraction(0)
     checks: tuple[CheckResult, ...] = ()
     seconds: float = field(default=0, compare=False)
+    untested: str = ""
+    """What the claim says that its checks do not reach."""
+
+    @property
+    def proved(self) -> bool:
+        """Whether this run proved the whole claim, for every size."""
+        return self.passed and "proved" in self.evidence
 
     @property
     def passed(self) -> bool:
         return self.status not in ("refuted", "error")
+
+    def __bool__(self) -> bool:
+        return self.passed
 
     def details(self) -> str:
         """The statement, and whatever counts against it."""
