@@ -1,7 +1,8 @@
 """The reductions to halfspaces: from 3MAJ formulas, and from rankings."""
 
-from collections import Counter
+from collections import defaultdict
 
+from halfspec.spec.arithmetic import Rational
 from halfspec.spec.distributions import Distribution, Example
 from halfspec.spec.formulas import Assignment, Clause, Formula, has_three_variables
 from halfspec.spec.hypotheses import Halfspace, Ranking
@@ -19,7 +20,7 @@ def formula_distribution(phi: Formula) -> Distribution:
     """D_φ: draw a clause by its weight, and then one of its two examples."""
     if phi.kind != "maj" or phi.hard:
         raise ValueError("D_phi is defined for 3MAJ formulas without hard clauses")
-    weights: Counter[Example] = Counter()
+    weights: dict[Example, Rational] = defaultdict(int)
     for clause, weight in zip(phi.clauses, phi.weights, strict=True):
         for b in (1, -1):
             weights[clause_example(clause, b)] += weight

@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import index
 from typing import Literal, TypeAlias
 
+from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.vectors import Vector, cube, vector
 
 Kind: TypeAlias = Literal["cnf", "maj"]
@@ -33,14 +34,14 @@ class Formula:
     n: int
     clauses: tuple[Clause, ...]
     kind: Kind = "cnf"
-    weights: tuple[int, ...] = ()
+    weights: tuple[Rational, ...] = ()
     hard: tuple[Clause, ...] = ()
 
     def __post_init__(self) -> None:
         for field in ("clauses", "hard"):
             clauses = tuple(tuple(map(index, clause)) for clause in getattr(self, field))
             object.__setattr__(self, field, clauses)
-        weights = tuple(map(index, self.weights)) or (1,) * len(self.clauses)
+        weights = tuple(map(rational, self.weights)) or (1,) * len(self.clauses)
         object.__setattr__(self, "weights", weights)
 
         if self.kind not in ("cnf", "maj"):
@@ -59,7 +60,7 @@ class Formula:
         """The variables that occur, in order."""
         return tuple(sorted({abs(i) for clause in self.clauses + self.hard for i in clause}))
 
-    def cost(self, psi: Assignment) -> int | None:
+    def cost(self, psi: Assignment) -> Rational | None:
         """The weight of the soft clauses that ψ falsifies, or None if it falsifies a hard one."""
         true = set(vector(psi))
         if not all(v in true or -v in true for v in self.variables):
@@ -69,7 +70,7 @@ class Formula:
         soft = zip(self.clauses, self.weights, strict=True)
         return sum(weight for clause, weight in soft if not satisfies(true, clause, self.kind))
 
-    def value(self, cost: int) -> Fraction:
+    def value(self, cost: Rational) -> Fraction:
         """The satisfied share of the soft weight at this cost, and 1 when there is none."""
         return 1 - Fraction(cost, sum(self.weights) or 1)
 

@@ -45,3 +45,10 @@ def test_bad_formulas(arguments, cause):
 def test_a_witness_gives_each_variable_one_value(psi):
     with pytest.raises(ValueError, match=r"not a vector|without a value"):
         spec.Formula(2, [[1], [-1], [2]]).cost(psi)
+
+
+def test_weights_are_read_exactly_and_whole_ones_stay_whole():
+    phi = spec.Formula(1, ((1,), (-1,)), weights=(0.7, Fraction(4, 2)))
+    assert [type(weight) for weight in phi.weights] == [Fraction, int]
+    assert phi.cost((-1,)) == Fraction(7, 10)
+    assert spec.val(phi) == Fraction(20, 27)
