@@ -15,8 +15,9 @@ from halfspec._adapters.batch import MOST_ENTRIES, Batch, answers_for, seed_glob
 from halfspec._adapters.opening import open_adapter
 from halfspec._adapters.targets import PythonTarget, as_target
 from halfspec._core.codec import to_json
+from halfspec._core.options import RunOptions
 from halfspec._run.faults import Fault
-from halfspec._run.pool import Pool
+from halfspec._run.runner import Runner
 from halfspec.impl._refuter import check_refutable
 from halfspec.spec import refutation
 from halfspec.spec.distributions import Sample
@@ -66,10 +67,9 @@ def refute(
 ) -> Refutation:
     """Tell a random 3MAJ formula from one of value at least 3/4 − 1/100."""
     check_refutable(phi)
-    if not (1 <= repetitions <= _MOST_REPETITIONS and fit_timeout > 0):
-        raise ValueError(
-            f"the repetitions are from 1 to {_MOST_REPETITIONS:,}, and the timeout above 0"
-        )
+    if not 1 <= repetitions <= _MOST_REPETITIONS:
+        raise ValueError(f"the repetitions are from 1 to {_MOST_REPETITIONS:,}")
+    options = RunOptions(seed=seed, jobs=1, timeout=fit_timeout)
     target = as_target(learner, params or {}, sparse)
     # Numbered without gaps, so that one huge variable number costs nothing.
     number = {s * v: s * i for i, v in enumerate(phi.variables, 1) for s in (1, -1)}
@@ -83,26 +83,35 @@ def refute(
     rng = np.random.default_rng(seed)
     errors: list[Fraction] = []
 
-    with Pool(partial(open_adapter, target), 1, fit_timeout, math.inf) as pool:
+    with Runner(options, partial(open_adapter, target)) as runner:
 
         def learn(sample: Sample) -> Hypothesis:
-            return Table(pool.call(_negatives, setting, sample, points, int(rng.integers(2**31))))
+            fit_seed = int(rng.integers(2**31))
+            return Table(runner.call(_negatives, setting, sample, points, fit_seed))
 
         def run() -> refutation.Answer:
             errors.append(impl.refuter_error(phi, learn, rng))
             return refutation.refuter_answer(errors[-1])
 
         try:
-            needed = pool.call(stated_size, setting, False)
+            needed = runner.call(stated_size, setting, False)
             answer = impl.amplify(run, repetitions)
         except Fault as fault:
             raise LearnerError(f"{target.name} failed in {fault.stage}: {fault.message}") from fault
 
     chance = repetitions * refutation.refuter_false_alarm(min(m, _MOST_CLAUSES_TO_SUM))
     rounded = Fraction(min(_RESOLUTION, math.ceil(chance * _RESOLUTION)), _RESOLUTION)
-    is_guaranteed = needed is not None and subsample >= needed
-    counts = (m, subsample, needed, repetitions)
-    return Refutation(answer, min(errors), is_guaranteed, target.name, *counts, rounded)
+    return Refutation(
+        answer=answer,
+        error=min(errors),
+        guaranteed=needed is not None and subsample >= needed,
+        learner=target.name,
+        clauses=m,
+        subsample=subsample,
+        sample_size=needed,
+        repetitions=repetitions,
+        false_alarm=rounded,
+    )
 
 
 def _negatives(

@@ -14,7 +14,9 @@ from typing import NoReturn
 import numpy as np
 
 from halfspec._adapters.batch import Batch
+from halfspec._adapters.conventions import Conventions
 from halfspec._run.faults import Fault
+from halfspec._run.resident import printed
 from halfspec.oracles._arrays import Array
 
 _ASTRONOMICAL = 10**18
@@ -55,20 +57,38 @@ class Adapter(ABC):
 
     takes_seed: bool
 
-    def __init__(self) -> None:
+    def __init__(self, conventions: Conventions) -> None:
+        self.conventions = conventions
         self.breaches: list[Fault] = []
         """Faults that did not keep the learner from answering."""
+        self._constant: int | None = None
 
     def sample_size(self, setting: Setting) -> object:
         """What the learner says that it needs, or None if it does not say."""
         return None
 
-    @abstractmethod
-    def fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None: ...
+    def fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
+        """The labels are +1 or −1, whatever the learner takes."""
+        self._constant = self.conventions.constant_for(y)
+        if self._constant is None:
+            with self.conventions.advising(y):
+                self._fit(setting, x, self.conventions.for_learner(y), seed)
 
-    @abstractmethod
     def predict(self, x: Batch) -> Array:
         """+1 or −1 for each point."""
+        if self._constant is not None:
+            return np.full(len(x), self._constant, dtype=np.int8)
+        return self._predict(x)
+
+    @abstractmethod
+    def _fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
+        """These labels are the learner's own."""
+
+    @abstractmethod
+    def _predict(self, x: Batch) -> Array: ...
+
+    def _changed_input(self, stage: str, name: str) -> None:
+        self.breaches.append(Fault("modified-input", stage, f"it changed {name}", output=printed()))
 
 
 def call_with_size(method: Callable[..., object], setting: Setting, *arguments: object) -> object:
@@ -76,24 +96,6 @@ def call_with_size(method: Callable[..., object], setting: Setting, *arguments: 
     if setting.size is not None and "size" in inspect.signature(method).parameters:
         return method(*arguments, size=setting.size)
     return method(*arguments)
-
-
-def labels(given: object, count: int) -> Array:
-    """The learner's answers for `count` points, if they are labels."""
-
-    def fault(message: str) -> Fault:
-        return Fault("labels", "predict", message)
-
-    answers = given if isinstance(given, np.ndarray) else np.array(given, dtype=object)
-    if answers.shape not in ((count,), (count, 1)):
-        found = f"answers of shape {answers.shape}" if answers.ndim else brief(given)
-        raise fault(f"it gave {found} for {count} points")
-    answers = np.asarray(answers).reshape(count)
-    for value in np.unique(answers).tolist() if answers.dtype.kind in "iuf" else answers.tolist():
-        is_number = isinstance(value, int | float | np.number) and not isinstance(value, bool)
-        if not (is_number and value in (1, -1)):
-            raise fault(f"it gave the label {brief(value)}, not +1 or -1")
-    return answers.astype(np.int8)
 
 
 def stated_size(learner: Adapter, setting: Setting, is_needed: bool) -> int | None:

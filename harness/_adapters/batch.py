@@ -1,7 +1,7 @@
 """Points, in the forms that learners take them."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._truth_tables import as_vectors
-from halfspec.spec.vectors import Vector
+from halfspec.spec.vectors import Vector, sign
 
 MOST_ENTRIES = 2**28
 """In a sample."""
@@ -27,7 +27,7 @@ class Batch:
     rows: Array
 
     @classmethod
-    def of(cls, n: int, points: Sequence[Vector]) -> "Batch":
+    def of(cls, n: int, points: Sequence[Any]) -> "Batch":
         return cls(n, points, np.arange(len(points)))
 
     def __len__(self) -> int:
@@ -36,6 +36,14 @@ class Batch:
     def each(self, form: Callable[[Vector], str]) -> list[str]:
         forms = [form(x) for x in self.points]
         return [forms[row] for row in self.rows.tolist()]
+
+    def protocol_field(self) -> dict[str, str]:
+        """The name under which the protocol sends the points, and their JSON."""
+        return {"x": _json_list(self.each(lambda point: _json_list(map(str, point))))}
+
+    def svmlight_features(self) -> list[str]:
+        """For each point, what follows its label."""
+        return self.each(lambda point: "".join(f" {abs(i)}:{sign(i)}" for i in point))
 
     def matrix(self, sparse: bool) -> Any:
         """A new float64 array, or a CSR matrix."""
@@ -115,10 +123,52 @@ class CubeBatch(Batch):
         return np.array_equal(dense, self.signs)
 
 
-def answers_for(predict: Callable[[Batch], Array], n: int, points: Sequence[Vector]) -> Array:
+@dataclass(frozen=True)
+class RowBatch(Batch):
+    """Points that are rows of n numbers each. A learner gets the nearest floats."""
+
+    points: Sequence[Any]
+
+    def protocol_field(self) -> dict[str, str]:
+        return {"rows": _json_list(self.each(lambda row: _json_list(map(_decimal, row))))}
+
+    def svmlight_features(self) -> list[str]:
+        return self.each(
+            lambda row: "".join(f" {i}:{_decimal(v)}" for i, v in enumerate(row, 1) if v)
+        )
+
+    def matrix(self, sparse: bool) -> Any:
+        dense = self._floats.take(self.rows, axis=0)
+        if not sparse:
+            return dense
+        from scipy.sparse import csr_matrix
+
+        return csr_matrix(dense)
+
+    def is_in(self, matrix: Any) -> bool:
+        dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+        return np.array_equal(dense, self.matrix(sparse=False))
+
+    @cached_property
+    def _floats(self) -> Array:
+        return np.asarray(self.points, dtype=float)
+
+
+def _decimal(number: float) -> str:
+    """The shortest text that reads back as the same float. A whole number has no point."""
+    return repr(float(number)).removesuffix(".0")
+
+
+def _json_list(items: Iterable[str]) -> str:
+    return f"[{','.join(items)}]"
+
+
+def answers_for(
+    predict: Callable[[Batch], Array], n: int, points: Sequence[Any], form: type[Batch] = Batch
+) -> Array:
     step = max(1, MOST_ENTRIES_AT_ONCE // n)
     parts = (points[start : start + step] for start in range(0, len(points), step))
-    return np.concatenate([predict(Batch.of(n, part)) for part in parts])
+    return np.concatenate([predict(form.of(n, part)) for part in parts])
 
 
 def seed_globals(seed: int) -> None:

@@ -13,6 +13,7 @@ _ONLINE = {**_SIZED, "delta": "{delta}"}
 BUILT_IN: dict[str, tuple[str, dict[str, str]]] = {
     "table": (f"{_HOME}:MajorityTable", {}),
     "erm": (f"{__name__}:erm", _TASK),
+    "exact": ("halfspec._classifier:ExactLinearClassifier", {}),
     "lp": (f"{_HOME}:LinearProgram", {}),
     "matrix": (f"{__name__}:matrix", _TASK),
     "conjunction": (f"{_HOME}:ConjunctionLearner", {"epsilon": "{epsilon}"}),

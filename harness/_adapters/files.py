@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from halfspec._adapters.adapter import Adapter, Setting, labels
+from halfspec._adapters.adapter import Adapter, Setting
 from halfspec._adapters.batch import Batch
+from halfspec._adapters.conventions import PLAIN, Conventions
 from halfspec._adapters.placeholders import fill
 from halfspec._adapters.targets import TrainPredict
 from halfspec._formats.source import MOST_BYTES, quoted
@@ -19,33 +20,33 @@ from halfspec.spec.vectors import Vector, sign
 
 
 class FileAdapter(Adapter):
-    def __init__(self, target: TrainPredict) -> None:
-        super().__init__()
+    def __init__(self, target: TrainPredict, conventions: Conventions) -> None:
+        super().__init__(conventions)
         self._target = target
         self.takes_seed = any("{seed}" in word for word in (*target.train, *target.predict))
         self._folder = Path(tempfile.mkdtemp())
         self._paths = {name: self._folder / name for name in ("train", "model", "test", "out")}
 
-    def fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
+    def _fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
         # A model that an earlier fit left must not answer for this one.
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(exist_ok=True)
         self._values = {**setting.numbers, **setting.sizes, **self._paths, "seed": seed}
         self._run("fit", self._target.train, "train", x, y.tolist())
 
-    def predict(self, x: Batch) -> Array:
+    def _predict(self, x: Batch) -> Array:
         self._paths["out"].unlink(missing_ok=True)
         self._run("predict", self._target.predict, "test", x, [1] * len(x))
         if not self._paths["out"].is_file():
             raise Fault("quit", "predict", "it exited with status 0, but did not write {out}")
         with self._paths["out"].open(encoding="utf-8-sig", errors="surrogateescape") as out:
             lines = out.read(MOST_BYTES).splitlines()
-        return labels([_number(line.strip()) for line in lines if line.strip()], len(x))
+        return self.conventions.from_learner([self._number(line.strip()) for line in lines if line.strip()], len(x))
 
     def _run(self, name: str, template: Sequence[str], file: str, x: Batch, y: list[int]) -> None:
-        starts = {1: "+1", -1: "-1"}
-        rows = zip(y, x.each(_features), strict=True)
-        data = "".join([starts[label] + features for label, features in rows]).encode()
+        words = self.conventions.words
+        rows = zip(y, x.svmlight_features(), strict=True)
+        data = "".join([f"{words[label]}{features}\n" for label, features in rows]).encode()
         path = self._paths[file]
         path.write_bytes(data)
         arguments = [fill(word, self._values) for word in template]
@@ -59,15 +60,10 @@ class FileAdapter(Adapter):
         if status:
             raise replace(ended(name, status), is_fatal=False)
         if not (path.is_file() and path.read_bytes() == data):
-            self.breaches.append(Fault("modified-input", name, f"it changed {{{file}}}"))
+            self._changed_input(name, "{" + file + "}")
 
-
-def _features(x: Vector) -> str:
-    return "".join(f" {abs(i)}:{sign(i)}" for i in x) + "\n"
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise Fault("labels", "predict", f"it gave {quoted(text)}, not +1 or -1") from None
+    def _number(self, text: str) -> float:
+        try:
+            return float(text)
+        except ValueError:
+            raise self.conventions.no_label(quoted(text)) from None

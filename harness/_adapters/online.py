@@ -6,10 +6,11 @@ from reprlib import repr as brief
 
 import numpy as np
 
-from halfspec._adapters.adapter import Adapter, Setting, call_with_size, labels
+from halfspec._adapters.adapter import Adapter, Setting, call_with_size
 from halfspec._adapters.batch import Batch
+from halfspec._adapters.conventions import PLAIN, Conventions
 from halfspec._adapters.program import Program, check_answered
-from halfspec._adapters.protocol import _encoded, _field
+from halfspec._adapters.protocol import reply_field
 from halfspec._adapters.python import PythonAdapter, refusing_large_expansions
 from halfspec._adapters.targets import Command, PythonTarget, Target
 from halfspec._run.faults import Fault, TargetError
@@ -22,8 +23,12 @@ class OnlineAdapter(Adapter):
     def start(self, setting: Setting, seed: int) -> None:
         """Begin afresh, with no example seen."""
 
+    def update(self, x: Batch, y: Array) -> None:
+        self._update(x, self.conventions.for_learner(y))
+
     @abstractmethod
-    def update(self, x: Batch, y: Array) -> None: ...
+    def _update(self, x: Batch, y: Array) -> None:
+        """These labels are the learner's own."""
 
     @abstractmethod
     def mistake_bound(self, setting: Setting) -> object:
@@ -41,9 +46,10 @@ class OnlinePython(PythonAdapter, OnlineAdapter):
         with stage("start"):
             self._model = self._new(setting, seed)
             takes_classes = "classes" in inspect.signature(self._model.partial_fit).parameters
-        self._classes = {"classes": np.array([-1, 1])} if takes_classes else {}
+        classes = self.conventions.for_learner(np.array([-1, 1]))
+        self._classes = {"classes": classes} if takes_classes else {}
 
-    def update(self, x: Batch, y: Array) -> None:
+    def _update(self, x: Batch, y: Array) -> None:
         matrix, given = x.matrix(self._sparse), y.copy()
         with stage("partial_fit"), refusing_large_expansions():
             self._model.partial_fit(matrix, given, **self._classes)
@@ -66,8 +72,8 @@ class OnlinePython(PythonAdapter, OnlineAdapter):
 class OnlineProgram(OnlineAdapter):
     takes_seed = True
 
-    def __init__(self, target: Command) -> None:
-        super().__init__()
+    def __init__(self, target: Command, conventions: Conventions) -> None:
+        super().__init__(conventions)
         self._program = Program(target.arguments)
         for op in ("online", "guess", "update"):
             if op not in self._program.ops:
@@ -76,30 +82,32 @@ class OnlineProgram(OnlineAdapter):
     def start(self, setting: Setting, seed: int) -> None:
         check_answered("online", self._program.ask("online", {**setting.task, "seed": seed}))
 
-    def update(self, x: Batch, y: Array) -> None:
-        check_answered("update", self._program.ask("update", {"y": y.tolist()}, x=_encoded(x)))
+    def _update(self, x: Batch, y: Array) -> None:
+        check_answered("update", self._program.ask("update", {"y": y.tolist()}, **x.protocol_field()))
 
-    def fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
+    def _fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
         self.start(setting, seed)
-        self.update(x, y)
+        self._update(x, y)
 
-    def predict(self, x: Batch) -> Array:
-        reply = self._program.ask("guess", {}, x=_encoded(x))
-        return labels(_field("guess", reply, "y"), len(x))
+    def _predict(self, x: Batch) -> Array:
+        reply = self._program.ask("guess", {}, **x.protocol_field())
+        return self.conventions.from_learner(reply_field("guess", reply, "y"), len(x))
 
     def mistake_bound(self, setting: Setting) -> object:
         if "mistake_bound" not in self._program.ops:
             return None
         reply = self._program.ask("mistake_bound", setting.task)
-        return None if "unsupported" in reply else _field("mistake_bound", reply, "mistakes")
+        return None if "unsupported" in reply else reply_field("mistake_bound", reply, "mistakes")
 
 
-def open_online(target: Target) -> OnlineAdapter:
+def open_online(target: Target, conventions: Conventions = PLAIN) -> OnlineAdapter:
     """This runs the user's code, so it belongs in a worker."""
+    if conventions.one_label == "constant":
+        raise TargetError("--one-label is about samples, and an online learner gets none")
     if isinstance(target, Command):
-        return OnlineProgram(target)
+        return OnlineProgram(target, conventions)
     if isinstance(target, PythonTarget):
-        return OnlinePython(target)
+        return OnlinePython(target, conventions)
     raise TargetError("--train and --predict cannot learn online: give a TARGET or --command")
 
 

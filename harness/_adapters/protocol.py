@@ -3,8 +3,9 @@
 from reprlib import repr as brief
 from typing import Any
 
-from halfspec._adapters.adapter import Adapter, Setting, labels
+from halfspec._adapters.adapter import Adapter, Setting
 from halfspec._adapters.batch import Batch
+from halfspec._adapters.conventions import PLAIN, Conventions
 from halfspec._adapters.program import Program, check_answered, violation
 from halfspec._adapters.targets import Command
 from halfspec._run.faults import TargetError
@@ -14,8 +15,8 @@ from halfspec.oracles._arrays import Array
 class ProtocolAdapter(Adapter):
     takes_seed = True
 
-    def __init__(self, target: Command) -> None:
-        super().__init__()
+    def __init__(self, target: Command, conventions: Conventions) -> None:
+        super().__init__(conventions)
         self._program = Program(target.arguments)
         for op in ("fit", "predict"):
             if op not in self._program.ops:
@@ -26,15 +27,15 @@ class ProtocolAdapter(Adapter):
             return None
         accuracy = {"epsilon": str(setting.epsilon), "delta": str(setting.delta)}
         reply = self._program.ask("sample_size", {**_domain(setting), **accuracy})
-        return None if "unsupported" in reply else _field("sample_size", reply, "samples")
+        return None if "unsupported" in reply else reply_field("sample_size", reply, "samples")
 
-    def fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
+    def _fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
         fields = {**_domain(setting), "seed": seed, "y": y.tolist()}
-        check_answered("fit", self._program.ask("fit", fields, x=_encoded(x)))
+        check_answered("fit", self._program.ask("fit", fields, **x.protocol_field()))
 
-    def predict(self, x: Batch) -> Array:
-        reply = self._program.ask("predict", {}, x=_encoded(x))
-        return labels(_field("predict", reply, "y"), len(x))
+    def _predict(self, x: Batch) -> Array:
+        reply = self._program.ask("predict", {}, **x.protocol_field())
+        return self.conventions.from_learner(reply_field("predict", reply, "y"), len(x))
 
 
 def _domain(setting: Setting) -> dict[str, object]:
@@ -42,11 +43,7 @@ def _domain(setting: Setting) -> dict[str, object]:
     return {**named, **(setting.task if setting.size else {}), "n": setting.n, "k": setting.k}
 
 
-def _encoded(x: Batch) -> str:
-    return "[" + ",".join(x.each(lambda point: f"[{','.join(map(str, point))}]")) + "]"
-
-
-def _field(op: str, reply: dict[str, Any], name: str) -> object:
+def reply_field(op: str, reply: dict[str, Any], name: str) -> object:
     check_answered(op, reply)
     if reply.get(name) is None:
         raise violation(op, f'its reply {brief(reply)} has no "{name}"')

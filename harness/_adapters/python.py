@@ -15,8 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from halfspec._adapters.adapter import Adapter, Setting, call_with_size, labels
+from halfspec._adapters.adapter import Adapter, Setting, call_with_size
 from halfspec._adapters.batch import Batch
+from halfspec._adapters.conventions import PLAIN, Conventions
 from halfspec._adapters.placeholders import fill_parameter
 from halfspec._adapters.targets import PythonTarget
 from halfspec._run.faults import Fault, TargetError
@@ -39,8 +40,8 @@ def refusing_large_expansions() -> Iterator[None]:
 class PythonAdapter(Adapter):
     methods = ("fit", "predict")
 
-    def __init__(self, target: PythonTarget) -> None:
-        super().__init__()
+    def __init__(self, target: PythonTarget, conventions: Conventions) -> None:
+        super().__init__(conventions)
         self._name, self._sparse = target.name, target.sparse
         self._source, self._params = _load(target)
         is_learner = hasattr(self._source, self.methods[0]) or hasattr(self._source, "fit")
@@ -62,7 +63,7 @@ class PythonAdapter(Adapter):
                 return None
             return call_with_size(model.sample_size, setting, *setting.numbers.values())
 
-    def fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
+    def _fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
         matrix, given = x.matrix(self._sparse), y.copy()
         with stage("fit"), refusing_large_expansions():
             self._model = self._new(setting, seed)
@@ -70,12 +71,12 @@ class PythonAdapter(Adapter):
             self._check("fit", "X", x.is_in(matrix))
             self._check("fit", "y", np.array_equal(given, y))
 
-    def predict(self, x: Batch) -> Array:
+    def _predict(self, x: Batch) -> Array:
         matrix = x.matrix(self._sparse)
         with stage("predict"):
             answers = self._model.predict(matrix)
             self._check("predict", "X", x.is_in(matrix))
-            return labels(answers, len(x))
+            return self.conventions.from_learner(answers, len(x))
 
     def _new(self, setting: Setting, seed: int) -> Any:
         values = {**setting.numbers, **setting.sizes, "class": setting.hypotheses}
@@ -108,7 +109,7 @@ class PythonAdapter(Adapter):
 
     def _check(self, method: str, argument: str, is_unchanged: bool) -> None:
         if not is_unchanged:
-            self.breaches.append(Fault("modified-input", method, f"it changed {argument}"))
+            self._changed_input(method, argument)
 
 
 def _load(target: PythonTarget) -> tuple[Any, Mapping[str, object]]:

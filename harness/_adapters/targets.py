@@ -3,18 +3,14 @@
 import os
 import shlex
 import shutil
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from types import ModuleType
 from typing import TypeAlias
-
-import cloudpickle
 
 from halfspec._adapters.built_in import BUILT_IN
 from halfspec._run.faults import TargetError
+from halfspec._run.shipping import pack
 
 
 class Command:
@@ -68,25 +64,10 @@ def as_target(learner: object, params: Mapping[str, object], sparse: bool) -> Ta
 
 
 def _pickled(value: object) -> bytes:
-    """Code that a worker could not import, such as a test module's, travels whole."""
-    is_importable = cache(lambda package: any(f.find_spec(package, None) for f in sys.meta_path))
-    strays = [
-        module
-        for name, module in list(sys.modules.items())
-        if type(module) is ModuleType
-        and vars(module).get("__name__") == name
-        and name not in cloudpickle.list_registry_pickle_by_value()
-        and not is_importable(name.partition(".")[0])
-    ]
     try:
-        for module in strays:
-            cloudpickle.register_pickle_by_value(module)
-        return bytes(cloudpickle.dumps(value))
+        return pack(value)
     except Exception as error:
         raise TargetError(f"the learner cannot be sent to a worker process: {error}") from error
-    finally:
-        for module in strays:
-            cloudpickle.unregister_pickle_by_value(module)
 
 
 def _arguments(command: str | Sequence[str]) -> tuple[str, ...]:

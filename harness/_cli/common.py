@@ -7,9 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import click
+
+if TYPE_CHECKING:
+    from halfspec._core.report import Report
 
 Option: TypeAlias = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -135,6 +138,19 @@ def write_html(path: Path | None, result: Any) -> None:
         from halfspec._reports.pages import html_report
 
         write_whole(path, html_report(result))
+
+
+def finish(
+    report: "Report", *, as_json: bool, junit: Path | None = None, html: Path | None = None
+) -> NoReturn:
+    """End a command. Its files come first, so that a broken standard output cannot lose them."""
+    try:
+        if junit:
+            write_whole(junit, report.to_junit())
+        write_html(html, report)
+    finally:
+        click.echo(json.dumps(report.to_json()) if as_json else report)
+    raise click.exceptions.Exit(report.exit_code)
 
 
 @contextmanager

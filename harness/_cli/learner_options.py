@@ -47,6 +47,22 @@ def learner_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
+def convention_options(function: Callable[..., None]) -> Callable[..., None]:
+    labels = click.option(
+        "--labels",
+        type=click.Choice(["pm1", "01"]),
+        default="pm1",
+        help="The labels that the learner gets and gives: +1 and -1 (the default), or 0 and 1.",
+    )
+    one_label = click.option(
+        "--one-label",
+        type=click.Choice(["ask", "constant"]),
+        default="ask",
+        help="For a sample with one label: ask the learner (the default), or answer that label.",
+    )
+    return labels(one_label(function))
+
+
 def learner_from(options: dict[str, Any], default: str | None = None) -> object:
     """It takes the options that name the learner out of `options`."""
     from halfspec._adapters.targets import Command, TrainPredict

@@ -17,6 +17,7 @@ from halfspec._gate.maxsat import MaxSat, Solver
 from halfspec._gate.operation import Json, Unsupported
 from halfspec._gate.serving import LOAD_ERROR
 from halfspec._run.faults import Fault, TargetError
+from halfspec._run.shipping import pack
 from halfspec._run.worker import Worker
 
 Implementation: TypeAlias = PathLike | Command | MaxSat
@@ -50,7 +51,7 @@ class Subject:
             if isinstance(implementation, MaxSat)
             else partial(Program, implementation.arguments)
         )
-        self._worker = Worker(partial(_Resident, start), options.timeout, lambda: False)
+        self._worker = Worker(pack(partial(_Resident, start)), options.timeout, lambda: False)
         self._is_running = False
 
     def start(self) -> None:

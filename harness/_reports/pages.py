@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from halfspec import impl, spec
+from halfspec._core.report import Report
 
 _MOST_CHARACTERS, _MOST_ROWS = 4000, 50
 
@@ -23,6 +24,7 @@ def html_report(result: _Result) -> str:
     document = result.to_json()
     marks = {"claims": "verify", "curves": "tradeoff", "sizes": "audit", "failures": "gate"}
     job = next((job for field, job in marks.items() if field in document), None)
+    job = result.job if isinstance(result, Report) else job
     if job is None:
         raise ValueError(f"there is no page for a {type(result).__name__}")
     environment = Environment(
@@ -34,9 +36,9 @@ def html_report(result: _Result) -> str:
     )
     environment.filters |= {"data": _data, "share": _share, "count": "{:,}".format}
     helpers = {"staircase": _staircase, "charts": _charts, "growth": _growth}
-    page = environment.get_template(f"{job}.html").render(
-        job=job, report=document, sizes=lambda: _sizes(result), **helpers
-    )
+    fields = {"sizes": lambda: _sizes(result), **helpers}
+    fields |= result.page_fields() if isinstance(result, Report) else {}
+    page = environment.get_template(f"{job}.html").render(job=job, report=document, **fields)
     # What a learner printed may hold bytes that are no text.
     return page.encode(errors="replace").decode()
 

@@ -31,6 +31,10 @@ class TargetError(ValueError):
     """The code to test cannot be found, loaded or called in the way that was asked."""
 
 
+class PlatformError(ValueError):
+    """The job cannot run on this operating system."""
+
+
 def ended(stage: str, status: int) -> Fault:
     """A process ended in the middle of its work. A negative status is a signal."""
     if status < 0:

@@ -9,9 +9,15 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 from traceback import extract_tb, format_exception_only
+from typing import TypeAlias
 
 from halfspec._run.faults import Fault, TargetError
+from halfspec._run.shipping import pack
 
+Build: TypeAlias = Callable[[], object] | None
+"""It makes the resident: an object that stays in the worker, such as a loaded learner."""
+
+_SHOWN_BYTES = 2000
 _listeners: list[Callable[[object], None]] = []
 
 
@@ -49,7 +55,22 @@ def place(error: BaseException) -> str:
     return f"{type(error).__name__} at {Path(file).name}, line {line}"
 
 
+def printed(descriptor: int = 2) -> str:
+    """The end of a worker's log, which holds what it printed during its latest call."""
+    size = os.fstat(descriptor).st_size
+    if not size:  # Outside a worker, this may be a pipe or a terminal.
+        return ""
+    tail = os.pread(descriptor, _SHOWN_BYTES, max(0, size - _SHOWN_BYTES))
+    return tail.decode(errors="replace").strip()
+
+
+def build_resident(build: Build) -> tuple[object, ...]:
+    """What goes before the arguments of each call."""
+    return () if build is None else (build(),)
+
+
 def serve(descriptor: int) -> None:
+    """The first request is a `Build`. Each later one is a function and its arguments."""
     os.set_inheritable(descriptor, False)
     channel = Connection(descriptor)
     _listeners.append(channel.send)
@@ -57,12 +78,15 @@ def serve(descriptor: int) -> None:
     sys.argv[1:] = []
     resident = None
     while True:
-        function, arguments = pickle.loads(channel.recv_bytes())
+        request = channel.recv_bytes()
         try:
             if resident is None:
-                resident, reply = function(*arguments), None
+                resident, result = build_resident(pickle.loads(request)), None
             else:
-                reply = function(resident, *arguments)
+                function, arguments = pickle.loads(request)
+                result = function(*resident, *arguments)
+            channel.send(pack(result))
         except (Fault, TargetError) as error:
-            reply = error
-        channel.send(reply)
+            channel.send(error)
+        except Exception as error:
+            channel.send(Fault("crash", "work", summary(error), place(error), is_fatal=True))

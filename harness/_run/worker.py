@@ -1,7 +1,7 @@
 """The caller's side of a worker process."""
 
-import fcntl
 import os
+import pickle
 import subprocess
 import sys
 import time
@@ -12,14 +12,14 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from halfspec._run.faults import Fault, TargetError, ended
-from halfspec._run.resident import Stage
+from halfspec._run.faults import Fault, PlatformError, TargetError, ended
+from halfspec._run.resident import Stage, printed
+from halfspec._run.shipping import pack
 
 START_SECONDS = 15
 """What loading may take beyond the timeout of a call."""
 
 _MOST_LOG_BYTES = 2**24
-_SHOWN_BYTES = 2000
 # Threads would fight the other workers for cores, and can change the order of a sum.
 _DEFAULTS = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"), "1")
 
@@ -28,27 +28,44 @@ class Stopped(Exception):
     """The time limit came, or nobody wants the result any more."""
 
 
+def can_start_workers() -> bool:
+    """The keeper needs POSIX's sessions and descriptors, which Windows lacks."""
+    try:
+        import fcntl  # noqa: F401
+    except ImportError:
+        return False
+    return True
+
+
+def require_workers() -> None:
+    if not can_start_workers():
+        raise PlatformError("this job runs code in guarded processes: use Linux, macOS or WSL")
+
+
 class Worker:
-    """The object that `build()` returns, in a process of its own that is replaced as needed."""
+    """A process that is replaced as needed. `build` is a packed `Build`, for its resident."""
 
     def __init__(
-        self, build: Callable[[], object], timeout: float, must_stop: Callable[[], bool]
+        self, build: bytes, timeout: float, must_stop: Callable[[], bool], folder: str = "."
     ) -> None:
+        require_workers()
+        self._folder = folder if os.path.isdir(folder) else "."  # Another machine may not have it.
         self._build, self._timeout, self._must_stop = build, timeout, must_stop
         self._keeper: subprocess.Popen[bytes] | None = None
 
     def call(self, function: Callable[..., Any], *arguments: object, loads: bool = False) -> Any:
-        """`function(the object, *arguments)`. Both must pickle. One that `loads` may be slower."""
+        """`function(the resident, *arguments)`. One that `loads` a program may take longer."""
+        return pickle.loads(self.answer(pack((function, arguments)), loads))
+
+    def answer(self, request: bytes, loads: bool = False) -> bytes:
+        """`call`, for one who only passes the request and the result along."""
         if self._keeper is None:
             self._start()
         self._log.truncate(0)
-        return self._exchange("load", (function, arguments), self._timeout + loads * START_SECONDS)
+        return self._exchange("load", request, self._timeout + loads * START_SECONDS)
 
     def output(self) -> str:
-        """The end of what was printed during the last call."""
-        size = os.fstat(self._log.fileno()).st_size
-        tail = os.pread(self._log.fileno(), _SHOWN_BYTES, max(0, size - _SHOWN_BYTES))
-        return tail.decode(errors="replace").strip()
+        return printed(self._log.fileno())
 
     def close(self) -> None:
         if self._keeper is not None:
@@ -56,6 +73,8 @@ class Worker:
                 self._keeper = None
 
     def _start(self) -> None:
+        import fcntl
+
         self._channel, theirs = Pipe()
         self._log = TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         # The mode alone does not set this, and a truncated log would then start with a hole.
@@ -74,20 +93,21 @@ class Worker:
                 stdout=subprocess.PIPE,
                 stderr=self._log,
                 pass_fds=[descriptor],
+                cwd=self._folder,
                 env={**_DEFAULTS, **os.environ},
                 start_new_session=True,  # Ctrl-C is for the caller to handle.
             )
         try:
             self._channel.send(sys.path)
-            self._exchange("load", (self._build, ()), self._timeout + START_SECONDS)
+            self._exchange("load", self._build, self._timeout + START_SECONDS)
         except BaseException:
             self.close()
             raise
 
-    def _exchange(self, stage: str, request: object, timeout: float) -> Any:
+    def _exchange(self, stage: str, request: bytes, timeout: float) -> bytes:
         try:
             with suppress(ConnectionError):
-                self._channel.send(request)
+                self._channel.send_bytes(request)
             while isinstance(reply := self._receive(stage, timeout), Stage):
                 stage = reply.name
             if isinstance(reply, Fault | TargetError):
@@ -100,6 +120,7 @@ class Worker:
         except Stopped:
             self.close()
             raise
+        assert isinstance(reply, bytes)
         return reply
 
     def _receive(self, stage: str, timeout: float) -> object:

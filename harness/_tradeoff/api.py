@@ -1,25 +1,18 @@
 """`tradeoff`: which cells to measure, and where."""
 
-import hashlib
-import inspect
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from joblib import Parallel, delayed
-
 from halfspec._adapters.adapter import Adapter
-from halfspec._adapters.opening import open_adapter
-from halfspec._adapters.targets import Target, as_target
+from halfspec._core.options import Progress, RunOptions
 from halfspec._formats.source import PathLike
-from halfspec._run import cluster
 from halfspec._run.faults import Fault
-from halfspec._run.residents import Resident
+from halfspec._run.runner import Runner
+from halfspec._tradeoff.entrants import Entrant, entrants_for
 from halfspec._tradeoff.families import FAMILIES, domain_size
-from halfspec._tradeoff.measure import Cell, measure, missed
+from halfspec._tradeoff.measure import Cell, Point, measure, missed_by
 from halfspec._tradeoff.result import Curve, Tradeoff
 from halfspec._tradeoff.store import Store
 
@@ -33,23 +26,19 @@ _TRIALS = {"quick": 3, "full": 10}
 _ON_FEW_EXAMPLES = ("erm", "spectral", "logistic")
 """Their sample sizes vary the most and cost the least, so they get four times the trials."""
 _MOST_SAMPLES = {"quick": 250_000, "full": 2_000_000}
-_STANDARD = {
-    "erm": "erm",
-    "table": "table",
-    "matrix": "matrix",
-    "spectral": "spectral",
-    "logistic": "sklearn.linear_model:LogisticRegression",
-}
 MOST_N = 10_000
 
 
 @dataclass(frozen=True)
-class _Entrant:
-    name: str
-    resident: Resident
-    sizes: tuple[int, ...]
-    trials: int
-    hypotheses: str
+class _Task:
+    entrant: Entrant
+    version: str
+    cell: Cell
+
+    @property
+    def key(self) -> dict[str, Any]:
+        """All that a stored cell depends on."""
+        return {"learner": self.entrant.name, "code": self.version, **asdict(self.cell)}
 
 
 def tradeoff(
@@ -65,7 +54,7 @@ def tradeoff(
     fit_timeout: float = 60,
     seed: int = 0,
     jobs: int | None = None,
-    on_progress: Callable[[str, float], None] | None = None,
+    on_progress: Progress | None = None,
 ) -> Tradeoff:
     """The examples and time with which each learner comes within ε of the best halfspace.
 
@@ -78,106 +67,45 @@ def tradeoff(
         )
     if not all(4 <= size <= MOST_N for size in sizes):
         raise ValueError(f"each n must be from 4 to {MOST_N:,}")
-    if seed < 0 or (jobs is not None and jobs < 1) or not fit_timeout > 0:
-        raise ValueError("the seed must be at least 0, jobs at least 1, and the timeout above 0")
-
-    def entrant(name: str, target: Target) -> _Entrant:
-        own = sizes or _OWN_SIZES.get(name, _SIZES)[profile]
-        resident = Resident(partial(open_adapter, target), fit_timeout)
-        trials = _TRIALS[profile] * (4 if name in _ON_FEW_EXAMPLES else 1)
-        # Real weights are out of reach on parities. The best weights there are ±1 anyway.
-        return _Entrant(name, resident, own, trials, "binary" if name == "erm" else "halfspace")
-
-    targets = {name: as_target(t, {}, True) for name, t in _STANDARD.items() if standard}
-    for learner in [learners] if isinstance(learners, str) else learners:
-        if isinstance(learner, str) and learner in _STANDARD and not params:
-            targets[learner] = as_target(_STANDARD[learner], {}, True)
-            continue
-        target = as_target(learner, params or {}, sparse)
-        name = target.name
-        while name in targets:
-            name += "'"
-        targets[name] = target
-    if not targets:
-        raise ValueError("there is no learner to measure")
-    entrants = [entrant(name, target) for name, target in targets.items()]
-    client = cluster.active_client()
-    try:
-        versions = {e.name: _version(e, targets[e.name], e.name in _STANDARD) for e in entrants}
-        cells = [
-            (e, Cell(f, size, e.hypotheses, e.trials, _cap(size, profile), seed))
-            for f in families
-            for e in entrants
-            for size in e.sizes
+    options = RunOptions(seed=seed, jobs=jobs, timeout=fit_timeout, on_progress=on_progress)
+    entrants = entrants_for(learners, standard, params or {}, sparse)
+    store = Store(Path(out) if out else None)
+    with Runner(options) as runner:
+        versions = {entrant: entrant.version(runner) for entrant in entrants}
+        tasks = [
+            _Task(entrant, versions[entrant], _cell(entrant, family, size, profile, options.seed))
+            for family in families
+            for entrant in entrants
+            for size in sizes or _OWN_SIZES.get(entrant.name, _SIZES)[profile]
         ]
-        keys = [{"learner": e.name, "code": versions[e.name], **asdict(c)} for e, c in cells]
-        points = _measure_all(cells, keys, Store(Path(out) if out else None), jobs, on_progress)
-    finally:
-        for e in entrants:
-            cluster.end_everywhere(client, e.resident.job)
-    curves: dict[tuple[str, str], list[dict[str, Any]]] = {}
-    for (e, cell), point in zip(cells, points, strict=True):
-        curves.setdefault((e.name, cell.family), []).append(point)
-    return Tradeoff(tuple(Curve(*key, found) for key, found in curves.items()), profile, seed)
+        points = _measure_all(runner, tasks, store, options)
+    curves: dict[tuple[str, str], list[Point]] = {}
+    for task in tasks:
+        curves.setdefault((task.entrant.name, task.cell.family), []).append(points[task])
+    return Tradeoff(tuple(Curve(*key, each) for key, each in curves.items()), profile, options.seed)
 
 
-def _cap(n: int, profile: str) -> int:
-    """With each point seen about eight times, even a table has learnt all that it can."""
-    return min(max(8 * domain_size(n), 4000), _MOST_SAMPLES[profile])
-
-
-def _version(entrant: _Entrant, target: Target, is_standard: bool) -> str:
-    """What a saved cell depends on: the parameters, and the file that defines the learner."""
-    source = b""
-    if not is_standard:
-        with suppress(Fault):  # Each cell then reports it.
-            source = entrant.resident.call(_source)
-    # Stored cells know the built-in learners by this name of their module.
-    settings = repr(sorted(vars(target).items())).replace(
-        "halfspec._adapters.", "halfspec._learners."
-    )
-    return hashlib.sha256(settings.encode() + source).hexdigest()[:20]
-
-
-def _source(learner: Adapter) -> bytes:
-    with suppress(AttributeError, TypeError, OSError):
-        made = vars(learner).get("_source")
-        return Path(inspect.getfile(made if callable(made) else type(made))).read_bytes()
-    return b""
+def _cell(entrant: Entrant, family: str, n: int, profile: str, seed: int) -> Cell:
+    trials = _TRIALS[profile] * (4 if entrant.name in _ON_FEW_EXAMPLES else 1)
+    # With each point seen about eight times, even a table has learnt all that it can.
+    most_samples = min(max(8 * domain_size(n), 4000), _MOST_SAMPLES[profile])
+    return Cell(family, n, entrant.hypotheses, trials, most_samples, seed)
 
 
 def _measure_all(
-    cells: list[tuple[_Entrant, Cell]],
-    keys: list[dict[str, Any]],
-    store: Store,
-    jobs: int | None,
-    on_progress: Callable[[str, float], None] | None,
-) -> list[dict[str, Any]]:
-    points = {i: point for i, key in enumerate(keys) if (point := store.load(key))}
+    runner: Runner, tasks: list[_Task], store: Store, options: RunOptions
+) -> dict[_Task, Point]:
+    points = {task: point for task in tasks if (point := store.load(task.key))}
     # One learner after another, so that its workers stay loaded, and its slowest cells first.
-    order = sorted(range(len(cells)), key=lambda i: (cells[i][0].name, -cells[i][1].n))
-    tasks = [
-        delayed(_point)(i, cells[i][0].resident, cells[i][1]) for i in order if i not in points
-    ]
-    # Threads will do on one machine, since each learner has a process of its own.
-    parallel = Parallel(
-        (jobs or cluster.cores()) if cluster.active_client() is None else -1,
-        prefer="threads",
-        return_as="generator_unordered",
-        batch_size=1,
-    )
-    for i, point in parallel(tasks):
-        points[i] = point
-        if point["status"] in ("learnt", "never"):
-            store.save(keys[i], point)
-        if on_progress:
-            on_progress(f"{len(points)} of {len(cells)} cells", len(points) / len(cells))
-    return [points[i] for i in range(len(cells))]
+    missing = [task for task in tasks if task not in points]
+    missing.sort(key=lambda task: (task.entrant.name, -task.cell.n))
+    for task, point in runner.as_completed(_measure, missing, lambda task: task.entrant.open):
+        points[task] = missed_by(task.cell, point) if isinstance(point, Fault) else point
+        if points[task]["status"] in ("learnt", "never"):
+            store.save(task.key, points[task])
+        options.progress(f"{len(points)} of {len(tasks)} cells", len(points) / len(tasks))
+    return points
 
 
-def _point(i: int, resident: Resident, cell: Cell) -> tuple[int, dict[str, Any]]:
-    try:
-        return i, resident.call(measure, cell)
-    except Fault as fault:
-        status = "timeout" if fault.kind == "hang" else "error"
-        return i, missed(cell, status, f"in {fault.stage}, {fault.message}")
+def _measure(learner: Adapter, task: _Task) -> Point:
+    return measure(learner, task.cell)

@@ -6,7 +6,7 @@ import time
 import zlib
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 
@@ -31,6 +31,21 @@ class Cell:
     trials: int
     most_samples: int
     seed: int
+
+
+class Point(TypedDict):
+    """What came of a cell, as the JSON has it."""
+
+    n: int
+    status: Literal["learnt", "never", "timeout", "error"]
+    samples: int | None
+    seconds: float | None
+    trials: list[float]
+    error: str | None
+    optimum: str | None
+    exact: bool | None
+    error_interval: list[float] | None
+    reason: str | None
 
 
 @dataclass(frozen=True)
@@ -100,15 +115,14 @@ class _Trial:
         return Fraction(1, 2) - (Fraction(1, 2) - Fraction(str(NOISE))) * agreement
 
 
-def measure(learner: Adapter, cell: Cell) -> dict[str, Any]:
-    """A point of a curve, as JSON."""
+def measure(learner: Adapter, cell: Cell) -> Point:
     crossings: list[float] = []
     runs = []
     for number in range(cell.trials):
         trial = _Trial(learner, cell, number)
         guess = round(statistics.geometric_mean(crossings)) if crossings else cell.n
         if (found := trial.crossing(min(guess, cell.most_samples))) is None:
-            return missed(cell, "never", f"not within ε after {cell.most_samples:,} examples")
+            return _missed(cell, "never", f"not within ε after {cell.most_samples:,} examples")
         crossings.append(found[0])
         runs.append((found[1], trial.opt))
     middle, opt = sorted(runs, key=lambda pair: pair[0].error)[len(runs) // 2]
@@ -129,6 +143,21 @@ def measure(learner: Adapter, cell: Cell) -> dict[str, Any]:
     }
 
 
-def missed(cell: Cell, status: str, reason: str) -> dict[str, Any]:
-    unknown = ("samples", "seconds", "error", "optimum", "exact", "error_interval")
-    return {"n": cell.n, "status": status, **dict.fromkeys(unknown), "trials": [], "reason": reason}
+def missed_by(cell: Cell, fault: Fault) -> Point:
+    reason = f"in {fault.stage}, {fault.message}"
+    return _missed(cell, "timeout" if fault.kind == "hang" else "error", reason)
+
+
+def _missed(cell: Cell, status: Literal["never", "timeout", "error"], reason: str) -> Point:
+    return Point(
+        n=cell.n,
+        status=status,
+        samples=None,
+        seconds=None,
+        trials=[],
+        error=None,
+        optimum=None,
+        exact=None,
+        error_interval=None,
+        reason=reason,
+    )

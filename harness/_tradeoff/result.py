@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from halfspec._tradeoff.families import NOISE
-from halfspec._tradeoff.measure import EPSILON
+from halfspec._tradeoff.measure import EPSILON, Point
 
 
 @dataclass(frozen=True)
 class Curve:
     learner: str
     family: str
-    points: list[dict[str, Any]]
+    points: list[Point]
 
     @property
-    def learnt(self) -> list[dict[str, Any]]:
+    def learnt(self) -> list[Point]:
         return [point for point in self.points if point["status"] == "learnt"]
 
     @property

@@ -3,13 +3,22 @@
 import hashlib
 import json
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from halfspec._core.stored import StoredFormat
 from halfspec._formats.output import write_whole
+from halfspec._tradeoff.measure import Point
 
-FORMAT, VERSION = "halfspec-tradeoff-cell", 1
-_FIELDS = {"n", "status", "samples", "seconds", "trials", "reason"}
+
+@dataclass(frozen=True)
+class _StoredCell:
+    key: dict[str, Any]
+    point: Point
+
+
+_FORMAT = StoredFormat("halfspec-tradeoff-cell", "a cell of the tradeoff", {1: _StoredCell})
 
 
 class Store:
@@ -18,24 +27,18 @@ class Store:
         if self._folder:
             self._folder.mkdir(parents=True, exist_ok=True)
 
-    def load(self, key: dict[str, Any]) -> dict[str, Any] | None:
+    def load(self, key: dict[str, Any]) -> Point | None:
         """None if the cell is missing or damaged. It is then measured again."""
         if self._folder:
-            with suppress(OSError, ValueError, KeyError, TypeError):
-                saved = json.loads((self._folder / _name(key)).read_bytes())
-                is_ours = (saved["format"], saved["version"], saved["key"]) == (
-                    FORMAT,
-                    VERSION,
-                    key,
-                )
-                if is_ours and set(saved["point"]) >= _FIELDS:
-                    return dict(saved["point"])
+            with suppress(OSError, ValueError):
+                cell = _FORMAT.read(json.loads((self._folder / _name(key)).read_bytes()))
+                return cell.point if cell.key == key else None
         return None
 
-    def save(self, key: dict[str, Any], point: dict[str, Any]) -> None:
+    def save(self, key: dict[str, Any], point: Point) -> None:
         if self._folder:
-            saved = {"format": FORMAT, "version": VERSION, "key": key, "point": point}
-            write_whole(self._folder / _name(key), json.dumps(saved) + "\n")
+            document = _FORMAT.document(_StoredCell(key, point))
+            write_whole(self._folder / _name(key), json.dumps(document) + "\n")
 
 
 def _name(key: dict[str, Any]) -> str:
