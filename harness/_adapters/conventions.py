@@ -72,7 +72,11 @@ class Conventions:
         try:
             yield
         except Fault as fault:
-            if fault.kind == "crash" and self.labels == "pm1" and _ASKS_FOR_01.search(fault.message):
+            if (
+                fault.kind == "crash"
+                and self.labels == "pm1"
+                and _ASKS_FOR_01.search(fault.message)
+            ):
                 fault.message += " (if it needs labels of 0 and 1, give --labels 01)"
             elif fault.kind == "crash" and _has_one_label(y):
                 fault.message += " (if it needs both labels, give --one-label constant)"

@@ -9,14 +9,13 @@ from pathlib import Path
 
 from halfspec._adapters.adapter import Adapter, Setting
 from halfspec._adapters.batch import Batch
-from halfspec._adapters.conventions import PLAIN, Conventions
+from halfspec._adapters.conventions import Conventions
 from halfspec._adapters.placeholders import fill
 from halfspec._adapters.targets import TrainPredict
 from halfspec._formats.source import MOST_BYTES, quoted
 from halfspec._run.faults import Fault, TargetError, ended
 from halfspec._run.resident import stage
 from halfspec.oracles._arrays import Array
-from halfspec.spec.vectors import Vector, sign
 
 
 class FileAdapter(Adapter):
@@ -41,7 +40,9 @@ class FileAdapter(Adapter):
             raise Fault("quit", "predict", "it exited with status 0, but did not write {out}")
         with self._paths["out"].open(encoding="utf-8-sig", errors="surrogateescape") as out:
             lines = out.read(MOST_BYTES).splitlines()
-        return self.conventions.from_learner([self._number(line.strip()) for line in lines if line.strip()], len(x))
+        return self.conventions.from_learner(
+            [self._number(line.strip()) for line in lines if line.strip()], len(x)
+        )
 
     def _run(self, name: str, template: Sequence[str], file: str, x: Batch, y: list[int]) -> None:
         words = self.conventions.words

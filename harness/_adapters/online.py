@@ -83,7 +83,9 @@ class OnlineProgram(OnlineAdapter):
         check_answered("online", self._program.ask("online", {**setting.task, "seed": seed}))
 
     def _update(self, x: Batch, y: Array) -> None:
-        check_answered("update", self._program.ask("update", {"y": y.tolist()}, **x.protocol_field()))
+        check_answered(
+            "update", self._program.ask("update", {"y": y.tolist()}, **x.protocol_field())
+        )
 
     def _fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
         self.start(setting, seed)

@@ -17,10 +17,10 @@ import numpy as np
 
 from halfspec._adapters.adapter import Adapter, Setting, call_with_size
 from halfspec._adapters.batch import Batch
-from halfspec._adapters.conventions import PLAIN, Conventions
+from halfspec._adapters.conventions import Conventions
 from halfspec._adapters.placeholders import fill_parameter
 from halfspec._adapters.targets import PythonTarget
-from halfspec._run.faults import Fault, TargetError
+from halfspec._run.faults import TargetError
 from halfspec._run.resident import place, stage, summary
 from halfspec.impl._features import ExpansionTooLargeError
 from halfspec.oracles._arrays import Array

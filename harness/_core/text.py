@@ -10,7 +10,7 @@ def printable(text: str, *, keep_lines: bool = False) -> str:
 
 
 def table(rows: Sequence[Sequence[object]], right: Container[int] = ()) -> str:
-    """Printable cells in columns. Those whose numbers, from 0, are in `right` align to the right."""
+    """Printable cells in columns. Those numbered in `right`, from 0, align to the right."""
     from rich.cells import cell_len
 
     cells = [[printable(str(cell)) for cell in row] for row in rows]

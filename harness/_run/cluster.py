@@ -76,5 +76,3 @@ def alone(function: Callable[..., Any], *arguments: object) -> Any:
     """Z3 and Hypothesis keep global state, and a Dask worker may run tasks in several threads."""
     with _alone:
         return function(*arguments)
-
-

@@ -154,7 +154,7 @@ class Runner:
                 self._idle.append((build, worker))
 
     def _take(self, build: Build) -> "_AnyWorker":
-        """The last idle worker with this resident, or else a new one, perhaps in another's place."""
+        """The last idle worker with this resident, or a new one, perhaps in another's place."""
         for i in reversed(range(len(self._idle))):
             if self._idle[i][0] is build:
                 return self._idle.pop(i)[1]
