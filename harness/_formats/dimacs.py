@@ -4,13 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from halfspec._formats.decimals import PLAIN, exact
 from halfspec._formats.source import MOST_DIGITS, PathLike, Source, quoted
-from halfspec.spec.formulas import Clause, Formula, has_three_variables
+from halfspec.spec.arithmetic import Rational
+from halfspec.spec.formulas import Clause, Formula, Kind, has_three_variables
 
 _NUMBER = re.compile(rf"0{{1,{MOST_DIGITS}}}|[-+]?(?=0*[1-9])[0-9]{{1,{MOST_DIGITS}}}")
 _PLAIN_CLAUSE = re.compile(r"(?:-?[1-9][0-9]{0,17} )++0")
+_INNER_ZERO = re.compile(r"0(?<![0-9.]0)[ \t]+[-+0-9]")
+_SOME_CLAUSES = re.compile(r"(?:(?:h|[0-9.]+) (?:[-+]?[1-9][0-9]* )++0 )++")
 _KEYWORDS = {"C": "c", "H": "h", "P": "p"}
 _Row = tuple[int, list[str]]
 
@@ -21,19 +25,28 @@ class _Header:
     is_weighted: bool
     variables: int
     clauses: int
-    top: int | None = None
+    top: Rational | None = None
 
 
 class _Entry(NamedTuple):
     line: int
-    weight: int | None
+    weight: Rational | None
     """None for a hard clause."""
     clause: Clause
 
 
-def read_dimacs(path: PathLike, kind: Literal["cnf", "maj"] = "cnf") -> Formula:
+def read_dimacs(path: PathLike, kind: Kind = "cnf", *, encoding: str | None = None) -> Formula:
     """Read a formula. With kind "maj", each clause is the majority of its three literals."""
-    source = Source(path)
+    return parse_dimacs(Source(path, encoding), kind)
+
+
+def parse_dimacs(source: Source, kind: Kind) -> Formula:
+    _refuse_variable_zero(source)
+    return formula_as_written(source, kind)
+
+
+def formula_as_written(source: Source, kind: Kind) -> Formula:
+    """Every 0 ends a clause, even where it was meant as a variable."""
     header, rows = _find_header(source, _rows(source))
     soft, weights, hard = [], [], []
     n = header.variables if header else 0
@@ -75,6 +88,28 @@ def _rows(source: Source) -> Iterator[_Row]:
         yield line, words[: words.index("c")] if "c" in words else words
 
 
+def _refuse_variable_zero(source: Source) -> None:
+    """A file with a clause to a line, and a 0 inside one, has numbered its variables from 0."""
+    if not any(_INNER_ZERO.search(text) for _, text in source.lines()):
+        return
+    announced, is_weighted, count, first_line = None, True, 0, None
+    for line, words in _rows(source):
+        if words[0] == "p":
+            announced, is_weighted = "".join(words[3:4]), "".join(words[1:2]).lower() != "cnf"
+            count = 0
+        elif words[-1] == "0":
+            count += 1
+            literals = words[is_weighted:-1]
+            if "0" in literals or "-0" in literals:
+                if announced or not _SOME_CLAUSES.fullmatch(" ".join(words) + " "):
+                    first_line = first_line or line
+        elif count or announced:
+            return
+    if first_line and announced in (None, str(count)):
+        cause = "expected a literal, found 0 inside a clause: variables start at 1"
+        raise source.error(first_line, cause)
+
+
 def _find_header(source: Source, rows: Iterator[_Row]) -> tuple[_Header | None, Iterator[_Row]]:
     """The header if there is one, and the rows after it. Lines of text above it are a title."""
     title: _Row | None = None
@@ -83,7 +118,8 @@ def _find_header(source: Source, rows: Iterator[_Row]) -> tuple[_Header | None, 
             if title:
                 source.warn(title[0], "skipped the text above the header")
             return _read_header(source, line, words), rows
-        if not all(word == "h" or _NUMBER.fullmatch(word) for word in words):
+        has_weight = len(words) > 1 and PLAIN.fullmatch(words[0]) and words[-1] == "0"
+        if not (has_weight or all(word == "h" or _NUMBER.fullmatch(word) for word in words)):
             title = title or (line, words)
         else:
             return None, chain([title] if title else [], [(line, words)], rows)
@@ -97,21 +133,23 @@ def _find_header(source: Source, rows: Iterator[_Row]) -> tuple[_Header | None, 
 def _read_header(source: Source, line: int, words: list[str]) -> _Header:
     dialect, numbers = "".join(words[1:2]).lower(), words[2:]
     counts = {"cnf": (2,), "wcnf": (2, 3)}.get(dialect, ())
-    if len(numbers) not in counts or not all(_NUMBER.fullmatch(w) and int(w) >= 0 for w in numbers):
+    are_numbers = all(map(_NUMBER.fullmatch, numbers[:2])) and all(map(PLAIN.fullmatch, numbers))
+    if len(numbers) not in counts or not are_numbers or min(map(exact, numbers)) < 0:
         raise source.error(
             line,
             "expected `p cnf VARIABLES CLAUSES` or `p wcnf VARIABLES CLAUSES [TOP]`, "
             f"found {quoted(' '.join(words))}",
         )
     source.check_count(line, int(numbers[1]), "clauses")
-    return _Header(line, dialect == "wcnf", *map(int, numbers))
+    top = exact(numbers[2]) if numbers[2:] else None
+    return _Header(line, dialect == "wcnf", int(numbers[0]), int(numbers[1]), top)
 
 
 def _entries(source: Source, header: _Header | None, rows: Iterator[_Row]) -> Iterator[_Entry]:
     is_weighted = header is None or header.is_weighted
     top = header.top if header else None
     start: int | None = None
-    weight: int | None = 1
+    weight: Rational | None = 1
     literals: list[int] = []
     for line, words in rows:
         if start is None and _PLAIN_CLAUSE.fullmatch(" ".join(words)):
@@ -134,18 +172,20 @@ def _entries(source: Source, header: _Header | None, rows: Iterator[_Row]) -> It
     if start is not None:
         if not literals:
             raise source.error(start, "a weight has no clause: the file is probably cut short")
+        source.warn(start, "the last clause has no closing 0, so the file may be cut short")
         yield _Entry(start, weight, tuple(literals))
 
 
 def _read_weight(
-    source: Source, line: int, word: str, top: int | None, header: _Header | None
-) -> int | None:
+    source: Source, line: int, word: str, top: Rational | None, header: _Header | None
+) -> Rational | None:
     if word == "h":
         return None
-    weight = _read_number(source, line, word, "a whole weight")
+    is_decimal = not word.isdigit() and PLAIN.fullmatch(word)
+    weight = exact(word) if is_decimal else _read_number(source, line, word, "a weight")
     if weight < 0:
         hint = "" if header else ". A formula without weights needs a `p cnf` header"
-        raise source.error(line, f"the weight {weight} is negative{hint}")
+        raise source.error(line, f"the weight {word} is negative{hint}")
     return None if top is not None and weight >= top else weight
 
 

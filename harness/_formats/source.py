@@ -23,6 +23,9 @@ MOST_DIGITS = 100
 MOST_ROWS = 5_000_000
 """Clauses, examples or games."""
 
+NOT_TEXT = "not UTF-8 text (name its encoding, as in --encoding cp1252 or --encoding utf-16)"
+
+_GARBLED = re.compile("[\0\udc80-\udcff]")
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
 _MAGIC = {b"\x1f\x8b": ".gz", b"\xfd7zXZ": ".xz", b"BZh": ".bz2"}
 
@@ -35,15 +38,41 @@ class InputWarning(UserWarning):
     """Something odd in a file that could be read all the same."""
 
 
-class Source:
+class Origin:
+    """Where data came from, so that a message can point there."""
+
+    def __init__(self, name: str, unit: str = "line") -> None:
+        self.name = name
+        self._unit = unit
+
+    def check_count(self, line: int, count: int, things: str) -> None:
+        if count > MOST_ROWS:
+            raise self.error(line, f"it is past the limit of {MOST_ROWS:,} {things}")
+
+    def error(self, line: int | None, cause: str) -> InputError:
+        return InputError(self._at(line, cause))
+
+    def warn(self, line: int | None, cause: str) -> None:
+        warnings.warn(self._at(line, cause), InputWarning, stacklevel=2)
+
+    def _at(self, line: int | None, cause: str) -> str:
+        place = f", {self._unit} {line}" if line else ""
+        return f"{self.name}{place}: {cause}"
+
+
+class Source(Origin):
     """A text file, perhaps compressed. The path "-" is standard input."""
 
-    def __init__(self, path: PathLike) -> None:
+    def __init__(self, path: PathLike, encoding: str | None = None) -> None:
         is_stdin = path == "-"
-        self.name = "standard input" if is_stdin else os.fspath(path)
+        super().__init__("standard input" if is_stdin else os.fspath(path))
+        self._encoding = encoding or "utf-8-sig"
+        check_encoding(self._encoding)
         suffixes = Path(self.name.lower()).suffixes
         opener = _OPENERS.get(suffixes[-1]) if suffixes else None
         self.suffix = "".join(suffixes[-2:-1] if opener else suffixes[-1:])
+        if is_stdin and (sys.stdin is None or sys.stdin.closed):
+            raise self.error(None, "it is closed")
         try:
             with nullcontext(sys.stdin.buffer) if is_stdin else open(path, "rb") as file:
                 self._bytes: bytes = file.read(MOST_BYTES + 1)
@@ -56,14 +85,17 @@ class Source:
         if len(self._bytes) > MOST_BYTES:
             raise self.error(None, f"the text is past the limit of {MOST_BYTES >> 20} MiB")
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """Bytes that are not UTF-8 pass through, since they do no harm in a comment."""
-        text = io.TextIOWrapper(io.BytesIO(self._bytes), "utf-8-sig", "surrogateescape")
-        return enumerate(text, 1)
+    def text(self) -> io.TextIOWrapper:
+        """Bytes that the encoding lacks pass through, since they do no harm in a comment."""
+        return io.TextIOWrapper(io.BytesIO(self._bytes), self._encoding, "surrogateescape")
 
-    def check_count(self, line: int, count: int, things: str) -> None:
-        if count > MOST_ROWS:
-            raise self.error(line, f"it is past the limit of {MOST_ROWS:,} {things}")
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Files that were joined bring a byte-order mark each, so any line may start with one."""
+        try:
+            for line, text in enumerate(self.text(), 1):
+                yield line, text.removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise self.error(None, f"it is not {self._encoding} text") from error
 
     def json(self) -> Any:
         """A number with a point is read exactly, as a `Decimal`."""
@@ -74,14 +106,12 @@ class Source:
         except (ValueError, ArithmeticError, RecursionError) as error:
             raise self.error(None, "a number is too long, or the nesting too deep") from error
 
-    def error(self, line: int | None, cause: str) -> InputError:
-        return InputError(self._at(line, cause))
 
-    def warn(self, line: int | None, cause: str) -> None:
-        warnings.warn(self._at(line, cause), InputWarning, stacklevel=2)
-
-    def _at(self, line: int | None, cause: str) -> str:
-        return f"{self.name}: {cause}" if line is None else f"{self.name}, line {line}: {cause}"
+def check_encoding(name: str) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except (LookupError, ValueError):
+        raise ValueError(f"there is no text encoding {quoted(name)}") from None
 
 
 def _opener_for(content: bytes) -> Callable[..., Any] | None:
@@ -91,12 +121,12 @@ def _opener_for(content: bytes) -> Callable[..., Any] | None:
 
 
 def is_garbled(text: str) -> bool:
-    return any(c == "\0" or "\udc80" <= c <= "\udcff" for c in text)
+    return _GARBLED.search(text) is not None
 
 
 def quoted(text: str) -> str:
     """A piece of a file, made short and safe to print."""
     start = text[:40]
     if is_garbled(start):
-        return "data that is not UTF-8 text"
+        return f"data that is {NOT_TEXT}"
     return repr(start) + ("..." if len(text) > len(start) else "")
