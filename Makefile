@@ -7,13 +7,16 @@ BIN := $(VENV)/bin
 FILES := $(shell find harness spec impl oracles evidence -name '*.py' -o -name '*.json' -o -name '*.html' | sort | cksum | cut -d ' ' -f 1)
 STAMP := $(VENV)/installed-$(FILES)
 
-.PHONY: verify test lint docs gate vectors mutants
+.PHONY: verify test test-slow lint docs site gate vectors mutants
 
 verify: $(STAMP)-core
 	@$(BIN)/halfspec verify $(ARGS)
 
 test: $(STAMP)-test
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto -m "not slow" $(ARGS)
+
+test-slow: $(STAMP)-test
+	$(BIN)/pytest -n auto -m slow $(ARGS)
 
 lint: $(STAMP)-lint
 	$(BIN)/ruff check .
@@ -25,6 +28,9 @@ docs: $(STAMP)-core
 	$(BIN)/halfspec claims --markdown > $(VENV)/claims.md
 	mv $(VENV)/claims.md docs/claims.md
 
+site: $(STAMP)-docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs build/manual
+
 gate: $(STAMP)-core
 	$(BIN)/halfspec gate --command '$(BIN)/halfspec serve' $(ARGS)
 
@@ -34,13 +40,19 @@ vectors: $(STAMP)-core
 mutants: $(STAMP)-mutants
 	$(BIN)/python benchmarks/mutants.py $(ARGS)
 
-$(BIN)/pip:
-	$(PYTHON) -m venv $(VENV)
+$(BIN)/uv:
+	@echo "Making $(VENV) ..."
+	@$(PYTHON) -m venv $(VENV)
+	@$(BIN)/pip install --quiet --disable-pip-version-check uv
 
-$(STAMP)-%: pyproject.toml $(if $(wildcard build/__editable__*),,relink) | $(BIN)/pip
+# uv cannot prefer wheels, only insist on them. So a platform that lacks one gets a second try.
+INSTALL = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
+	--config-settings-package halfspec:editable_mode=strict --reinstall-package halfspec \
+	--editable '.$(if $(filter core,$*),,[$*])'
+
+$(STAMP)-%: pyproject.toml $(if $(wildcard build/__editable__*),,relink) | $(BIN)/uv
 	@echo "Installing halfspec into $(VENV) ..."
-	@$(BIN)/pip install --quiet --config-settings editable_mode=strict \
-		--editable '.$(if $(filter core,$*),,[$*])'
+	@$(INSTALL) --only-binary :all: || $(INSTALL)
 	@find $(VENV) -maxdepth 1 -name 'installed-*' ! -name 'installed-$(FILES)-*' -delete
 	@touch $@
 

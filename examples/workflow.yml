@@ -14,10 +14,9 @@ jobs:
         with:
           python-version: "3.12"
       - name: Install halfspec
-        env:
-          # A repository variable: the path of a wheel, or git+URL@COMMIT.
-          HALFSPEC: ${{ vars.HALFSPEC }}
-        run: pip install "$HALFSPEC"
+        # Commit this file, with one line: the path of a wheel, or halfspec @ git+URL@COMMIT.
+        # A repository variable would not do, since pull requests from forks get none.
+        run: pip install --requirement requirements-gate.txt
       - name: Build
         run: cc -O2 -o val val.c
       - name: Gate
