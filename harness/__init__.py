@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from halfspec._refute import Refutation as Refutation
     from halfspec._refute import refute as refute
     from halfspec._registry import claims as claims
+    from halfspec._registry import explain as explain
     from halfspec._registry import verify as verify
     from halfspec._reports.pages import html_report as html_report
     from halfspec._run.cluster import ClusterError as ClusterError
@@ -46,9 +47,10 @@ if TYPE_CHECKING:
     from halfspec._run.faults import TargetError as TargetError
     from halfspec._tradeoff.api import tradeoff as tradeoff
     from halfspec._tradeoff.result import Tradeoff as Tradeoff
-    from halfspec._verify.report import ClaimInfo as ClaimInfo
-    from halfspec._verify.report import ClaimResult as ClaimResult
+    from halfspec._verify.explanation import Explanation as Explanation
     from halfspec._verify.report import Verification as Verification
+    from halfspec._verify.results import ClaimInfo as ClaimInfo
+    from halfspec._verify.results import ClaimResult as ClaimResult
     from halfspec.oracles import erm as erm
     from halfspec.oracles import val as val
 
@@ -56,11 +58,12 @@ _HOMES = {
     "Audit": "_audit.result",
     "BooleanFunction": "_formats.functions",
     "CheckResult": "_certificates.checking",
-    "ClaimInfo": "_verify.report",
-    "ClaimResult": "_verify.report",
+    "ClaimInfo": "_verify.results",
+    "ClaimResult": "_verify.results",
     "ClusterError": "_run.cluster",
     "Command": "_adapters.targets",
     "Counterexample": "_audit.counterexample",
+    "Explanation": "_verify.explanation",
     "Finding": "_audit.findings",
     "Games": "_formats.games",
     "Gate": "_gate.result",
@@ -81,6 +84,7 @@ _HOMES = {
     "claims": "_registry",
     "cluster": "_run.cluster",
     "erm": "oracles",
+    "explain": "_registry",
     "gate": "_gate.api",
     "gate_tests": "_gate.testing",
     "html_report": "_reports.pages",

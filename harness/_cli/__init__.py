@@ -13,12 +13,12 @@ from halfspec._cli.formulas import generate, refute
 from halfspec._cli.gate import gate, serve, vectors
 from halfspec._cli.tradeoff import tradeoff
 from halfspec._cli.val import val
-from halfspec._cli.verify import claims, verify
+from halfspec._cli.verify import claims, explain, verify
 
 
 @click.group(
     commands=[
-        *(claims, verify, val, erm, check, degree, audit, replay),
+        *(claims, verify, explain, val, erm, check, degree, audit, replay),
         *(refute, generate, gate, vectors, serve, tradeoff),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -1,5 +1,6 @@
 """`--load`, for the commands that take users' own claims and classes."""
 
+import os
 import sys
 from contextlib import redirect_stdout
 
@@ -9,8 +10,13 @@ from halfspec._cli.common import BadInput
 
 
 def _load(context: click.Context, option: click.Parameter, files: tuple[str, ...]) -> None:
+    from platformdirs import user_cache_path
+
     from halfspec._core.extensions import LoadError, load, load_installed
 
+    # Checks draw cases with Hypothesis, which would leave its caches in the user's folder.
+    hypothesis_cache = user_cache_path("halfspec") / "hypothesis"
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(hypothesis_cache))
     try:
         # What a file prints must not land in the command's JSON.
         with redirect_stdout(sys.stderr):

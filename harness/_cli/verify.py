@@ -1,10 +1,10 @@
-"""`halfspec claims` and `halfspec verify`."""
+"""`halfspec claims`, `halfspec verify` and `halfspec explain`."""
 
-import os
-import tempfile
-import time
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
@@ -14,30 +14,27 @@ from halfspec._cli.common import (
     check_distinct,
     check_writable,
     echo_json,
+    finish,
     html_option,
     jobs_option,
     json_option,
     junit_option,
     scheduler_option,
     seed_option,
-    write_html,
-    write_whole,
 )
+from halfspec._cli.loading import load_option
+
+if TYPE_CHECKING:
+    from halfspec._verify.results import ClaimResult
+
+_COLOURS = {"holds": "green", "erratum": "yellow", "refuted": "bold red", "error": "bold red"}
 
 _patterns = click.argument("patterns", nargs=-1, metavar="[PATTERN]...")
 
 
-def _select(patterns: tuple[str, ...]) -> list[str]:
-    from halfspec._registry import select
-
-    try:
-        return select(patterns)
-    except ValueError as error:
-        raise BadInput(str(error)) from error
-
-
 @click.command()
 @_patterns
+@load_option
 @json_option
 @click.option("--markdown", is_flag=True, help="Print the manual's page, with checks and mutants.")
 def claims(patterns: tuple[str, ...], as_json: bool, markdown: bool) -> None:
@@ -45,19 +42,18 @@ def claims(patterns: tuple[str, ...], as_json: bool, markdown: bool) -> None:
 
     A PATTERN is a glob over their ids, such as 'matrix.*'.
     """
-    from halfspec import _registry
-    from halfspec._cli import manual, tables
-    from halfspec._core.codec import to_json
-
     if as_json and markdown:
         raise click.UsageError("choose one of --json and --markdown")
-    listed = _registry.claims(_select(patterns))
+    with _running_claims():
+        from halfspec import _registry
+        from halfspec._core.codec import to_json
+        from halfspec._verify import manual, text
+
+        listed = _registry.claims(patterns)
     if as_json:
         echo_json({"claims": to_json(listed)})
-    elif markdown:
-        click.echo(manual.claims_page(listed), nl=False)
     else:
-        tables.print_claims(listed)
+        click.echo(manual.claims_page(listed) if markdown else text.listing(listed))
 
 
 @click.command()
@@ -66,8 +62,9 @@ def claims(patterns: tuple[str, ...], as_json: bool, markdown: bool) -> None:
     "--profile",
     type=click.Choice(["quick", "full"]),
     default="quick",
-    help="quick (the default) takes seconds. full tries larger and more cases.",
+    help="quick (the default) takes a minute or two. full tries larger and more cases.",
 )
+@load_option
 @seed_option
 @jobs_option
 @scheduler_option
@@ -83,35 +80,76 @@ def verify(
     junit: Path | None,
     html: Path | None,
 ) -> None:
-    """Check the claims of the sources.
+    """Check the claims of the sources, and your own.
 
     A PATTERN is a glob over their ids, such as 'matrix.*'.
     """
     check_distinct([junit, html])
     if junit:
         check_writable(junit)
-    started = time.monotonic()
-    with tempfile.TemporaryDirectory() as scratch:
-        # Hypothesis would otherwise leave its caches in the user's folder.
-        os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", scratch)
-        try:
-            from halfspec import _registry
-            from halfspec._cli import tables
+    with _running_claims():
+        from halfspec import _registry
 
-            ids = _select(patterns)
-            with tables.progress(len(ids)) as advance:
-                run = _registry.verify(
-                    ids, profile=profile, seed=seed, jobs=jobs, on_result=advance
-                )
-        except KeyboardInterrupt:
-            raise NoVerdict("interrupted: only the claims listed above were checked") from None
+        ids = _registry.select(patterns)
+        with _progress(len(ids)) as advance:
+            run = _registry.verify(ids, profile=profile, seed=seed, jobs=jobs, on_result=advance)
+    finish(run, as_json=as_json, junit=junit, html=html)
 
-    if as_json:
-        echo_json(run.to_json())
-    else:
-        tables.print_verification(run, time.monotonic() - started)
-    if junit:
-        write_whole(junit, run.to_junit())
-    write_html(html, run)
-    if not run.passed:
-        raise click.exceptions.Exit(1)
+
+@click.command()
+@click.argument("claim")
+@load_option
+@seed_option
+@json_option
+@html_option
+def explain(claim: str, seed: int, as_json: bool, html: Path | None) -> None:
+    """Show what a claim says, and on what evidence.
+
+    It gives the statement as printed and as corrected, the predicate's code and one small case
+    worked. It runs the claim's quick checks, and lists what is proved, what is tested and what is
+    not. CLAIM is an id from `halfspec claims`.
+    """
+    with _running_claims():
+        from halfspec import _registry
+
+        explanation = _registry.explain(claim, seed=seed)
+    finish(explanation, as_json=as_json, html=html)
+
+
+@contextmanager
+def _running_claims() -> Iterator[None]:
+    try:
+        # What a user's predicate prints must not land in the command's JSON.
+        with redirect_stdout(sys.stderr):
+            yield
+    except ValueError as error:
+        raise BadInput(str(error)) from error
+    except KeyboardInterrupt:
+        raise NoVerdict("interrupted: only the claims listed above were checked") from None
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[["ClaimResult"], None]]:
+    """A line for each finished claim on standard error, under a bar if that is a terminal."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+    from rich.text import Text
+
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    columns = ("Checking claims", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    ) as bar:
+        task = bar.add_task("", total=total)
+
+        def advance(result: "ClaimResult") -> None:
+            bar.advance(task)
+            done = f"[{bar.tasks[0].completed:>{len(str(total))}}/{total}]"
+            status = Text(result.status, _COLOURS.get(result.status, ""))
+            console.print(done, result.id, status, f"({result.seconds:.1f} s)")
+
+        yield advance

@@ -4,22 +4,19 @@ import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from textwrap import fill, indent
 from typing import Any, ClassVar
 
 from halfspec._core.codec import to_json
 from halfspec._core.report import Report
-from halfspec._core.text import printable
 from halfspec._verify.checks import Case, Check, Exhaustive, Randomized, Statistical
 from halfspec._verify.judge import judge, printed_statement, run_check, runs_the_statement
 from halfspec._verify.plan import Plan
-from halfspec._verify.report import CheckResult, ClaimResult
+from halfspec._verify.results import FOR_EVERY_SIZE, CheckResult, ClaimResult
+from halfspec._verify.text import sections, wrapped
 from halfspec._verify.values import show
 from halfspec._verify.working import Line, Notebook, source_of
 from halfspec.spec.claim import Claim
 
-_WIDTH = 100
-_FOR_EVERY_SIZE = ("proved", "lemma")
 _FROM_THE_CHECK = ("rng", "false_alarm", "is_rare", "is_pac")
 
 
@@ -52,8 +49,8 @@ class Explanation(Report):
     job: ClassVar[str] = "explain"
     result: ClaimResult
     """The run of the quick profile on which the rest is based."""
-    printed: str
-    """The source's statement, in our words."""
+    printed: str | None
+    """The source's statement, in our words. An erratum's is its `printed` check's docstring."""
     corrected: str | None
     """For an erratum, the statement that holds."""
     code: str | None
@@ -69,11 +66,11 @@ class Explanation(Report):
     @property
     def proved(self) -> list[CheckResult]:
         """The proofs, of the whole claim or of a step."""
-        return [check for check in self._passed if check.evidence in _FOR_EVERY_SIZE]
+        return [check for check in self._passed if check.evidence in FOR_EVERY_SIZE]
 
     @property
     def tested(self) -> list[CheckResult]:
-        return [check for check in self._passed if check.evidence not in _FOR_EVERY_SIZE]
+        return [check for check in self._passed if check.evidence not in FOR_EVERY_SIZE]
 
     @property
     def untested(self) -> str:
@@ -102,37 +99,28 @@ class Explanation(Report):
             **{name: to_json(getattr(self, name)) for name in (*of_self, *of_checks)},
         }
 
-    def page_fields(self) -> dict[str, Any]:
-        return {"worked": self.worked, "against_printed": self.against_printed}
-
     def __str__(self) -> str:
-        result = self.result
-        blocks = [f"{result.id}: {result.status}\n{result.source}"]
-        blocks += [f"{title}\n{indent(body, '    ')}" for title, body in self._sections() if body]
-        return printable("\n\n".join(blocks), keep_lines=True)
+        return sections(self._sections())
 
     def _sections(self) -> Iterator[tuple[str, str]]:
-        yield "As printed (in our words)", _wrapped(self.printed)
-        yield "As corrected", _wrapped(self.corrected or "")
-        yield "Note", _wrapped(self.result.note)
+        yield f"{self.result.id} - {self.result.status}", self.result.source
+        yield "As printed (in our words)", wrapped(self.printed or "")
+        yield "As corrected", wrapped(self.corrected or "")
+        yield "Note", wrapped(self.result.note)
         yield "Why the printed statement is false", str(self.against_printed or "")
         yield "The predicate", (self.code or "").rstrip()
         yield "One case, worked", str(self.worked or "")
         yield "Why the run failed", "" if self.result.passed else self.result.details()
         yield "Proved, for every size", "\n".join(map(_bullet, self.proved)) or "Nothing."
         yield "Tested", "\n".join(map(_bullet, self.tested)) or "Nothing."
-        yield "Not shown", _wrapped(self.untested)
-
-
-def _wrapped(text: str) -> str:
-    return "\n\n".join(fill(paragraph, _WIDTH - 4) for paragraph in text.split("\n\n"))
+        yield "Not shown", wrapped(self.untested)
 
 
 def _bullet(check: CheckResult) -> str:
     kinds = {"proved": "The whole claim", "lemma": "A step"}
     kind = kinds.get(check.evidence, f"{check.evidence.capitalize()}, {_cases(check.cases)}")
     sensitivity = f" Sensitivity: {check.sensitivity}." if check.sensitivity else ""
-    return fill(f"- {kind}: {check.scope}.{sensitivity}", _WIDTH - 4, subsequent_indent="  ")
+    return wrapped(f"- {kind}: {check.scope}.{sensitivity}", hanging="  ")
 
 
 def _cases(count: int) -> str:
@@ -145,7 +133,7 @@ def explanation(claim: Claim, plan: Plan, seed: int) -> Explanation:
     small = _on_one_case(claim, plan)
     return Explanation(
         result,
-        printed=(printed_statement(plan) or claim.note) if is_erratum else claim.statement,
+        printed=printed_statement(plan) if is_erratum else claim.statement,
         corrected=claim.statement if is_erratum else None,
         code=source_of(claim.predicate) if plan.checks else None,
         worked=small and _work(claim, small, plan, seed),

@@ -12,7 +12,7 @@ import numpy as np
 from halfspec._core.codec import to_json
 from halfspec._verify.checks import Check, Evidence, Outcome, Parts, Statistical, describe
 from halfspec._verify.plan import Mutant, Plan
-from halfspec._verify.report import CheckInfo, CheckResult, ClaimResult, Status
+from halfspec._verify.results import CheckInfo, CheckResult, ClaimResult, Status
 from halfspec._verify.watching import answers_of
 from halfspec.spec.claim import Claim, paragraphs_of
 
@@ -47,7 +47,7 @@ def run_check(claim: Claim, check: Check, parts: Parts, seed: int) -> Outcome:
     seeds = np.random.SeedSequence(seed, spawn_key=[zlib.crc32(name.encode())])
     try:
         return check.run(parts, seeds)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return Outcome(0, crash=describe(error))
 
 

@@ -40,4 +40,6 @@ class _Blackboard(reprlib.Repr):
             named = (f"{f.name}={self.repr1(getattr(x, f.name), level - 1)}" for f in fields(x))
             return f"{type(x).__name__}({', '.join(named) if level > 0 else '...'})"
         # The default form holds an address, which differs from run to run.
-        return f"a {type(x).__name__}" if " at 0x" in repr(x) else super().repr_instance(x, level)
+        return (
+            f"some {type(x).__name__}" if " at 0x" in repr(x) else super().repr_instance(x, level)
+        )

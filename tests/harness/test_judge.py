@@ -1,15 +1,18 @@
 """The rules of evidence, on a toy claim."""
 
+import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
+import z3
 from hypothesis import strategies as st
 
-from halfspec._verify.checks import Exhaustive, Randomized, grid
+from halfspec._verify.checks import Exhaustive, Proved, Randomized, grid
 from halfspec._verify.judge import judge
 from halfspec._verify.plan import Mutant, Plan
 from halfspec._verify.report import Verification
+from halfspec.extend import Theorem
 from halfspec.spec.claim import Claim
 
 
@@ -66,6 +69,7 @@ def test_the_seed_picks_the_cases():
         ({"mutants": [Mutant("broken", double=None)]}, "'broken' crashed"),
         ({"mutants": []}, "at least one"),
         ({"checks": []}, "at least one"),
+        ({"parts": {"double": sys.exit}}, "SystemExit"),
         ({"checks": [SMALL, replace(SMALL, cases=list)]}, "ran no case"),
         ({"checks": [replace(SMALL, cases=lambda: 1 / 0)]}, "ZeroDivisionError"),
         ({"checks": [replace(RANDOM, cases=st.nothing())]}, "crashed"),
@@ -77,6 +81,57 @@ def test_a_claim_without_working_checks_is_an_error(changes, cause):
     result = verdict(**changes)
     assert (result.status, result.passed) == ("error", False)
     assert cause in result.reason
+
+
+def doubles_from_zero(n, double):
+    return doubles(n, double) and double(0) == 0
+
+
+def doubles_or_not(n, double):
+    return doubles(n, lambda n: -1) or double(n) == 2 * n
+
+
+def adds_alone(n, double):
+    return double(n) == 2 * n
+
+
+@pytest.mark.parametrize(
+    ("predicate", "status", "cause"),
+    [
+        (doubles_from_zero, "holds", None),
+        (doubles_or_not, "error", "the checks passed, though doubles did not return True"),
+        (adds_alone, "error", "the claim's predicate, doubles, never ran"),
+    ],
+)
+def test_some_check_must_run_the_claims_own_predicate(predicate, status, cause):
+    result = verdict(checks=[replace(SMALL, predicate=predicate)])
+    assert (result.status, result.reason) == (status, cause)
+
+
+def test_a_part_cannot_stand_in_for_the_claims_predicate():
+    result = verdict(parts={**PLAN.parts, "doubles": adds_alone})
+    assert "never ran" in result.reason
+
+
+def doubling_theorems(double):
+    n = z3.Int("n")
+    yield Theorem("doubling", [], double(n) == n + n)
+
+
+def test_a_theorem_beside_the_predicate_is_only_a_lemma():
+    result = verdict(checks=[SMALL, Proved(doubling_theorems, "every n")])
+    assert (result.evidence, result.proof, result.proved) == (
+        ("lemma", "exhaustive"),
+        "lemma",
+        False,
+    )
+    assert verdict(checks=[Proved(doubling_theorems, "every n")]).status == "error"
+
+
+def test_a_verification_is_true_only_if_it_passed():
+    assert Verification((verdict(),), "quick", 0)
+    assert not Verification((verdict(), verdict(parts={"double": abs})), "quick", 0)
+    assert not Verification((verdict(mutants=[]),), "quick", 0)
 
 
 def test_a_mutant_may_replace_the_statement():

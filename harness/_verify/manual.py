@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from halfspec._verify.report import ClaimInfo
+from halfspec._verify.results import CheckInfo, ClaimInfo
 
 _INTRODUCTION = """\
 # Claims and errata
@@ -27,9 +27,20 @@ def _link(claim: ClaimInfo) -> str:
     return f"[`{claim.id}`](#{claim.id.replace('.', '')})"
 
 
+def _proof(claim: ClaimInfo) -> str:
+    if "proved" in claim.evidence:
+        return "**the whole claim**"
+    return "a step" if "lemma" in claim.evidence else "no"
+
+
+def _row(check: CheckInfo) -> str:
+    sensitivity = f". Sensitivity: {check.sensitivity}" if check.sensitivity else ""
+    return f"| {check.evidence} | {_escaped(check.scope + sensitivity)} |"
+
+
 def claims_page(claims: Sequence[ClaimInfo]) -> str:
-    lines = [_INTRODUCTION, "| Claim | Status | Source |", "| --- | --- | --- |"]
-    lines += [f"| {_link(claim)} | {claim.status} | {claim.source} |" for claim in claims]
+    lines = [_INTRODUCTION, "| Claim | Status | Proved | Source |", "| --- | --- | --- | --- |"]
+    lines += [f"| {_link(c)} | {c.status} | {_proof(c)} | {_escaped(c.source)} |" for c in claims]
 
     errata = [claim for claim in claims if claim.status == "erratum"]
     if errata:
@@ -45,7 +56,9 @@ def claims_page(claims: Sequence[ClaimInfo]) -> str:
             lines += ["", _escaped(claim.note)]
         if claim.checks:
             lines += ["", "| Evidence | Checked |", "| --- | --- |"]
-            lines += [f"| {check.evidence} | {_escaped(check.scope)} |" for check in claim.checks]
+            lines += map(_row, claim.checks)
+        if claim.untested:
+            lines += ["", f"Not shown: {_escaped(claim.untested)}"]
         if claim.faults:
             lines += ["", f"Mutants: {_escaped('; '.join(claim.faults))}."]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines)
