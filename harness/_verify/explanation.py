@@ -136,8 +136,8 @@ def explanation(claim: Claim, plan: Plan, seed: int) -> Explanation:
         printed=printed_statement(plan) if is_erratum else claim.statement,
         corrected=claim.statement if is_erratum else None,
         code=source_of(claim.predicate) if plan.checks else None,
-        worked=small and _work(claim, small, plan, seed),
-        against_printed=plan.printed and _work(claim, plan.printed, plan, seed),
+        worked=_work(claim, small, plan, seed) if small else None,
+        against_printed=_work(claim, plan.printed, plan, seed) if plan.printed else None,
     )
 
 

@@ -1,5 +1,6 @@
 """The registry itself, under pytest."""
 
+import inspect
 from fractions import Fraction
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import halfspec
 from halfspec._registry import plan_of
 from halfspec._verify.checks import Randomized, Statistical
+from halfspec._verify.explanation import _on_one_case, _work
 from halfspec._verify.judge import _Trial
 from halfspec._verify.plan import PLANNERS, Profile
 from halfspec.spec.claim import CLAIMS as STATEMENTS
@@ -39,6 +41,35 @@ class Recorded(_Trial):
         return any(self.run(*pair).refutes for pair in pairs)
 
 
+@every_claim
+def test_a_claim_marks_its_steps_and_its_code_under_test(claim):
+    plan, predicate = plan_of(claim.id, Profile("quick")), STATEMENTS[claim.id].predicate
+    steps = {check.predicate for check in plan.checks} - {predicate}
+    in_spec = [step for step in steps if step.__module__.startswith("halfspec.spec")]
+    assert [step.__name__ for step in in_spec if not hasattr(step, "step_of")] == []
+    if plan.printed:
+        assert plan.printed.predicate.printed_form_of == claim.id
+        assert claim.printed
+    parameters = inspect.signature(predicate).parameters
+    marked = {name for name, p in parameters.items() if "under test" in repr(p.annotation)}
+    assert set(parameters) & set(plan.parts) <= marked
+
+
+@pytest.mark.slow
+@every_claim
+def test_a_claim_has_a_worked_case_and_says_what_is_untested(claim):
+    if claim.status in ("holds", "erratum"):
+        plan, statement = plan_of(claim.id, Profile("quick")), STATEMENTS[claim.id]
+        worked = _work(statement, _on_one_case(statement, plan), plan, seed=0)
+        assert worked.holds
+        assert worked.lines
+        assert claim.untested or "proved" in claim.evidence
+    else:
+        assert "proved" not in claim.evidence
+    assert all(check.sensitivity for check in claim.checks if check.evidence == "statistical")
+
+
+@pytest.mark.slow
 @every_claim
 def test_claim(claim):
     plan = plan_of(claim.id, Profile("quick"))

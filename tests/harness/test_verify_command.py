@@ -1,11 +1,19 @@
+import os
 import shlex
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
 from xml.etree import ElementTree
 
+import psutil
 import pytest
 
 import halfspec
 
 
+@pytest.mark.slow
 def test_the_json_is_the_same_for_any_number_of_jobs(cli, tmp_path):
     ids = ["reduction.corr*", "domain.*", "refute.comp*"]
     one, two = (cli("verify", *ids, "--json", "--seed", 7, "--jobs", jobs) for jobs in (1, 2))
@@ -42,6 +50,7 @@ def test_a_terminal_without_unicode(cli):
     assert cli("verify", "matrix.staircase-*", PYTHONIOENCODING="ascii").returncode == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new", "claim"),
     [
@@ -63,6 +72,7 @@ def test_a_fault_in_the_source_fails_the_run(cli, planted, file, old, new, claim
     assert run.json["claims"][0]["status"] in ("refuted", "error")
 
 
+@pytest.mark.slow
 def test_a_failure_prints_the_shrunk_case_and_a_command_that_repeats_it(cli, planted):
     # Only the randomized check reaches a variable past 9.
     site = planted(
@@ -81,10 +91,61 @@ def test_a_failure_prints_the_shrunk_case_and_a_command_that_repeats_it(cli, pla
     assert case in again.stdout.splitlines()
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_is_an_error(cli, planted):
     site = planted("impl/_occam.py", "    examples = set(sample)", "    __import__('os')._exit(0)")
-    run = cli("verify", "pac.*", "--json", "--jobs", 2, PYTHONPATH=site)
-    assert (run.returncode, run.json["claims"][0]["status"]) == (1, "error")
+    run = cli("verify", "pac.occam", "ranking.*", "--json", "--jobs", 2, PYTHONPATH=site)
+    statuses = {claim["id"]: claim["status"] for claim in run.json["claims"]}
+    assert (run.returncode, statuses) == (1, {"pac.occam": "error", "ranking.inclusion": "holds"})
+
+
+ENDLESS = """
+import os, pathlib, tempfile
+from halfspec.extend import Exhaustive, Plan, claim, grid, plan_for
+
+def endless(n):
+    tempfile.mkdtemp()
+    pathlib.Path(f"{os.getpid()}.pid").touch()
+    while True:
+        pass
+
+for name in ("mine.a", "mine.b"):
+    claim(name, source="nowhere")(endless)
+    plan_for(name)(lambda profile: Plan(checks=[Exhaustive(endless, "", lambda: grid(n=[0]))]))
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_killed_run_leaves_no_workers_and_no_folders(write, tmp_path, name):
+    def wait_for(condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+    def is_running(file):
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(int(file.stem)).status() != psutil.STATUS_ZOMBIE
+        return False
+
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    arguments = ["verify", "mine.*", "--load", write("mine.py", ENDLESS), "--jobs", "2"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "halfspec", *arguments],
+        cwd=tmp_path,
+        env={**os.environ, "TMPDIR": str(scratch)},
+        # A shell leaves Ctrl-C ignored in what it starts in the background.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as run:
+        try:
+            wait_for(lambda: len(list(tmp_path.glob("*.pid"))) == 2)
+        finally:
+            run.send_signal(getattr(signal, name))
+    assert run.returncode not in (0, 1)
+    wait_for(lambda: not any(map(is_running, tmp_path.glob("*.pid"))))
+    wait_for(lambda: not list(scratch.iterdir()))
 
 
 @pytest.mark.parametrize(
