@@ -9,12 +9,13 @@ import numpy as np
 from numba import njit
 
 from halfspec.impl.learners._base import Array
+from halfspec.impl.learners._matrix.caching import cached
 
 _SMOOTHING = 0.5
 _STEPS = 30
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def _entries(factors: Array, ends: Array, dense: Array, entries: Array) -> None:
     """`dense` is room for the whole matrix, or empty if too few cells were seen for that to pay."""
     height = len(dense)
@@ -30,7 +31,7 @@ def _entries(factors: Array, ends: Array, dense: Array, entries: Array) -> None:
         entries[cell] = w
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def _pull(factors: Array, ends: Array, dense: Array, forces: Array, pull: Array) -> None:
     """QV above QᵀU, where Q has the forces in its cells."""
     height = len(dense)
@@ -49,7 +50,7 @@ def _pull(factors: Array, ends: Array, dense: Array, forces: Array, pull: Array)
                 target[r] += forces[cell] * source[r]
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def _forces(entries: Array, shares: Array, old: Array, new: Array, forces: Array) -> float:
     """Fill in the next multipliers and minus the smoothed loss's gradient. Return that loss."""
     zero, one, loss = np.float32(0), np.float32(1), np.float32(0)
@@ -65,7 +66,8 @@ def _forces(entries: Array, shares: Array, old: Array, new: Array, forces: Array
     return float(loss)
 
 
-@njit(cache=True, fastmath=True)
+@cached
+@njit(fastmath=True)
 def descend(
     factors: Array,
     ends: Array,
