@@ -24,12 +24,17 @@ def size_for_capacity(capacity: Real, epsilon: Number, delta: Number) -> int:
 
 
 def log_size(hypotheses: HypothesisClass) -> Real:
-    """At least ln|H|. By Sauer's lemma, |H_{n,k}| ≤ (e·|C_{n,k}|/d)^d for d = n + 1."""
+    """At least ln|H|. By Sauer's lemma, |H_{n,k}| ≤ (e·|C_{n,k}|/d)^d for d = n + 1.
+
+    That needs |C_{n,k}| ≥ d. At k = 0 there is only the origin, with its two labels.
+    """
     n = hypotheses.n
     if isinstance(hypotheses, Rankings):
         return n * ln(n)
     if isinstance(hypotheses, BinaryHalfspaces):
         return n * ln(2)
+    if hypotheses.k == 0:
+        return ln(2)
     return (n + 1) * (1 + ln(Fraction(domain_size(n, hypotheses.k), n + 1)))
 
 

@@ -109,8 +109,10 @@ def dnf_term_length(n: int, s: int, epsilon: Number, delta: Number) -> int:
 def fourier_degree(n: int, epsilon: Number) -> int:
     """⌈86/ε²⌉, above which two halfspaces' intersection has Fourier weight at most ε/2.
 
-    A halfspace's noise sensitivity at the rate 1/d is at most 1/√d (Peres). So the intersection's
-    weight from degree d on is at most 4/((1 − e⁻²)√d).
+    For whole d, a halfspace's noise sensitivity at the rate 1/d is at most 1/√d. That comes from
+    Peres's argument, which splits the variables into d random parts, and not from his headline
+    bound for every rate, whose constant is larger. So the intersection's weight from degree d on
+    is at most 4/((1 − e⁻²)√d).
     """
     return min(n, round_up(86 / probability("epsilon", epsilon) ** 2))
 

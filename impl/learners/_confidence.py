@@ -57,8 +57,9 @@ class ConfidenceBooster(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         def trained(block: Array) -> tuple[int, Any]:
             model = clone(self.learner)
-            if "random_state" in model.get_params():
-                model.set_params(random_state=rng.randint(2**31 - 1))
+            # A pipeline names the coins of its steps as "step__random_state".
+            coins = [key for key in model.get_params() if key.split("__")[-1] == "random_state"]
+            model.set_params(**{key: rng.randint(2**31 - 1) for key in coins})
             try:
                 answers = model.fit(X[block], y[block]).predict(X[fresh])
             except ValueError:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csc_array
 from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
@@ -129,3 +130,18 @@ def test_predictions_are_exact_with_weights_that_floats_cannot_tell_apart():
     model.hypothesis_ = h = spec.Halfspace((2**70, -(2**70) - 1, Fraction(1, 3)), Fraction(2, 3))
     assert model.predict(dense(3, points)).tolist() == list(map(h, points))
     assert model.predict([[0, 0, 0]]).tolist() == [1]
+
+
+def test_the_booster_gives_each_round_of_a_pipeline_its_own_coins():
+    seeds = []
+
+    class Spy(DummyClassifier):
+        def fit(self, X, y):
+            seeds.append(self.random_state)
+            return super().fit(X, y)
+
+    booster = ConfidenceBooster(make_pipeline(make_pipeline(Spy(random_state=7))), random_state=0)
+    for _ in range(2):
+        booster.fit(np.eye(40), [1, -1] * 20)
+    assert len(set(seeds)) == 3
+    assert seeds[:3] == seeds[3:]

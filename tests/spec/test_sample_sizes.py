@@ -128,3 +128,12 @@ def test_the_refuters_numbers():
     errors = [Fraction(i, 1000) for i in (374, 375, 376)]
     assert list(map(spec.refuter_answer, errors)) == ["exceptional", "exceptional", "typical"]
     assert spec.refuter_false_alarm(101) == Fraction(sum(comb(99, i) for i in range(38)), 2**99)
+
+
+@pytest.mark.parametrize("n", [1, 2, 50])
+def test_at_k_zero_there_are_two_hypotheses(n):
+    origin = spec.Halfspaces(n, 0)
+    assert spec.erm_sample_size(origin, 0.1, 0.1) == ceil(
+        100 * (sqrt(log(2) / 2) + sqrt(2 * log(10))) ** 2
+    )
+    assert spec.realizable_sample_size(origin, 0.1, 0.1) == ceil(10 * log(20))
