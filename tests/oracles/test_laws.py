@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 from fractions import Fraction
 from itertools import product
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from halfspec import impl, oracles, spec, strategies
 from halfspec.impl._conversion import Streak
 from halfspec.oracles._laws import law_of_answer, law_of_stopping, worst_sequence
-from halfspec.oracles._pac_test import draw, failures_to_refute, is_pac
+from halfspec.oracles._pac_test import draw, has_law, is_pac, is_rare, law_margin, rate_margin
 from halfspec.oracles._proofs import Theorem, countermodel
 
 
@@ -46,12 +47,41 @@ def test_the_adversary_forces_the_whole_mistake_bound():
         assert spec.online_mistakes(impl.Elimination(3), sequence) == forced
 
 
-def test_the_threshold_of_the_statistical_test():
-    # Pr[Bin(10, 1/2) ≥ 9] = 11/1024.
-    assert failures_to_refute(10, Fraction(1, 2), Fraction(11, 1024)) == 9
-    assert failures_to_refute(10, Fraction(1, 2), Fraction(10, 1024)) == 10
-    with pytest.raises(ValueError, match="never refute"):
-        failures_to_refute(10, Fraction(1, 2), Fraction(1, 1025))
+def share_that_passes(p, bound, runs, false_alarm):
+    coin = random.Random(0).random
+    options = {"runs": runs, "false_alarm": false_alarm}
+    return sum(is_rare(lambda: coin() < p, bound, **options) for _ in range(400)) / 400
+
+
+@pytest.mark.parametrize("bound", [Fraction(0), Fraction(1, 100), Fraction(1, 4)])
+def test_the_sequential_test_keeps_both_of_its_error_rates(bound):
+    assert share_that_passes(bound, bound, 8, Fraction(1, 20)) >= 0.93
+    assert share_that_passes(bound + rate_margin(8), bound, 8, Fraction(1, 1000)) <= 0.13
+
+
+@pytest.mark.parametrize("runs", [1, 8, 45])
+def test_an_event_that_never_happens_is_tried_as_often_as_asked(runs):
+    tried = []
+    assert is_rare(lambda: tried.append(1), Fraction(1, 3), runs=runs, false_alarm=Fraction(1, 9))
+    assert len(tried) == runs
+    assert is_rare(lambda: True, Fraction(1), runs=runs, false_alarm=Fraction(1, 9))
+
+
+def test_a_law_is_refuted_at_the_stated_margin():
+    options = {"runs": 2000, "false_alarm": Fraction(1, 10**8)}
+    law, rng = {0: Fraction(1, 2), 1: Fraction(1, 2)}, np.random.default_rng(0)
+
+    def passes(p):
+        return sum(has_law(map(int, rng.random(2000) < p), law, **options) for _ in range(50))
+
+    margin = law_margin(**options)
+    assert passes(0.5) == 50
+    assert max(passes(0.5 + margin), passes(0.5 - margin)) <= 5
+    assert not has_law([0, 1] * 999 + [0, 2], law, **options)
+    with pytest.raises(ValueError, match="needs 2000 outcomes"):
+        has_law([0, 1], law, **options)
+    with pytest.raises(ValueError, match="add up to 1"):
+        has_law([0] * 2000, {0: Fraction(1, 2)}, **options)
 
 
 @pytest.mark.parametrize(("delta", "passes"), [(Fraction(1, 2), True), (Fraction(1, 10), False)])
