@@ -10,8 +10,7 @@ from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, grid, plan_
 from halfspec.impl._confidence import blocks
 from halfspec.spec import guarantees
 from halfspec.spec.claim import Predicate
-from halfspec.spec.claims import learning as claim
-from halfspec.spec.claims import pac
+from halfspec.spec.claims import confidence as claim
 
 
 def _on_one_block(learner: spec.Learner, rounds: int) -> spec.Learner:
@@ -102,9 +101,9 @@ def _boosted_size(each: int, epsilon: Fraction, delta: Fraction, is_lean: bool =
 
 @plan_for("pac.confidence")
 def realizable(profile: Profile) -> Plan:
-    plan = booster_plan(profile, pac.any_confidence_is_reached, Fraction(1, 4))
+    plan = booster_plan(profile, claim.any_confidence_is_reached, Fraction(1, 4))
     growth = Exhaustive(
-        pac.examples_grow_as_log,
+        claim.examples_grow_as_log,
         "the booster's sample size grows as log(1/δ), down to δ = 10⁻³⁰",
         lambda: grid(
             each=(1, 10**6),

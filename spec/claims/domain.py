@@ -1,24 +1,17 @@
-"""The sizes of the domains and classes, and how they fit inside each other."""
+"""The size of C_{n,3}, and its slices."""
 
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import product
 from typing import TypeAlias
 
-from halfspec.spec.arithmetic import Rational, at_most, ln
+from halfspec.spec.arithmetic import Rational
 from halfspec.spec.claim import claim, paper
-from halfspec.spec.guarantees import log_size
 from halfspec.spec.hypotheses import (
     Halfspace,
-    Halfspaces,
-    HypothesisClass,
-    Ranking,
-    Rankings,
-    domain,
 )
 from halfspec.spec.vectors import Vector, is_sparse, sparse_vectors
 
-ClassOracle: TypeAlias = Callable[[HypothesisClass], int]
 SlicePart: TypeAlias = Callable[[int, Vector], int]
 
 
@@ -81,51 +74,3 @@ def slice_is_two_sparse(
     return all(
         is_sparse(point(s, x), n, 2) and restrict(h, s)(point(s, x)) == h(x) for x, s in pairs
     )
-
-
-@claim("vc.halfspaces", source=paper("Section 1"))
-def halfspaces_have_dimension(n: int, k: int, vc: ClassOracle, extra: int = 1) -> bool:
-    """VC(H_{n,k}) = n + 1.
-
-    For k = 1, 2, …, the class H_{3,k} has 54, 1,006 and 2,702 members, and H_{4,k} has 162, 24,434,
-    353,234 and 797,682.
-    """
-    return vc(Halfspaces(n, k)) == n + extra
-
-
-def listed_halfspaces_agree(
-    n: int,
-    k: int,
-    functions: Callable[[int, int], set[tuple[int, ...]]],
-    count: ClassOracle,
-    largest_shattered: Callable[[set[tuple[int, ...]]], int],
-    extra: int = 1,
-) -> bool:
-    """A list of the class matches the count and Sauer's bound, and shatters n + 1 points."""
-    listed, members = functions(n, k), Halfspaces(n, k)
-    return (
-        len(listed) == count(members)
-        and at_most(ln(len(listed)), log_size(members))
-        and largest_shattered(listed) == n + extra
-    )
-
-
-@claim("vc.rankings", source=paper("Section 1"), status="erratum")
-def rankings_have_dimension(n: int, vc: ClassOracle, fewer: int = 1) -> bool:
-    """VC(P_n) = n − 1.
-
-    The paper has n. But n games among n players contain a cycle, and no ranking has each player on
-    a cycle beat the next. The sample complexity is Θ(n/ε²) all the same.
-    """
-    return vc(Rankings(n)) == n - fewer
-
-
-def rankings_have_dimension_as_printed(n: int, vc: ClassOracle) -> bool:
-    return rankings_have_dimension(n, vc, fewer=0)
-
-
-@claim("ranking.inclusion", source=paper("Section 1"))
-def ranking_is_a_halfspace(ranking: Ranking, halfspace: Callable[[Ranking], Halfspace]) -> bool:
-    """P_n ⊂ H_{n,2}: a ranking is the halfspace without bias whose weights are its ranks."""
-    n, h = len(ranking.order), halfspace(ranking)
-    return h in Halfspaces(n, 2) and all(h(x) == ranking(x) for x in domain(Rankings(n)))

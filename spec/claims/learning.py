@@ -1,10 +1,10 @@
 """The paper's upper bounds. `halfspec.spec.guarantees` derives their constants."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import product
-from typing import Any, Protocol, TypeAlias
+from typing import Protocol, TypeAlias
 
 from halfspec.spec import guarantees
 from halfspec.spec.arithmetic import Rational, Real, at_most, ln, real, sqrt
@@ -12,7 +12,7 @@ from halfspec.spec.bounds import least_triangular_beta
 from halfspec.spec.claim import claim, paper
 from halfspec.spec.claims.glue import PacTest
 from halfspec.spec.distributions import Distribution, Sample, err, least_err, mistakes
-from halfspec.spec.hypotheses import Halfspace, Halfspaces, Hypothesis, HypothesisClass, domain
+from halfspec.spec.hypotheses import Halfspace, Halfspaces, HypothesisClass, domain
 from halfspec.spec.laws import at_most_heads
 from halfspec.spec.matrices import Matrix
 from halfspec.spec.models import Learner
@@ -154,44 +154,6 @@ def size_grows_as_stated(n: int, k: int, epsilon: Fraction, proved_size: SampleS
     """ε²·m lies between 30·n^(k−1) ln² n and 20,000·n^(k−1) ln³ n, at δ = 1/10."""
     scaled = proved_size(Halfspaces(n, k), epsilon, Fraction(1, 10)) * epsilon**2 / n ** (k - 1)
     return at_most(30 * ln(n) ** 2, scaled) and at_most(real(scaled), 20_000 * ln(n) ** 3)
-
-
-@claim("learn.confidence", source=paper("footnote 2"))
-def booster_fails_rarely(
-    epsilon: Fraction,
-    delta: Fraction,
-    rounds: Callable[[Fraction, Fraction], int],
-    validation: Callable[[int, Fraction, Fraction], int],
-    failure: Fraction = Fraction(1, 10),
-) -> bool:
-    """A learner that succeeds with probability 9/10 can be made to fail with at most δ: run it
-    T = ⌈log₁₀(2/δ)⌉ times at ε/2, and keep the hypothesis that is best on 8 ln(2T/δ)/ε² more
-    examples.
-
-    The check's learner fails exactly as often as it may. Its good and bad hypotheses differ on
-    every point, and in error by only ε/2. Each bad one gets its own chance to win the vote.
-    """
-    t = rounds(failure, delta)
-    m = validation(t, epsilon, delta)
-    return failure**t + t * at_most_heads(m // 2, m, (1 + epsilon / 2) / 2) <= delta
-
-
-def booster_keeps_the_best(
-    hypotheses: Sequence[Hypothesis], fresh: Sample, boost: Callable[[Learner, int], Learner]
-) -> bool:
-    """Each run gets examples of its own, and the winner is the best on those that none saw."""
-    size = len(fresh)
-    blocks = [[((100 + t * size + j,), 1) for j in range(size)] for t in range(len(hypotheses))]
-    answers: Mapping[Any, Hypothesis] = dict(zip(map(tuple, blocks), hypotheses, strict=True))
-    seen: list[Sample] = []
-
-    def learner(sample: Sample) -> Hypothesis:
-        seen.append(list(sample))
-        return answers.get(tuple(sample), hypotheses[0])
-
-    h = boost(learner, len(hypotheses))([*(e for block in blocks for e in block), *fresh])
-    d = Distribution(fresh)
-    return seen == blocks and err(h, d) == least_err(hypotheses, d)
 
 
 def objectives_agree(

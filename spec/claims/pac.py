@@ -1,4 +1,4 @@
-"""Section 3.2 of the lecture: Facts 1 to 3."""
+"""Section 3.2 of the lecture: Facts 2 and 3."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -7,10 +7,9 @@ from itertools import cycle
 from math import prod
 from typing import TypeAlias
 
-from halfspec.spec.arithmetic import Rational, Real, at_most, ln, real
+from halfspec.spec.arithmetic import Rational, Real, at_most, real
 from halfspec.spec.bounds import online_sample_size, streak_length
 from halfspec.spec.claim import claim, lecture
-from halfspec.spec.claims.learning import booster_fails_rarely
 from halfspec.spec.distributions import Distribution, Example, Sample
 from halfspec.spec.hypotheses import Conjunction, Hypothesis
 from halfspec.spec.models import (
@@ -30,31 +29,6 @@ StoppingOracle: TypeAlias = Callable[[SequentialLearner, Distribution, int], Law
 """The answers given within so many examples. Their probabilities may sum to less than 1."""
 Adversary: TypeAlias = Callable[[OnlineLearner, Sequence[Example], int], Sample]
 """A sequence of these examples that forces the most mistakes, or else more than the given bound."""
-
-
-@claim("pac.confidence", source=lecture("Fact 1"))
-def any_confidence_is_reached(
-    epsilon: Fraction,
-    delta: Fraction,
-    rounds: Callable[[Fraction, Fraction], int],
-    validation: Callable[[int, Fraction, Fraction], int],
-) -> bool:
-    """A learner that fails with probability 1/4 can be made to fail with at most δ, at a cost in
-    examples of O(log(1/δ)): run it T = ⌈log₄(2/δ)⌉ times at ε/2, and keep the hypothesis that is
-    best on 8 ln(2T/δ)/ε² fresh examples.
-
-    The lecture says this of the running time. Its procedure tries each of the T hypotheses on each
-    fresh example, so the evaluations grow as log²(1/δ).
-    """
-    return booster_fails_rarely(epsilon, delta, rounds, validation, Fraction(1, 4))
-
-
-def examples_grow_as_log(
-    each: int, epsilon: Fraction, delta: Fraction, boosted_size: SampleSize
-) -> bool:
-    """For δ ≤ 1/20 the total is at most (2m + 20/ε²)·ln(1/δ), where one run takes m."""
-    allowed = real(2 * each + 20 / epsilon**2) * ln(1 / delta)
-    return at_most(boosted_size(each, epsilon, delta), allowed)
 
 
 @claim("pac.occam", source=lecture("Fact 2"))

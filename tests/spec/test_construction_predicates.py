@@ -7,7 +7,7 @@ import pytest
 
 from halfspec import impl, spec
 from halfspec.spec.arithmetic import real
-from halfspec.spec.claims import domain, glue, matrix, pac, reduction
+from halfspec.spec.claims import dimension, domain, glue, matrix, pac, reduction
 
 from .edges import TINY, falls_at, gives, sides
 
@@ -48,19 +48,19 @@ def test_slices():
 
 
 def test_dimensions():
-    assert sides(lambda d: domain.halfspaces_have_dimension(5, 2, gives(d)), 6, 1) == "FTF"
-    assert sides(lambda d: domain.rankings_have_dimension(6, gives(d)), 5, 1) == "FTF"
-    assert sides(lambda d: domain.rankings_have_dimension_as_printed(6, gives(d)), 6, 1) == "FTF"
+    assert sides(lambda d: dimension.halfspaces_have_dimension(5, 2, gives(d)), 6, 1) == "FTF"
+    assert sides(lambda d: dimension.rankings_have_dimension(6, gives(d)), 5, 1) == "FTF"
+    assert sides(lambda d: dimension.rankings_have_dimension_as_printed(6, gives(d)), 6, 1) == "FTF"
 
     def agree(listed=6, count=6, shattered=2):
         functions = gives({(i,) for i in range(listed)})
-        return domain.listed_halfspaces_agree(1, 1, functions, gives(count), gives(shattered))
+        return dimension.listed_halfspaces_agree(1, 1, functions, gives(count), gives(shattered))
 
     assert sides(lambda count: agree(count=count), 6, 1) == "FTF"
     assert sides(lambda shattered: agree(shattered=shattered), 2, 1) == "FTF"
     assert sides(lambda size: agree(size, size), 16, 1) == "TTF"
     for h in [spec.Halfspace((2, 1), 5), spec.Halfspace((2, 1), -5), spec.Halfspace((2, 1, 0))]:
-        assert not domain.ranking_is_a_halfspace(spec.Ranking((1, 2)), gives(h))
+        assert not dimension.ranking_is_a_halfspace(spec.Ranking((1, 2)), gives(h))
 
 
 def test_the_reduction():

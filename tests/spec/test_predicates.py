@@ -9,7 +9,7 @@ from math import ceil, log, sqrt
 from halfspec import impl, spec
 from halfspec.spec import guarantees
 from halfspec.spec.arithmetic import real
-from halfspec.spec.claims import learning, refuting
+from halfspec.spec.claims import confidence, learning, refuting
 
 from .edges import falls_at, gives, sides
 
@@ -40,7 +40,7 @@ def test_the_edges_of_the_sample_sizes():
     )
 
     def boosted(delta):
-        return learning.booster_fails_rarely(F(2, 3), delta, gives(3), gives(5))
+        return confidence.booster_fails_rarely(F(2, 3), delta, gives(3), gives(5))
 
     assert sides(boosted, F(1, 1000) + 3 * F(17, 81)) == "FTT"
 
@@ -105,13 +105,13 @@ def test_the_regret(monkeypatch):
 
 def test_the_booster_and_the_two_solvers():
     fresh = [(X, 1), (Y, 1)]
-    assert learning.booster_keeps_the_best([MINUS, PLUS], fresh, impl.boost_confidence)
-    assert not learning.booster_keeps_the_best([MINUS, PLUS], fresh, gives(gives(PLUS)))
+    assert confidence.booster_keeps_the_best([MINUS, PLUS], fresh, impl.boost_confidence)
+    assert not confidence.booster_keeps_the_best([MINUS, PLUS], fresh, gives(gives(PLUS)))
 
     def keeps_the_worst(learner, rounds):
         return lambda sample: impl.boost_confidence(learner, rounds)(sample) and MINUS
 
-    assert not learning.booster_keeps_the_best([MINUS, PLUS], fresh, keeps_the_worst)
+    assert not confidence.booster_keeps_the_best([MINUS, PLUS], fresh, keeps_the_worst)
 
     def agree(sdp, upper=F(305, 1000)):
         return learning.objectives_agree(1, 1, gives((F(3, 10), sdp, upper)))

@@ -1,0 +1,100 @@
+"""The plans for the VC dimensions, and for rankings as halfspaces."""
+
+from fractions import Fraction
+from functools import cache
+from itertools import product
+
+import numpy as np
+
+from halfspec import impl, oracles, spec
+from halfspec.extend import Exhaustive, Mutant, Plan, Profile, grid, plan_for
+from halfspec.oracles._dimension import largest_shattered
+from halfspec.spec.claims import dimension as claim
+
+
+@cache
+def _whole_halfspaces(n: int, k: int, has_bias: bool = True) -> set[tuple[int, ...]]:
+    """The functions with small whole weights. The count shows that none is missing."""
+    weights = np.array(list(product(range(-4 * n, 4 * n + 1), repeat=n)))
+    points = [[(i in x) - (-i in x) for i in range(1, n + 1)] for x in spec.sparse_vectors(n, k)]
+    scores, bits = weights @ np.array(points).T, 1 << np.arange(len(points))
+    biases = range(-4 * n * k - 1, 4 * n * k + 1) if has_bias else [0]
+    codes = np.unique([(scores + bias >= 0) @ bits for bias in biases])
+    return {tuple(np.where(code & bits, 1, -1).tolist()) for code in codes}
+
+
+@plan_for("vc.halfspaces")
+def halfspaces(profile: Profile) -> Plan:
+    most, listed = profile.pick(quick=(7, 2), full=(10, 3))
+    return Plan(
+        parts={
+            "vc": oracles.vc_dimension,
+            "count": oracles.count_hypotheses,
+            "functions": _whole_halfspaces,
+            "largest_shattered": largest_shattered,
+        },
+        checks=[
+            Exhaustive(
+                claim.halfspaces_have_dimension,
+                f"by the rank of the domain, for n ≤ {most} and k ≤ 3",
+                lambda: grid(n=range(1, most + 1), k=(1, 2, 3)),
+            ),
+            Exhaustive(
+                claim.listed_halfspaces_agree,
+                f"by listing the class and its shattered sets, for n ≤ 3 and k ≤ {listed}",
+                lambda: grid(n=(1, 2, 3), k=range(1, listed + 1)),
+            ),
+        ],
+        mutants=[
+            Mutant("the dimension is n", extra=0),
+            Mutant("the dimension is n + 2", extra=2),
+            Mutant("there is no bias", functions=lambda n, k: _whole_halfspaces(n, k, False)),
+            Mutant("h and −h count once", count=lambda h: Fraction(oracles.count_hypotheses(h), 2)),
+        ],
+    )
+
+
+@plan_for("vc.rankings")
+def rankings(profile: Profile) -> Plan:
+    most = profile.pick(quick=6, full=7)
+    return Plan(
+        parts={"vc": oracles.vc_dimension},
+        checks=[
+            Exhaustive(
+                claim.rankings_have_dimension,
+                f"every set of games, for 2 ≤ n ≤ {most}",
+                lambda: grid(n=range(2, most + 1)),
+            )
+        ],
+        mutants=[
+            Mutant("the dimension is n − 2", fewer=2),
+            Mutant("it is log₂ of the class's size", vc=lambda h: len(list(h)).bit_length() - 1),
+        ],
+        printed=Exhaustive(
+            claim.rankings_have_dimension_as_printed, "2 ≤ n ≤ 4", lambda: grid(n=(2, 3, 4))
+        ),
+    )
+
+
+@plan_for("ranking.inclusion")
+def inclusion(profile: Profile) -> Plan:
+    most = profile.pick(quick=5, full=7)
+    return Plan(
+        parts={"halfspace": impl.ranking_halfspace},
+        checks=[
+            Exhaustive(
+                claim.ranking_is_a_halfspace,
+                f"every ranking of up to {most} players",
+                lambda: grid(ranking=[r for n in range(2, most + 1) for r in spec.Rankings(n)]),
+            )
+        ],
+        mutants=[
+            Mutant(
+                "the best player has the least weight",
+                halfspace=lambda r: impl.ranking_halfspace(spec.Ranking(r.order[::-1])),
+            ),
+            Mutant(
+                "σ⁻¹ stands for σ", halfspace=lambda r: spec.Halfspace(tuple(-i for i in r.order))
+            ),
+        ],
+    )
