@@ -9,10 +9,10 @@ import numpy as np
 from halfspec._adapters.adapter import Adapter, Setting, call_with_size
 from halfspec._adapters.batch import Batch
 from halfspec._adapters.conventions import PLAIN, Conventions
-from halfspec._adapters.program import Program, check_answered
 from halfspec._adapters.protocol import reply_field
 from halfspec._adapters.python import PythonAdapter, refusing_large_expansions
 from halfspec._adapters.targets import Command, PythonTarget, Target
+from halfspec._protocol.program import Program, check_answered
 from halfspec._run.faults import Fault, TargetError
 from halfspec._run.resident import stage
 from halfspec.oracles._arrays import Array

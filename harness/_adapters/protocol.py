@@ -6,8 +6,8 @@ from typing import Any
 from halfspec._adapters.adapter import Adapter, Setting
 from halfspec._adapters.batch import Batch
 from halfspec._adapters.conventions import Conventions
-from halfspec._adapters.program import Program, check_answered, violation
 from halfspec._adapters.targets import Command
+from halfspec._protocol.program import Program, check_answered, violation
 from halfspec._run.faults import TargetError
 from halfspec.oracles._arrays import Array
 

@@ -1,8 +1,5 @@
 """The `halfspec` command. Each subcommand imports what it needs when it runs."""
 
-import io
-import sys
-
 import click
 
 from halfspec._cli.audit import audit, replay
@@ -11,12 +8,14 @@ from halfspec._cli.degree import degree
 from halfspec._cli.erm import erm
 from halfspec._cli.formulas import generate, refute
 from halfspec._cli.gate import gate, serve, vectors
+from halfspec._cli.streams import Commands
 from halfspec._cli.tradeoff import tradeoff
 from halfspec._cli.val import val
 from halfspec._cli.verify import claims, explain, verify
 
 
 @click.group(
+    cls=Commands,
     commands=[
         *(claims, verify, explain, val, erm, check, degree, audit, replay),
         *(refute, generate, gate, vectors, serve, tradeoff),
@@ -27,5 +26,3 @@ from halfspec._cli.verify import claims, explain, verify
 @click.version_option(package_name="halfspec")
 def main() -> None:
     """Learning theory as checks that run."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")

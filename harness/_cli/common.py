@@ -98,7 +98,7 @@ def check_distinct(
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[None]:
+def writing(path: Path | str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

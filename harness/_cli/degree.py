@@ -83,7 +83,7 @@ def _monomial(term: dict[str, Any]) -> str:
     if "monomial" in term:
         return " ".join(f"x{i}" for i in term["monomial"])
     powers = zip("ab", term["powers"], strict=True)
-    return " ".join(name + f"^{power}" * (power > 1) for name, power in powers if power)
+    return " ".join(name if power == 1 else f"{name}^{power}" for name, power in powers if power)
 
 
 def _point(row: dict[str, Any]) -> str:
@@ -97,5 +97,6 @@ def _point(row: dict[str, Any]) -> str:
 def _listed(rows: list[tuple[str, str]]) -> str:
     width = max(len(number) for number, _ in rows[:_MOST_SHOWN])
     lines = [f"  {number:>{width}} {words}".rstrip() for number, words in rows[:_MOST_SHOWN]]
-    more = [f"  and {len(rows) - _MOST_SHOWN:,} more, which --json lists"]
-    return "\n".join(lines + more * (len(rows) > _MOST_SHOWN))
+    if len(rows) > _MOST_SHOWN:
+        lines.append(f"  and {len(rows) - _MOST_SHOWN:,} more, which --json lists")
+    return "\n".join(lines)

@@ -14,18 +14,16 @@ from halfspec._cli.common import (
     check_writable,
     echo_json,
     exit_codes,
+    finish,
     html_option,
     jobs_option,
     json_option,
     junit_option,
     progress_bar,
     seed_option,
-    write_html,
-    write_whole,
     writing,
 )
 
-_EXIT_CODES = {"passed": 0, "failed": 1, "inconclusive": 3}
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _WAYS_IN = """\b
 FILE.py has a function for each operation that it offers, from a request dict to
@@ -89,16 +87,9 @@ def gate(
         show("starting it", 0)
         result = api.gate(implementation, **options, on_progress=show, stop_on_interrupt=True)
 
-    if as_json:
-        echo_json(result.to_json())
-    else:
-        click.echo(result)
     if updated and not result.baseline_updated:
         click.echo(f"{updated} is left as it was, since this run has nothing to record.", err=True)
-    if junit:
-        write_whole(junit, result.to_junit())
-    write_html(html, result)
-    raise click.exceptions.Exit(_EXIT_CODES[result.verdict])
+    finish(result, as_json=as_json, junit=junit, html=html)
 
 
 @click.command()
@@ -124,7 +115,7 @@ def serve(adapter: Path | None) -> None:
 
     It reads one JSON request a line, and prints one reply a line.
     """
-    with exit_codes(), suppress(BrokenPipeError, KeyboardInterrupt):
+    with exit_codes(), writing("standard output"), suppress(BrokenPipeError, KeyboardInterrupt):
         from halfspec._gate import serving
 
         serving.serve(adapter)

@@ -78,15 +78,9 @@ def tradeoff(
     from halfspec._tradeoff.plot import picture
 
     document = result.to_json()
-    if as_json:
-        common.echo_json(document)
-    else:
-        click.echo(result)
     with common.writing(out):
         write_whole(out / "tradeoff.json", json.dumps(document) + "\n")
         write_whole(out / "tradeoff.svg", picture(document, "svg"))
         write_whole(out / "tradeoff.png", picture(document, "png"))
-    common.write_html(html, result)
-    click.echo(f"\nThe picture is {out / 'tradeoff.png'}.", err=True)
-    statuses = {point["status"] for curve in result.curves for point in curve.points}
-    raise click.exceptions.Exit(1 if "error" in statuses else 3 if "timeout" in statuses else 0)
+    click.echo(f"The picture is {out / 'tradeoff.png'}.\n", err=True)
+    common.finish(result, as_json=as_json, html=html)

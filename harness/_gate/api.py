@@ -1,16 +1,17 @@
 """`gate`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from halfspec._core.options import Progress, RunOptions
 from halfspec._formats.source import PathLike
 from halfspec._gate.baseline import Baseline, read_baseline
-from halfspec._gate.outcome import Outcome
+from halfspec._gate.candidate import Candidate, Implementation
+from halfspec._gate.case_result import CaseResult
+from halfspec._gate.proctor import Proctor
 from halfspec._gate.registry import select
 from halfspec._gate.result import Gate
-from halfspec._gate.runner import Runner
-from halfspec._gate.subject import Implementation, Options, Subject
 
 
 def gate(
@@ -23,7 +24,7 @@ def gate(
     seed: int = 0,
     effort: float = 1,
     jobs: int | None = None,
-    on_progress: Callable[[str, float], None] | None = None,
+    on_progress: Progress | None = None,
     stop_on_interrupt: bool = False,
 ) -> Gate:
     """Judge an adapter file, a `Command` or a `MaxSat` solver by the spec.
@@ -36,25 +37,33 @@ def gate(
     before = Baseline()
     if baseline is not None and not (update_baseline and _is_blank(Path(baseline))):
         before = read_baseline(baseline)
-    subject = Subject(implementation, Options(timeout, seed, effort, jobs))
-    outcomes: list[Outcome] = []
+    options = RunOptions(
+        seed=seed,
+        jobs=jobs,
+        effort=effort,
+        timeout=timeout,
+        on_progress=on_progress,
+        stop_on_interrupt=stop_on_interrupt,
+    )
+    subject = Candidate(implementation, options)
+    outcomes: list[CaseResult] = []
     is_complete = False
-    stops = (KeyboardInterrupt,) if stop_on_interrupt else ()
-    with Runner(subject, before, update_baseline) as runner, suppress(*stops):
-        if failure := runner.greet():
+    with Proctor(subject, before, update_baseline) as proctor, suppress(*options.interrupts):
+        if failure := proctor.greet():
             outcomes.append(failure)
         else:
             for case in cases:
-                if on_progress:
-                    on_progress(case.id, len(outcomes) / len(cases))
-                outcomes.append(runner.run(case))
+                options.progress(case.id, len(outcomes) / len(cases))
+                outcomes.append(proctor.run(case))
             is_complete = True
 
     is_saved = update_baseline and is_complete and any(outcome.is_judged for outcome in outcomes)
     if is_saved:
         assert baseline is not None
-        runner.baseline.save(baseline)
-    return Gate(subject.name, tuple(subject.ops), seed, tuple(outcomes), is_complete, is_saved)
+        proctor.baseline.save(baseline)
+    return Gate(
+        subject.name, tuple(subject.ops), options.seed, tuple(outcomes), is_complete, is_saved
+    )
 
 
 def _is_blank(path: Path) -> bool:

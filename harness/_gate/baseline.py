@@ -5,12 +5,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from reprlib import repr as brief
 
+from halfspec._core.stored import StoredFormat
 from halfspec._formats.output import write_whole
 from halfspec._formats.source import PathLike, Source
-from halfspec._gate.outcome import Outcome
+from halfspec._gate.case_result import CaseResult
 from halfspec._gate.registry import select
 
-FORMAT, VERSION = "halfspec-baseline", 1
+
+@dataclass(frozen=True)
+class _BaselineFile:
+    known_failures: list[str]
+    answered: list[str]
+
+
+_FORMAT = StoredFormat("halfspec-baseline", "a baseline", {1: _BaselineFile})
 
 
 @dataclass(frozen=True)
@@ -21,7 +29,7 @@ class Baseline:
     def knows_failures_of(self, op: str) -> bool:
         return any(id.startswith(f"{op}.") for id in self.known_failures)
 
-    def compare(self, outcome: Outcome) -> Outcome:
+    def compare(self, outcome: CaseResult) -> CaseResult:
         is_known = outcome.case.id in self.known_failures
         if outcome.status == "failed" and is_known:
             return replace(outcome, status="known")
@@ -33,7 +41,7 @@ class Baseline:
             return replace(outcome, status="failed", kind="now-unsupported", message=message)
         return outcome
 
-    def updated(self, outcomes: Iterable[Outcome]) -> "Baseline":
+    def updated(self, outcomes: Iterable[CaseResult]) -> "Baseline":
         """Fresh cases are never recorded, and the entries of cases that did not run stay."""
         ran = {o.case.id: o for o in outcomes if not o.case.is_fresh and o.status != "skipped"}
         failing = {id for id, outcome in ran.items() if outcome.status in ("failed", "known")}
@@ -43,28 +51,19 @@ class Baseline:
         )
 
     def save(self, path: PathLike) -> None:
-        lists = {name: sorted(ids) for name, ids in vars(self).items()}
-        write_whole(
-            path, json.dumps({"format": FORMAT, "version": VERSION, **lists}, indent=1) + "\n"
-        )
+        file = _BaselineFile(sorted(self.known_failures), sorted(self.answered))
+        write_whole(path, json.dumps(_FORMAT.document(file), indent=1) + "\n")
 
 
 def read_baseline(path: PathLike) -> Baseline:
     source = Source(path)
     document = source.json()
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise source.error(None, f'this is not a baseline: it has no "format": "{FORMAT}"')
-    if (version := document.get("version")) != VERSION:
-        cause = f"its format version is {brief(version)}, and this halfspec reads {VERSION}"
-        raise source.error(None, cause)
-
-    def ids(name: str) -> frozenset[str]:
-        listed = document.get(name)
-        if not (isinstance(listed, list) and all(isinstance(id, str) for id in listed)):
-            raise source.error(None, f'"{name}" must be a list of ids')
-        return frozenset(id.strip().lower() for id in listed)
-
-    known, answered = ids("known_failures"), ids("answered")
+    try:
+        file = _FORMAT.read(document)
+    except ValueError as error:
+        raise source.error(None, str(error)) from error
+    known = frozenset(id.strip().lower() for id in file.known_failures)
+    answered = frozenset(id.strip().lower() for id in file.answered)
     fixed = {case.id for case in select() if not case.is_fresh}
     if strays := sorted((known | answered) - fixed):
         more = f", nor are {len(strays) - 1} more" if len(strays) > 1 else ""

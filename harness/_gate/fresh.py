@@ -7,9 +7,10 @@ from contextlib import suppress
 
 import hypothesis
 
-from halfspec._gate.operation import Case, Json, Question
-from halfspec._gate.outcome import Outcome, attempt
-from halfspec._gate.subject import Subject
+from halfspec._gate.case_result import CaseResult, attempt
+from halfspec._gate.cases import Case
+from halfspec._gate.operation import Question, Subject
+from halfspec._protocol.messages import Json
 
 # Shrinking has a budget of requests and not of seconds, so that a seed fixes its result.
 _BUDGET, _TRIMMING_BUDGET = 500, 200
@@ -24,27 +25,27 @@ class _Stop(BaseException):
     """Hypothesis lets this through, as it does Ctrl-C."""
 
 
-def explore(question: Question, subject: Subject, family: Case) -> Outcome:
-    search = _Search(question, subject, family)
+def explore(question: Question, subject: Subject, family: Case) -> CaseResult:
+    hunt = _Hunt(question, subject, family)
     try:
-        search.draw()
+        hunt.draw()
     except _Stop as stop:
         if stop.__cause__:
             raise stop.__cause__ from None
-    if search.failures:
-        return search.trimmed()
-    outcomes = list(search.seen.values())
+    if hunt.failures:
+        return hunt.trimmed()
+    outcomes = list(hunt.seen.values())
     if passed := sum(outcome.passed for outcome in outcomes):
-        return Outcome(family, "passed", passed=passed)
-    return Outcome(family, "unsupported", message=outcomes[0].message)
+        return CaseResult(family, "passed", passed=passed)
+    return CaseResult(family, "unsupported", message=outcomes[0].message)
 
 
-class _Search:
+class _Hunt:
     def __init__(self, question: Question, subject: Subject, family: Case) -> None:
         self._question, self._subject, self._family = question, subject, family
         self._budget = _BUDGET
-        self.seen: dict[str, Outcome] = {}
-        self.failures: list[Outcome] = []
+        self.seen: dict[str, CaseResult] = {}
+        self.failures: list[CaseResult] = []
 
     def draw(self) -> None:
         options, id = self._subject.options, self._family.id
@@ -75,7 +76,7 @@ class _Search:
         with suppress(_Failure):
             test()
 
-    def trimmed(self) -> Outcome:
+    def trimmed(self) -> CaseResult:
         """Hypothesis cannot cut a list below its strategy's least size, so we drop entries."""
         self._budget = _TRIMMING_BUDGET
         request = self._shortest().case.request
@@ -88,7 +89,7 @@ class _Search:
                     request = shorter
         return self._shortest()
 
-    def _shortest(self) -> Outcome:
+    def _shortest(self) -> CaseResult:
         return min(reversed(self.failures), key=lambda failure: failure.size)
 
     def _fails(self, request: Json) -> bool:

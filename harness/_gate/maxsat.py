@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from halfspec._adapters.placeholders import fill
-from halfspec._adapters.program import violation
 from halfspec._adapters.targets import Command
 from halfspec._core.codec import to_json
 from halfspec._formats.source import MOST_BYTES, quoted
-from halfspec._gate.operation import Json
 from halfspec._gate.ops.val import formula
+from halfspec._protocol.messages import Json
+from halfspec._protocol.program import violation
 from halfspec._run.faults import Fault, TargetError, ended
 from halfspec._run.resident import stage
 from halfspec.spec.formulas import Formula

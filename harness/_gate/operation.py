@@ -2,49 +2,37 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, ClassVar, Protocol, TypeAlias
+
+from halfspec._core.options import RunOptions
+from halfspec._gate.cases import Case, stored_vectors
+from halfspec._protocol.messages import Json, Wrong
+from halfspec.spec.arithmetic import Rational
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-    from halfspec._gate.subject import Subject
-
-Json: TypeAlias = dict[str, Any]
 Handler: TypeAlias = Callable[[Json], Json]
 Recipe: TypeAlias = tuple[str, str, Json]
 """The end of a vector's id, the bug that it hunts, and its request."""
 Strategies: TypeAlias = Mapping[str, Callable[[], "SearchStrategy[Json]"]]
 
 
-class Wrong(Exception):
-    """A reply that the spec rejects."""
+class Subject(Protocol):
+    """What an operation needs of the implementation under test."""
 
-    def __init__(self, message: str, got: Json | None = None, kind: str = "wrong") -> None:
-        super().__init__(message)
-        self.got, self.kind = got, kind
-
-
-class Unsupported(Exception):
-    """The request is outside the implementation's range."""
-
-
-@dataclass(frozen=True)
-class Case:
-    """A fixed vector, or a family of fresh requests."""
-
-    id: str
-    hunts: str
-    request: Json = field(default_factory=dict)
-    expected: Json = field(default_factory=dict)
+    ops: list[str]
+    options: RunOptions
 
     @property
-    def op(self) -> str:
-        return self.id.partition(".")[0]
+    def command(self) -> object:
+        """What to hand to an audit."""
 
-    @property
-    def is_fresh(self) -> bool:
-        return self.id.endswith(".fresh")
+    def ask(self, request: Json) -> Json:
+        """Its reply, unless that is `Unsupported` or there is a `Fault`."""
+
+    def output(self) -> str:
+        """The end of its standard error, during the last request."""
 
 
 class Operation(ABC):
@@ -62,7 +50,7 @@ class Operation(ABC):
     def cases(self) -> list[Case]: ...
 
     @abstractmethod
-    def check(self, subject: "Subject", case: Case) -> None:
+    def check(self, subject: Subject, case: Case) -> None:
         """Raise `Wrong`, `Unsupported` or a `Fault`, unless the case passes."""
 
 
@@ -99,13 +87,11 @@ class Question(Operation):
         return {self.name: self.answer}
 
     def cases(self) -> list[Case]:
-        from halfspec._gate.vectors import stored_vectors
-
         hunts = "whatever the fixed vectors miss"
         fresh = [Case(f"{self.name}.{end}", hunts) for end in self.strategies()]
         return [*stored_vectors(self.name), *fresh]
 
-    def check(self, subject: "Subject", case: Case) -> None:
+    def check(self, subject: Subject, case: Case) -> None:
         reply = subject.ask(case.request)
         try:
             self.judge(case.request, case.expected, reply)
@@ -115,3 +101,11 @@ class Question(Operation):
     def case(self, id: str, hunts: str, fields: Json) -> Case:
         request = {"op": self.name, **fields}
         return Case(id, hunts, request, self.expected(request))
+
+
+def check_cost(stated: int, witnessed: Rational | None, least: int) -> None:
+    """`witnessed` is the true cost of the reply's witness, if it has one."""
+    if witnessed is not None and witnessed != stated:
+        raise Wrong(f"it says {stated}, but its witness costs {witnessed}; the optimum is {least}")
+    if stated != least:
+        raise Wrong(f"it says {stated}, but the optimum is {least}")

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
-from halfspec._gate.operation import Case, Handler, Operation
+from halfspec._gate.cases import Case
+from halfspec._gate.operation import Handler, Operation
 from halfspec._gate.ops import decompose, erm, example, fit, online, realize, val
 
 _ALL: list[Operation] = [

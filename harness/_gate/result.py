@@ -4,22 +4,27 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from halfspec._formats.junit import JunitCase, junit
+from halfspec._core.junit import JunitCase
+from halfspec._core.report import Report
 from halfspec._gate import text
-from halfspec._gate.operation import Json
-from halfspec._gate.outcome import Outcome
+from halfspec._gate.case_result import CaseResult
 from halfspec._gate.registry import OPERATIONS, handlers
+from halfspec._protocol.messages import Json
 
 _JUNIT_KINDS = {"passed": None, "failed": "failure"}
 
 
 @dataclass(frozen=True, repr=False)
-class Gate:
+class Gate(Report):
+    """What the gate found. It is true if the implementation passed."""
+
+    job = "gate"
+
     implementation: str
     ops: tuple[str, ...]
     """Those that it offers."""
     seed: int
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[CaseResult, ...]
     is_complete: bool
     baseline_updated: bool
 
@@ -30,10 +35,6 @@ class Gate:
         return "inconclusive" if self._doubt else "passed"
 
     @property
-    def passed(self) -> bool:
-        return self.verdict == "passed"
-
-    @property
     def failures(self) -> list[Json]:
         """As in the JSON: by operation, and then the shortest request first."""
         order = ["hello", *OPERATIONS]
@@ -41,7 +42,7 @@ class Gate:
         return [outcome.to_json() for outcome in failed]
 
     def to_json(self) -> Json:
-        def reasons(outcomes: list[Outcome]) -> list[Json]:
+        def reasons(outcomes: list[CaseResult]) -> list[Json]:
             return [{"id": outcome.case.id, "reason": outcome.message} for outcome in outcomes]
 
         ran = dict.fromkeys(o.case.op for o in self.outcomes if o.case.op in self.ops)
@@ -65,20 +66,11 @@ class Gate:
             "baseline_updated": self.baseline_updated,
         }
 
-    def to_junit(self) -> str:
-        cases = [
-            JunitCase(
-                o.case.id,
-                _JUNIT_KINDS.get(o.status, "skipped"),
-                "a known failure: " * (o.status == "known") + o.message.partition("\n")[0],
-                text.failure(o.to_json()) if o.kind else o.case.hunts,
-                o.seconds,
-            )
-            for o in self.outcomes
-        ]
+    def junit_cases(self) -> list[JunitCase]:
+        cases = list(map(_junit_case, self.outcomes))
         if self.verdict == "inconclusive":
-            cases.append(JunitCase("verdict", "error", "inconclusive", self._doubt, 0))
-        return junit("halfspec.gate", cases)
+            cases.append(JunitCase("verdict", "error", "inconclusive", self._doubt))
+        return cases
 
     def __str__(self) -> str:
         return text.report(self.to_json())
@@ -86,17 +78,13 @@ class Gate:
     def __repr__(self) -> str:
         return f"<Gate of {self.implementation}: {self.verdict}>"
 
-    def __bool__(self) -> bool:
-        """`assert gate(...)` must be able to fail."""
-        return self.passed
-
     @property
     def _doubt(self) -> str:
         if not self.is_complete:
             return "the run was interrupted"
         return "" if any(o.is_judged for o in self.outcomes) else "nothing was checked"
 
-    def _with(self, status: str) -> list[Outcome]:
+    def _with(self, status: str) -> list[CaseResult]:
         return [outcome for outcome in self.outcomes if outcome.status == status]
 
     def _tally(self, op: str) -> Json:
@@ -108,3 +96,14 @@ class Gate:
             "fresh": sum(outcome.passed for outcome in own if outcome.case.is_fresh),
             **{status: counts[status] for status in ("failed", "known", "unsupported", "skipped")},
         }
+
+
+def _junit_case(result: CaseResult) -> JunitCase:
+    message = result.message.partition("\n")[0]
+    return JunitCase(
+        name=result.case.id,
+        kind=_JUNIT_KINDS.get(result.status, "skipped"),
+        message=f"a known failure: {message}" if result.status == "known" else message,
+        details=text.failure(result.to_json()) if result.kind else result.case.hunts,
+        seconds=result.seconds,
+    )

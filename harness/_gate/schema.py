@@ -1,6 +1,6 @@
 """The pieces from which operations describe their vectors in JSON Schema."""
 
-from halfspec._gate.operation import Json
+from halfspec._protocol.messages import Json
 
 
 def listing(items: Json) -> Json:

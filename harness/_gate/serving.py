@@ -10,11 +10,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from halfspec._adapters.program import VERSION
 from halfspec._core.codec import to_json
 from halfspec._formats.source import PathLike
-from halfspec._gate.operation import Handler, Json, Unsupported, Wrong
+from halfspec._gate.operation import Handler
 from halfspec._gate.registry import handlers
+from halfspec._protocol.messages import Json, Unsupported, Wrong
+from halfspec._protocol.program import VERSION
 from halfspec._run.faults import TargetError
 from halfspec._run.resident import place, summary
 

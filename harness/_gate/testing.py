@@ -5,14 +5,15 @@ from contextlib import ExitStack
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from halfspec._core.options import RunOptions
 from halfspec._formats.source import PathLike
 from halfspec._gate import text
 from halfspec._gate.baseline import Baseline, read_baseline
-from halfspec._gate.operation import Case
-from halfspec._gate.outcome import Outcome
+from halfspec._gate.candidate import Candidate, Implementation
+from halfspec._gate.case_result import CaseResult
+from halfspec._gate.cases import Case
+from halfspec._gate.proctor import Proctor
 from halfspec._gate.registry import select
-from halfspec._gate.runner import Runner
-from halfspec._gate.subject import Implementation, Options, Subject
 
 if TYPE_CHECKING:
     from halfspec._audit.result import Audit
@@ -43,17 +44,18 @@ def gate_tests(
 
     cases = select(only)
     known = Baseline() if baseline is None else read_baseline(baseline)
-    runner = Runner(Subject(implementation, Options(timeout, seed, effort, jobs)), known)
-    outcomes: dict[str, Outcome] = {}
+    options = RunOptions(seed=seed, jobs=jobs, effort=effort, timeout=timeout)
+    proctor = Proctor(Candidate(implementation, options), known)
+    outcomes: dict[str, CaseResult] = {}
 
     @cache
-    def greet(cleanup: ExitStack) -> Outcome | None:
+    def greet(cleanup: ExitStack) -> CaseResult | None:
         outcomes.clear()
-        return cleanup.enter_context(runner).greet()
+        return cleanup.enter_context(proctor).greet()
 
-    def run(case: Case) -> Outcome:
+    def run(case: Case) -> CaseResult:
         if case.id not in outcomes:
-            outcomes[case.id] = runner.run(case)
+            outcomes[case.id] = proctor.run(case)
         return outcomes[case.id]
 
     ids = [*(case.id for case in cases), "something-was-checked"]

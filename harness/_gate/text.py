@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from textwrap import fill, indent
 
-from halfspec._gate.operation import Json
+from halfspec._core.text import printable, table
+from halfspec._protocol.messages import Json
 
 _SHOWN_FAILURES, _SHOWN_IDS, _SHOWN_REASONS = 3, 12, 3
 _SHOWN_CHARACTERS = 600
@@ -37,7 +38,7 @@ def failure(failed: Json) -> str:
         rows["stderr"] = failed["stderr"].replace("\n", "\n" + " " * 10)
     head, _, rest = failed["message"].partition("\n")
     lines = [*rest.splitlines(), *(f"{name:<10}{value}" for name, value in rows.items())]
-    return _printable(f"{failed['id']}: {head}\n" + indent("\n".join(lines), "  "))
+    return printable(f"{failed['id']}: {head}\n" + indent("\n".join(lines), "  "), keep_lines=True)
 
 
 def _failures(failures: list[Json]) -> Iterator[str]:
@@ -52,16 +53,14 @@ def _failures(failures: list[Json]) -> Iterator[str]:
         ]
         yield from (f"FAILED {failure(failed)}" for failed in shown)
         if rest := [failed["id"] for failed in own if failed not in shown]:
-            ids = ", ".join(rest[:_SHOWN_IDS]) + ", ..." * (len(rest) > _SHOWN_IDS)
+            ids = ", ".join(rest if len(rest) <= _SHOWN_IDS else [*rest[:_SHOWN_IDS], "..."])
             yield fill(f"And {len(rest)} more of {op}: {ids}", 100, break_on_hyphens=False)
 
 
 def _table(tallies: list[Json]) -> str:
-    lines = ["Operation     " + "  ".join(_COLUMNS.values())] if tallies else []
-    for tally in tallies:
-        cells = (f"{tally[name]:>{len(title)}}" for name, title in _COLUMNS.items())
-        lines.append(f"{tally['op']:<14}" + "  ".join(cells))
-    return "\n".join(lines)
+    rows = [[tally["op"], *(tally[name] for name in _COLUMNS)] for tally in tallies]
+    heading = ["Operation", *_COLUMNS.values()]
+    return table([heading, *rows], right=range(1, len(heading))) if rows else ""
 
 
 def _notes(run: Json) -> Iterator[str]:
@@ -69,11 +68,11 @@ def _notes(run: Json) -> Iterator[str]:
         counts = Counter((case["id"].partition(".")[0], case["reason"]) for case in run[name])
         for op, group in groupby(counts, lambda key: key[0]):
             for key in list(group)[:_SHOWN_REASONS]:
-                yield _printable(f"{name.capitalize()}, {counts[key]} of {op}: {key[1]}")
+                yield printable(f"{name.capitalize()}, {counts[key]} of {op}: {key[1]}")
     if run["skipped_ops"] and run["complete"]:
         yield f"Not offered: {', '.join(run['skipped_ops'])}"
     if run["unknown_ops"]:
-        yield _printable(f"Offered, but not in the protocol: {', '.join(run['unknown_ops'])}")
+        yield printable(f"Offered, but not in the protocol: {', '.join(run['unknown_ops'])}")
     if any(failed["kind"] == "hang" for failed in run["failures"]):
         yield _HANG_ADVICE
     if any(failed["id"].endswith(".fresh") for failed in run["failures"]):
@@ -94,8 +93,3 @@ def _short(value: Json) -> str:
     if len(line) <= _SHOWN_CHARACTERS:
         return line
     return f"{line[:_SHOWN_CHARACTERS]}... (--json has all {len(line):,} characters)"
-
-
-def _printable(words: str) -> str:
-    """What a program printed must not steer the terminal."""
-    return "".join(c if c.isprintable() or c in "\n\t" else "\ufffd" for c in words)

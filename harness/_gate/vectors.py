@@ -1,26 +1,15 @@
-"""The vector files: those that ship with halfspec, and new ones from the oracles."""
+"""Writing the vector files anew, from the oracles."""
 
 import json
-from functools import cache
 from pathlib import Path
 
 from halfspec._formats.output import write_whole
 from halfspec._formats.source import PathLike
 from halfspec._gate import schema
-from halfspec._gate.operation import Case, Json, Question
+from halfspec._gate.cases import VECTORS, Case, VectorFile
+from halfspec._gate.operation import Question
 from halfspec._gate.registry import OPERATIONS
-
-FORMAT, VERSION = "halfspec-vectors", 1
-STORED = Path(__file__).with_name("stored")
-
-
-def read_vectors(path: Path) -> tuple[Case, ...]:
-    return tuple(Case(**vector) for vector in json.loads(path.read_bytes())["vectors"])
-
-
-@cache
-def stored_vectors(op: str) -> tuple[Case, ...]:
-    return read_vectors(STORED / f"{op}.json")
+from halfspec._protocol.messages import Json
 
 
 def write_vectors(folder: PathLike) -> dict[Path, int]:
@@ -46,8 +35,8 @@ def write_vectors(folder: PathLike) -> dict[Path, int]:
 
 def _document(question: Question, cases: list[Case]) -> str:
     """A vector a line, so that a change makes a short diff."""
-    head = {"format": FORMAT, "version": VERSION, "op": question.name, "rule": question.rule}
-    rows = ",\n".join(json.dumps(vars(case), separators=(",", ":")) for case in cases)
+    head = VECTORS.document(VectorFile(question.name, question.rule, tuple(cases)))
+    rows = ",\n".join(json.dumps(case, separators=(",", ":")) for case in head.pop("vectors"))
     return f'{json.dumps(head).removesuffix("}")}, "vectors": [\n{rows}\n]}}\n'
 
 
@@ -63,8 +52,8 @@ def _schema(questions: list[Question]) -> Json:
         return {"if": op, "then": schema.record({"vectors": schema.listing(schema.record(fields))})}
 
     head = {
-        "format": {"const": FORMAT},
-        "version": {"const": VERSION},
+        "format": {"const": VECTORS.name},
+        "version": {"const": VECTORS.newest},
         "op": {"enum": [question.name for question in questions]},
         "rule": {"type": "string", "description": "When a reply passes."},
     }

@@ -1,7 +1,6 @@
 """From a result's JSON to its page."""
 
 import json
-from base64 import b64encode
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import islice
@@ -22,7 +21,7 @@ class _Result(Protocol):
 def html_report(result: _Result) -> str:
     """The page for a result of `verify`, `audit`, `replay`, `gate` or `tradeoff`."""
     document = result.to_json()
-    marks = {"claims": "verify", "curves": "tradeoff", "sizes": "audit", "failures": "gate"}
+    marks = {"claims": "verify", "sizes": "audit"}
     job = next((job for field, job in marks.items() if field in document), None)
     job = result.job if isinstance(result, Report) else job
     if job is None:
@@ -35,7 +34,7 @@ def html_report(result: _Result) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"data": _data, "share": _share, "count": "{:,}".format}
-    helpers = {"staircase": _staircase, "charts": _charts, "growth": _growth}
+    helpers = {"staircase": _staircase}
     fields = {"sizes": lambda: _sizes(result), **helpers}
     fields |= result.page_fields() if isinstance(result, Report) else {}
     page = environment.get_template(f"{job}.html").render(job=job, report=document, **fields)
@@ -76,23 +75,3 @@ def _staircase(steps: tuple[int, ...] = (1, 2, 3)) -> dict[str, Any]:
     whole = spec.tensor(spec.triangular(len(steps) + 1), spec.ones(len(steps)))
     part = spec.submatrix(whole, rows, columns)
     return {"whole": whole, "part": part, "rows": rows, "columns": columns}
-
-
-def _charts(document: dict[str, Any]) -> list[tuple[str, str]]:
-    """One image a panel, so that they can stack on a narrow screen."""
-    from halfspec._tradeoff import plot
-
-    return [
-        (
-            f"{panel}, on {family} labels",
-            b64encode(plot.picture(document, "svg", [family], [panel])).decode(),
-        )
-        for family in plot.families_of(document)
-        for panel in plot.PANELS
-    ]
-
-
-def _growth(curve: dict[str, Any]) -> str:
-    from halfspec._tradeoff.result import growth
-
-    return growth(curve)

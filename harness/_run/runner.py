@@ -17,7 +17,7 @@ from halfspec._run.faults import Fault, TargetError
 from halfspec._run.remote import Posting, RemoteWorker
 from halfspec._run.resident import Build, build_resident, place, summary
 from halfspec._run.shipping import pack
-from halfspec._run.worker import Stopped, Worker, can_start_workers
+from halfspec._run.worker import Stopped, Worker, can_start_workers, require_workers
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -31,7 +31,8 @@ class Runner:
     Without one it is `work(job)`. Past the time limit, every call raises `Stopped`.
 
     Work that is `trusted` needs no process of its own, so with one job, or where workers cannot be
-    started, it runs in this one. No timeout can stop it there.
+    started, it runs in this one. No timeout can stop it there. Work that is `local` never goes to
+    the cluster, so with one worker each call finds the resident as the last one left it.
     """
 
     def __init__(
@@ -41,12 +42,15 @@ class Runner:
         *,
         most_workers: float = math.inf,
         trusted: bool = False,
+        local: bool = False,
     ) -> None:
         self._build, self._timeout, self._deadline = build, options.timeout, options.deadline()
-        self._client = cluster.active_client()
-        size = max(1, int(min(options.jobs or cluster.cores(), most_workers)))
+        self._client = None if local else cluster.active_client()
+        size = 1 if most_workers <= 1 else int(min(options.jobs or cluster.cores(), most_workers))
         is_local = self._client is None
         self._is_in_process = trusted and is_local and (size == 1 or not can_start_workers())
+        if is_local and not self._is_in_process:
+            require_workers()
         self.size = 1 if self._is_in_process else size
         self.width = self.size
         """How many workers `map` uses at once. Lower it to save memory."""

@@ -39,7 +39,9 @@ def can_start_workers() -> bool:
 
 def require_workers() -> None:
     if not can_start_workers():
-        raise PlatformError("this job runs code in guarded processes: use Linux, macOS or WSL")
+        raise PlatformError(
+            "this cannot run on Windows, where it could not stop other people's code: use WSL"
+        )
 
 
 class Worker:
@@ -48,21 +50,20 @@ class Worker:
     def __init__(
         self, build: bytes, timeout: float, must_stop: Callable[[], bool], folder: str = "."
     ) -> None:
-        require_workers()
         self._folder = folder if os.path.isdir(folder) else "."  # Another machine may not have it.
         self._build, self._timeout, self._must_stop = build, timeout, must_stop
         self._keeper: subprocess.Popen[bytes] | None = None
 
-    def call(self, function: Callable[..., Any], *arguments: object, loads: bool = False) -> Any:
-        """`function(the resident, *arguments)`. One that `loads` a program may take longer."""
-        return pickle.loads(self.answer(pack((function, arguments)), loads))
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """`function(the resident, *arguments)`."""
+        return pickle.loads(self.answer(pack((function, arguments))))
 
-    def answer(self, request: bytes, loads: bool = False) -> bytes:
+    def answer(self, request: bytes) -> bytes:
         """`call`, for one who only passes the request and the result along."""
         if self._keeper is None:
             self._start()
         self._log.truncate(0)
-        return self._exchange("load", request, self._timeout + loads * START_SECONDS)
+        return self._exchange(request)
 
     def output(self) -> str:
         return printed(self._log.fileno())
@@ -99,16 +100,17 @@ class Worker:
             )
         try:
             self._channel.send(sys.path)
-            self._exchange("load", self._build, self._timeout + START_SECONDS)
+            self._exchange(self._build)
         except BaseException:
             self.close()
             raise
 
-    def _exchange(self, stage: str, request: bytes, timeout: float) -> bytes:
+    def _exchange(self, request: bytes) -> bytes:
+        stage = "load"
         try:
             with suppress(ConnectionError):
                 self._channel.send_bytes(request)
-            while isinstance(reply := self._receive(stage, timeout), Stage):
+            while isinstance(reply := self._receive(stage), Stage):
                 stage = reply.name
             if isinstance(reply, Fault | TargetError):
                 raise reply
@@ -123,7 +125,8 @@ class Worker:
         assert isinstance(reply, bytes)
         return reply
 
-    def _receive(self, stage: str, timeout: float) -> object:
+    def _receive(self, stage: str) -> object:
+        timeout = self._timeout + (START_SECONDS if stage in ("load", "hello") else 0)
         deadline = time.monotonic() + timeout
         try:
             while not self._must_stop():

@@ -95,7 +95,7 @@ def _cell(entrant: Entrant, family: str, n: int, profile: str, seed: int) -> Cel
 def _measure_all(
     runner: Runner, tasks: list[_Task], store: Store, options: RunOptions
 ) -> dict[_Task, Point]:
-    points = {task: point for task in tasks if (point := store.load(task.key))}
+    points = {task: stored for task in tasks if (stored := store.load(task.key))}
     # One learner after another, so that its workers stay loaded, and its slowest cells first.
     missing = [task for task in tasks if task not in points]
     missing.sort(key=lambda task: (task.entrant.name, -task.cell.n))

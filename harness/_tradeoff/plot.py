@@ -1,6 +1,7 @@
 """Examples against n, and time against examples."""
 
 import io
+from base64 import b64encode
 from collections.abc import Sequence
 from textwrap import fill
 from typing import Any, Literal
@@ -10,7 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from halfspec._tradeoff.result import growth
+from halfspec._core.text import printable
+from halfspec._tradeoff.words import growth
 
 PANELS = ("examples", "time")
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -49,11 +51,23 @@ def picture(
     return file.getvalue()
 
 
+def charts(document: dict[str, Any]) -> list[tuple[str, str]]:
+    """For a page, words and an SVG in base 64. One image a panel, so that they can stack."""
+    return [
+        (
+            f"{panel}, on {family} labels",
+            b64encode(picture(document, "svg", [family], [panel])).decode(),
+        )
+        for family in families_of(document)
+        for panel in PANELS
+    ]
+
+
 def _draw(axes: Axes, curves: list[dict[str, Any]], panel: str) -> None:
     across, up = ("n", "samples") if panel == "examples" else ("samples", "seconds")
     for number, curve in enumerate(curves):
         points = [point for point in curve["points"] if point["samples"]]
-        name = "".join(c if c.isprintable() else "?" for c in curve["learner"])
+        name = printable(curve["learner"])
         name = name if len(name) <= 28 else "…" + name[-27:]
         shows_growth = panel == "examples" or not points
         axes.plot(

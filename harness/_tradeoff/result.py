@@ -5,8 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from halfspec._core.report import Report
+from halfspec._core.text import table
 from halfspec._tradeoff.families import NOISE
 from halfspec._tradeoff.measure import EPSILON, Point
+from halfspec._tradeoff.words import growth
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,27 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Tradeoff:
+class Tradeoff(Report):
+    """The curves that `tradeoff` measured."""
+
+    job = "tradeoff"
+
     curves: tuple[Curve, ...]
     profile: str
     seed: int
+
+    @property
+    def verdict(self) -> str:
+        """It is "done", unless a learner broke down or ran out of time."""
+        statuses = {point["status"] for curve in self.curves for point in curve.points}
+        if "error" in statuses:
+            return "error"
+        return "inconclusive" if "timeout" in statuses else "done"
+
+    def page_fields(self) -> dict[str, Any]:
+        from halfspec._tradeoff.plot import charts
+
+        return {"charts": charts(self.to_json()), "growth": growth}
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -67,16 +87,4 @@ class Tradeoff:
             rows.append(
                 (curve["family"], curve["learner"], growth(curve), f"n = {last['n']}: {cost}")
             )
-        widths = [max(map(len, column)) + 3 for column in zip(*rows, strict=True)]
-        lines = ("".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-        return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
-
-
-def growth(curve: dict[str, Any]) -> str:
-    """A curve's JSON, in a few words."""
-    if curve["exponent"] is not None:
-        low, high = curve["interval"]
-        part = "" if curve["status"] == "learnt" else ", where it got there"
-        return f"n^{curve['exponent']:.2f} ({low:.2f} to {high:.2f}){part}"
-    words = {"never": "never learns", "timeout": "ran out of time", "error": "broke down"}
-    return words.get(curve["status"], "too few points")
+        return table(rows)

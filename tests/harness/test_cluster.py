@@ -82,6 +82,7 @@ def without_seconds(text):
     return json.loads(text, object_hook=lambda d: {k: v for k, v in d.items() if k != "seconds"})
 
 
+@pytest.mark.slow
 def test_results_equal_the_local_ones_also_when_a_worker_is_killed(cluster, cli, write, tmp_path):
     write("mine.py", LEARNER)
     verify = ("verify", "domain.s*", "--json")

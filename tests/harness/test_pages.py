@@ -47,6 +47,7 @@ def results(write):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 def test_each_page_fits_works_offline_and_keeps_text_as_text(write, tmp_path):
     pages = {job: halfspec.html_report(result) for job, result in results(write).items()}

@@ -38,6 +38,7 @@ def test_the_witness_is_optimal_on_every_triple(family):
         assert lost == oracles.erm(spec.Halfspaces(6, 3), weights).cost
 
 
+@pytest.mark.slow
 def test_the_table_needs_cubic_samples_and_the_spectral_learner_far_fewer():
     options = {"standard": False, "families": ["parity"], "jobs": 1}
     table = halfspec.tradeoff(["table"], n=[12, 24], **options).to_json()["curves"][0]
@@ -76,12 +77,13 @@ def test_a_cell_of_version_1_opens_and_a_damaged_one_is_measured_again(tmp_path)
 
     stored = Path(__file__).with_name("tradeoff-cell-1.json").read_text()
     saved, store = json.loads(stored), Store(tmp_path)
-    store.save(saved["key"], {})
+    store.save(saved["key"], saved["point"])
     (path,) = (tmp_path / "cells").iterdir()
     for text, point in ((stored, saved["point"]), (stored[:-20], None), ("[]", None)):
         path.write_text(text)
         assert store.load(saved["key"]) == point
 
 
+@pytest.mark.slow
 def test_the_spectral_learner_is_not_agnostic():
     assert halfspec.audit("spectral", k=3, n=4, samples=5000, jobs=1).verdict == "refuted"

@@ -1,18 +1,17 @@
 """What the operations that an audit judges have in common."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from halfspec._gate.fields import read, whole
-from halfspec._gate.operation import Case, Json, Unsupported, Wrong
-
-if TYPE_CHECKING:
-    from halfspec._gate.subject import Subject
+from halfspec._core.stored import Whole
+from halfspec._gate.cases import Case
+from halfspec._gate.operation import Subject
+from halfspec._protocol.messages import Json, Unsupported, Wrong, read
 
 
 def declared(reply: Json, field: str, least: int, most: int) -> int:
     """The samples or the mistakes that an implementation claims to need."""
     try:
-        number = read(reply, field, whole)
+        number = read(reply, field, Whole)
     except Wrong as wrong:
         raise Wrong(str(wrong), reply) from None
     if number < least:
@@ -22,7 +21,7 @@ def declared(reply: Json, field: str, least: int, most: int) -> int:
     return number
 
 
-def pass_audit(subject: "Subject", case: Case, share: float = 1, **claim: Any) -> None:
+def pass_audit(subject: Subject, case: Case, share: float = 1, **claim: Any) -> None:
     from halfspec._audit.api import audit
 
     result = audit(

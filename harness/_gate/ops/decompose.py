@@ -6,10 +6,19 @@ from typing import TYPE_CHECKING
 
 from halfspec import impl, spec
 from halfspec._core.codec import to_json
+from halfspec._core.stored import Whole
 from halfspec._gate import schema
 from halfspec._gate.dice import Dice
-from halfspec._gate.fields import each, exact, matrix, read, whole
-from halfspec._gate.operation import Json, Question, Recipe, Strategies, Unsupported, Wrong
+from halfspec._gate.operation import Question, Recipe, Strategies
+from halfspec._protocol.messages import (
+    Json,
+    Unsupported,
+    Wholes,
+    Wrong,
+    read,
+    read_exact,
+    read_matrix,
+)
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.bounds import staircase_beta, triangular_beta
 from halfspec.spec.decomposability import Decomposition
@@ -68,21 +77,21 @@ class Decompose(Question):
         return {"beta": request["beta"]}
 
     def judge(self, request: Json, expected: Json, reply: Json) -> None:
-        check_decomposition(reply, matrix(request["matrix"]), exact(expected["beta"]))
+        check_decomposition(reply, read_matrix(request, "matrix"), read_exact(expected, "beta"))
 
     def answer(self, request: Json) -> Json:
         match read(request, "kind", str):
             case "triangular":
-                d = impl.decompose_triangular(read(request, "n", whole))
+                d = impl.decompose_triangular(read(request, "n", Whole))
             case "staircase":
-                d = impl.decompose_staircase(read(request, "steps", each(whole)))
+                d = impl.decompose_staircase(read(request, "steps", Wholes))
             case "tensor":
-                given = read(request, "given", _decomposition)
-                d = impl.decompose_tensor(given, read(request, "factor", matrix))
+                given = _decomposition(read(request, "given", Json))
+                d = impl.decompose_tensor(given, read_matrix(request, "factor"))
             case "submatrix":
-                given = read(request, "given", _decomposition)
-                height = len(read(request["given"], "matrix", matrix))
-                kept = (read(request, side, each(whole)) for side in ("rows", "columns"))
+                given = _decomposition(read(request, "given", Json))
+                height = len(read_matrix(request["given"], "matrix"))
+                kept = (read(request, side, Wholes) for side in ("rows", "columns"))
                 rows, columns = ([i - 1 for i in side] for side in kept)
                 d = impl.decompose_submatrix(given, height, rows, columns)
             case kind:
@@ -108,7 +117,7 @@ def check_decomposition(reply: Json, w: Matrix, beta: Rational) -> None:
 
 
 def _decomposition(message: Json) -> Decomposition:
-    return Decomposition(read(message, "positive", matrix), read(message, "negative", matrix))
+    return Decomposition(read_matrix(message, "positive"), read_matrix(message, "negative"))
 
 
 def _fields(kind: str, w: Matrix, beta: Rational, **more: object) -> Json:

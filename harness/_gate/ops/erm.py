@@ -5,10 +5,20 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from halfspec import oracles
+from halfspec._core.stored import Whole
 from halfspec._gate import schema
-from halfspec._gate.fields import check_cost, each, halfspace, has, point, read, whole
-from halfspec._gate.operation import Json, Question, Recipe, Strategies, Wrong
+from halfspec._gate.operation import Question, Recipe, Strategies, check_cost
 from halfspec._gate.ops import sample_vectors
+from halfspec._protocol.messages import (
+    Json,
+    Wholes,
+    Wrong,
+    has,
+    read,
+    read_halfspace,
+    read_into,
+    read_points,
+)
 from halfspec.spec.distributions import Sample, mistakes, weighted
 from halfspec.spec.hypotheses import (
     Halfspace,
@@ -66,7 +76,7 @@ class Erm(Question):
         if h is not None and h not in members:
             raise Wrong(f"its witness is not in the class {request['class']} with n = {members.n}")
         witnessed = None if h is None else mistakes(h, weighted(sample))
-        check_cost(read(reply, "cost", whole), witnessed, expected["cost"])
+        check_cost(read(reply, "cost", Whole), witnessed, expected["cost"])
 
     def answer(self, request: Json) -> Json:
         best = oracles.erm(*_problem(request))
@@ -77,7 +87,7 @@ class Erm(Question):
 
 
 def read_sample(request: Json) -> Sample:
-    x, y = read(request, "x", each(point)), read(request, "y", each(whole))
+    x, y = read_points(request, "x"), read(request, "y", Wholes)
     if len(x) != len(y):
         raise Wrong(f"there are {len(x)} points and {len(y)} labels")
     return list(zip(x, y, strict=True))
@@ -86,14 +96,14 @@ def read_sample(request: Json) -> Sample:
 def _problem(request: Json) -> tuple[HypothesisClass, Sample]:
     sample = read_sample(request)
     k = max((len(x) for x, _ in sample), default=1)
-    return class_named(request.get("class", "halfspace"), read(request, "n", whole), k), sample
+    return class_named(request.get("class", "halfspace"), read(request, "n", Whole), k), sample
 
 
 def _witness(members: HypothesisClass, reply: Json) -> Halfspace | Ranking | None:
     if not isinstance(members, Rankings):
-        return halfspace(reply) if has(reply, "weights") or has(reply, "bias") else None
+        return read_halfspace(reply) if has(reply, "weights") or has(reply, "bias") else None
     if has(reply, "ranking"):
-        return read(reply, "ranking", lambda order: Ranking(each(whole)(order)))
+        return read_into(reply, "ranking", Wholes, Ranking)
     return None
 
 

@@ -5,9 +5,16 @@ from itertools import permutations, product
 from typing import TYPE_CHECKING
 
 from halfspec import impl
+from halfspec._core.stored import Whole
 from halfspec._gate import schema
-from halfspec._gate.fields import each, point, read, whole
-from halfspec._gate.operation import Json, Question, Recipe, Strategies, Wrong
+from halfspec._gate.operation import Question, Recipe, Strategies
+from halfspec._protocol.messages import (
+    Json,
+    Wholes,
+    Wrong,
+    read,
+    read_point,
+)
 from halfspec.spec.vectors import scale, vector, with_support
 
 if TYPE_CHECKING:
@@ -31,12 +38,12 @@ class Example(Question):
         return {"x": list(scale(request["b"], vector(request["clause"]))), "y": request["b"]}
 
     def judge(self, request: Json, expected: Json, reply: Json) -> None:
-        for name, given in (("x", list(read(reply, "x", point))), ("y", read(reply, "y", whole))):
+        for name, given in (("x", list(read_point(reply, "x"))), ("y", read(reply, "y", Whole))):
             if given != expected[name]:
                 raise Wrong(f"its {name} is {given}, not {expected[name]}")
 
     def answer(self, request: Json) -> Json:
-        clause, b = read(request, "clause", each(whole)), read(request, "b", whole)
+        clause, b = read(request, "clause", Wholes), read(request, "b", Whole)
         x, y = impl.clause_example(clause, b)
         return {"x": x, "y": y}
 

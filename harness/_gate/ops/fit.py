@@ -2,18 +2,25 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import Any
 
 from halfspec import impl
-from halfspec._gate.fields import each, exact, point, read, whole
-from halfspec._gate.operation import Case, Handler, Json, Operation, Wrong
+from halfspec._core.stored import Whole
+from halfspec._gate.cases import Case
+from halfspec._gate.operation import Handler, Operation, Subject
 from halfspec._gate.ops.audited import declared, pass_audit
+from halfspec._protocol.messages import (
+    Json,
+    Unsupported,
+    Wrong,
+    has,
+    read,
+    read_exact,
+    read_points,
+)
 from halfspec.spec.bounds import table_sample_size
 from halfspec.spec.hypotheses import Hypothesis
 from halfspec.spec.vectors import domain_size, vector
-
-if TYPE_CHECKING:
-    from halfspec._gate.subject import Subject
 
 _ALPHA = Fraction(1, 10_000)
 _CLAIMS = {"n3-k3": (3, 3, "1/10"), "n6-k2": (6, 2, "1/5"), "fresh": (4, 2, "1/5")}
@@ -39,7 +46,7 @@ class Fit(Operation):
             for end, (n, k, epsilon) in _CLAIMS.items()
         ]
 
-    def check(self, subject: "Subject", case: Case) -> None:
+    def check(self, subject: Subject, case: Case) -> None:
         from halfspec._audit.guarantee import MOST_DEFAULT_SAMPLES
 
         claim = {name: value for name, value in case.request.items() if name != "op"}
@@ -55,12 +62,14 @@ class _MajorityTable:
         self._hypothesis: Hypothesis | None = None
 
     def sample_size(self, request: Json) -> Json:
-        points = domain_size(read(request, "n", whole), read(request, "k", whole))
-        epsilon, delta = read(request, "epsilon", exact), read(request, "delta", exact)
+        points = domain_size(read(request, "n", Whole), read(request, "k", Whole))
+        epsilon, delta = read_exact(request, "epsilon"), read_exact(request, "delta")
         return {"samples": table_sample_size(points, epsilon, delta)}
 
     def fit(self, request: Json) -> Json:
-        x, y = read(request, "x", each(tuple)), read(request, "y", tuple)
+        if has(request, "rows"):
+            raise Unsupported("halfspec's own table takes points as signed indices, and no rows")
+        x, y = read(request, "x", list[tuple[Any, ...]]), read(request, "y", list[Any])
         if len(x) != len(y) or not set(y) <= {1, -1}:
             raise Wrong("each point needs one label, of +1 or -1")
         # Samples repeat a few points thousands of times, so each is read only once.
@@ -73,4 +82,4 @@ class _MajorityTable:
     def predict(self, request: Json) -> Json:
         if self._hypothesis is None:
             raise Wrong("nothing has been fitted")
-        return {"y": list(map(self._hypothesis, read(request, "x", each(point))))}
+        return {"y": list(map(self._hypothesis, read_points(request, "x")))}

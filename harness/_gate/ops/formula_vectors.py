@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 from halfspec._core.codec import to_json
 from halfspec._gate.dice import Dice
-from halfspec._gate.operation import Json, Recipe
+from halfspec._gate.operation import Recipe
+from halfspec._protocol.messages import Json
 from halfspec.spec.vectors import cube
 
 Clauses: TypeAlias = Sequence[Sequence[int]]

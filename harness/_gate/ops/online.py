@@ -1,15 +1,22 @@
 """`online`, `guess`, `update` and `mistake_bound`, which the audit of mistake bounds judges."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from halfspec._gate.fields import each, has, point, read, whole
-from halfspec._gate.operation import Case, Handler, Json, Operation, Unsupported, Wrong
+from halfspec._core.stored import Whole
+from halfspec._gate.cases import Case
+from halfspec._gate.operation import Handler, Operation, Subject
 from halfspec._gate.ops.audited import declared, pass_audit
+from halfspec._protocol.messages import (
+    Json,
+    Unsupported,
+    Wholes,
+    Wrong,
+    has,
+    read,
+    read_points,
+)
 from halfspec.spec.vectors import sign
-
-if TYPE_CHECKING:
-    from halfspec._gate.subject import Subject
 
 _CLAIMS = {
     "conjunction-n10": ("conjunction", 10, 10),
@@ -51,7 +58,7 @@ class Online(Operation):
             for end, (name, n, size) in _CLAIMS.items()
         ]
 
-    def check(self, subject: "Subject", case: Case) -> None:
+    def check(self, subject: Subject, case: Case) -> None:
         from halfspec._audit.guarantee import MOST_MISTAKES
 
         pass_audit(
@@ -71,10 +78,10 @@ class _OurLearners:
         self._n = 0
 
     def mistake_bound(self, request: Json) -> Json:
-        return {"mistakes": _learner(request).mistake_bound(read(request, "n", whole))}
+        return {"mistakes": _learner(request).mistake_bound(read(request, "n", Whole))}
 
     def online(self, request: Json) -> Json:
-        n = read(request, "n", whole)
+        n = read(request, "n", Whole)
         self._state, self._n = _learner(request)._start(n), n
         return {}
 
@@ -85,7 +92,7 @@ class _OurLearners:
         return {"y": self._state.labels(np.array(points) > 0).tolist() if points else []}
 
     def update(self, request: Json) -> Json:
-        points, labels = self._points(request), read(request, "y", each(whole))
+        points, labels = self._points(request), read(request, "y", Wholes)
         if len(points) != len(labels) or any(y != sign(y) for y in labels):
             raise Wrong("each point needs one label, of +1 or -1")
         for x, y in zip(points, labels, strict=True):
@@ -95,7 +102,7 @@ class _OurLearners:
     def _points(self, request: Json) -> tuple[tuple[int, ...], ...]:
         if self._state is None:
             raise Wrong('no game has been started with "online"')
-        points = read(request, "x", each(point))
+        points = read_points(request, "x")
         if any(len(x) != self._n or abs(x[-1]) != self._n for x in points):
             raise Wrong(f"each point needs a literal for each of the variables 1..{self._n}")
         return points
@@ -108,9 +115,9 @@ def _learner(request: Json) -> Any:
     name = read(request, "class", str)
     if name not in _LEARNERS:
         raise Unsupported(f"there is no online learner of the class {name!r}")
-    check_whole("n", read(request, "n", whole), 1, MOST_CUBE_N)
+    check_whole("n", read(request, "n", Whole), 1, MOST_CUBE_N)
     model = learner("dnf" if has(request, "term_length") else _LEARNERS[name])
-    given = {key: read(request, key, whole) for key in ("size", "term_length") if has(request, key)}
+    given = {key: read(request, key, Whole) for key in ("size", "term_length") if has(request, key)}
     known = model.get_params()
     return model.set_params(
         **{k: v for k, v in {**given, "hypotheses": name}.items() if k in known}

@@ -6,11 +6,21 @@ from typing import TYPE_CHECKING
 
 from halfspec import impl
 from halfspec._core.codec import to_json
+from halfspec._core.stored import Whole
 from halfspec._gate import schema
 from halfspec._gate.dice import Dice
-from halfspec._gate.fields import each, exact, halfspace, matrix, point, read, whole
-from halfspec._gate.operation import Json, Question, Recipe, Strategies, Wrong
+from halfspec._gate.operation import Question, Recipe, Strategies
 from halfspec._gate.ops.decompose import SLACK, check_decomposition
+from halfspec._protocol.messages import (
+    Json,
+    Wholes,
+    Wrong,
+    read,
+    read_exact,
+    read_halfspace,
+    read_matrix,
+    read_points,
+)
 from halfspec.spec.bounds import realization_beta
 from halfspec.spec.hypotheses import Halfspace
 from halfspec.spec.matrices import shape
@@ -51,35 +61,36 @@ class Realize(Question):
         return {"fresh": _requests}
 
     def expected(self, request: Json) -> Json:
-        points = each(point)(request["x"])
-        return {"labels": [list(map(halfspace(h), points)) for h in request["halfspaces"]]}
+        points = read_points(request, "x")
+        return {"labels": [list(map(read_halfspace(h), points)) for h in request["halfspaces"]]}
 
     def judge(self, request: Json, expected: Json, reply: Json) -> None:
         n, points = request["n"], request["x"]
-        cells = read(reply, "cells", each(each(whole)))
+        cells = read(reply, "cells", tuple[Wholes, ...])
         if len(cells) != len(points) or any(
             len(cell) != 2 or not 1 <= min(cell) <= max(cell) <= n for cell in cells
         ):
             raise Wrong(f'"cells" must have a row and a column in 1..{n} for each point')
-        realizations = read(reply, "realizations", each(lambda realization: realization))
+        realizations = read(reply, "realizations", list[Json])
         if len(realizations) != len(expected["labels"]):
             raise Wrong('"realizations" must have one entry for each halfspace')
         for number, realization in enumerate(realizations):
             try:
-                w = read(realization, "matrix", matrix)
+                w = read_matrix(realization, "matrix")
                 if shape(w) != (n, n) or not {entry for row in w for entry in row} <= {1, -1}:
                     raise Wrong(f"the matrix must be {n} by {n}, with entries +1 and -1")
                 for x, (i, j), y in zip(points, cells, expected["labels"][number], strict=True):
                     if w[i - 1][j - 1] != y:
                         raise Wrong(f"{x} has the label {y:+}, but its cell {[i, j]} has {-y:+}")
-                check_decomposition(realization, w, exact(request["beta"]))
+                check_decomposition(realization, w, read_exact(request, "beta"))
             except Wrong as wrong:
                 raise Wrong(f"for halfspace {number + 1}, {wrong}") from None
 
     def answer(self, request: Json) -> Json:
-        r = read(request, "r", whole)
-        cells = map(impl.realization_cell, read(request, "x", each(point)))
-        realized = (impl.realize(h, r) for h in read(request, "halfspaces", each(halfspace)))
+        r = read(request, "r", Whole)
+        cells = map(impl.realization_cell, read_points(request, "x"))
+        halfspaces = map(read_halfspace, read(request, "halfspaces", list[Json]))
+        realized = (impl.realize(h, r) for h in halfspaces)
         return {
             "cells": [[i + 1, j + 1] for i, j in cells],
             "realizations": [{"matrix": w, **vars(d)} for w, d in realized],

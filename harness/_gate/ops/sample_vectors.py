@@ -5,8 +5,9 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from halfspec._gate.dice import Dice
-from halfspec._gate.operation import Json, Recipe
+from halfspec._gate.operation import Recipe
 from halfspec._gate.ops.formula_vectors import REAL_WEIGHTS, STALLS, parities, random_clauses
+from halfspec._protocol.messages import Json
 from halfspec.spec.distributions import Example, Sample
 from halfspec.spec.vectors import scale, sparse_vectors, vector
 

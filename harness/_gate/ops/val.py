@@ -6,10 +6,19 @@ from typing import TYPE_CHECKING, ClassVar
 
 from halfspec import oracles
 from halfspec._core.codec import to_json
+from halfspec._core.stored import Whole
 from halfspec._gate import schema
-from halfspec._gate.fields import check_cost, each, has, point, read, whole
-from halfspec._gate.operation import Json, Question, Recipe, Strategies, Wrong
+from halfspec._gate.operation import Question, Recipe, Strategies, check_cost
 from halfspec._gate.ops import formula_vectors
+from halfspec._protocol.messages import (
+    Json,
+    Wholes,
+    Wrong,
+    has,
+    read,
+    read_point,
+)
+from halfspec.spec.arithmetic import Rational
 from halfspec.spec.formulas import Assignment, Clause, Formula, Kind, satisfies
 from halfspec.spec.vectors import cube
 
@@ -54,13 +63,13 @@ class Val(Question):
             if not says_infeasible:
                 raise Wrong('the hard clauses cannot all hold, so "infeasible" must be true')
             return
-        least = whole(expected["cost"])
+        least = read(expected, "cost", Whole)
         if says_infeasible:
             raise Wrong(f"it says infeasible, but the optimum is {least}")
         witnessed = None
         if has(reply, "assignment"):
-            witnessed = _cost(formula(request), read(reply, "assignment", point))
-        check_cost(read(reply, "cost", whole), witnessed, least)
+            witnessed = _cost(formula(request), read_point(reply, "assignment"))
+        check_cost(read(reply, "cost", Whole), witnessed, least)
 
     def answer(self, request: Json) -> Json:
         best = oracles.val(formula(request))
@@ -93,17 +102,17 @@ class WeightedVal(Val):
 
 
 def formula(request: Json) -> Formula:
-    clauses = each(each(whole))
+    clauses = tuple[Wholes, ...]
     return Formula(
-        read(request, "n", whole),
+        read(request, "n", Whole),
         read(request, "clauses", clauses),
         request.get("kind", "cnf"),
-        read(request, "weights", each(whole)) if has(request, "weights") else (),
+        read(request, "weights", Wholes) if has(request, "weights") else (),
         read(request, "hard", clauses) if has(request, "hard") else (),
     )
 
 
-def _cost(phi: Formula, psi: Assignment) -> int:
+def _cost(phi: Formula, psi: Assignment) -> Rational:
     """A variable may be left out, but then no clause may count on its value."""
     if psi and abs(psi[-1]) > phi.n:
         raise Wrong(f"its assignment has the variable {abs(psi[-1])}, but n is {phi.n}")
@@ -123,7 +132,8 @@ def _requests(kind: Kind, is_weighted: bool = False) -> "SearchStrategy[Json]":
 
     def fields(phi: Formula) -> Json:
         if is_weighted:
-            return formula_vectors.weighted_fields(phi.n, phi.clauses, phi.weights, phi.hard)
+            weights = [int(weight) for weight in phi.weights]
+            return formula_vectors.weighted_fields(phi.n, phi.clauses, weights, phi.hard)
         return formula_vectors.fields(kind, phi.n, phi.clauses)
 
     sparse = formulas(kind, weighted=is_weighted, hard=is_weighted)

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from halfspec._gate.operation import Unsupported, Wrong
-from halfspec._gate.outcome import attempt
+from halfspec._gate.case_result import attempt
 from halfspec._gate.registry import OPERATIONS, select
+from halfspec._protocol.messages import Unsupported, Wrong
 
 BENCHMARKS = Path(__file__).parents[3] / "benchmarks"
 sys.path.insert(0, str(BENCHMARKS / "implementations"))
@@ -56,6 +56,7 @@ def adapter_for(kind):
     )
 
 
+@pytest.mark.slow
 def test_a_learner_is_audited_at_the_size_that_it_declares(write, quick):
     run = quick(write("a.py", adapter_for(faulty.DeclaresTooFewSamples)), only="fit.n6-k2")
     (failure,) = run["failures"]
@@ -75,7 +76,7 @@ def test_a_learner_is_audited_at_the_size_that_it_declares(write, quick):
         ("val.cnf.tie", {"cost": 1, "assignment": [1, -1]}, "may not repeat"),
         ("val.cnf.tie", {"cost": 1, "assignment": [1, 2]}, "n is 1"),
         ("val.cnf.tie", {"cost": 1, "assignment": []}, "witness costs 2"),
-        ("val.cnf.tie", {"cost": 1, "assignment": "1"}, "not a list"),
+        ("val.cnf.tie", {"cost": 1, "assignment": "1"}, "Expected `array`"),
         ("val.cnf.tie", {"cost": 1, "infeasible": True}, "says infeasible"),
         ("val.cnf.positive-unit", {"cost": 1, "assignment": [-1]}, "optimum is 0"),
         ("weighted_val.hard-wins", {"cost": 5, "assignment": [-1]}, "hard clause"),
@@ -90,9 +91,10 @@ def test_a_learner_is_audited_at_the_size_that_it_declares(write, quick):
         ("erm.ranking.no-examples", {"cost": 0, "ranking": [1]}, "not in the class"),
         ("decompose.triangular.size-1", {"positive": [[1]], "negative": [[1]]}, "not 2 by 2"),
         ("decompose.triangular.size-1", {"positive": [[1], []], "negative": [[1]]}, "one length"),
+        ("realize.zero.one-coordinate", {"cells": [[1, 1]], "realizations": [1]}, "`object`"),
         ("realize.zero.one-coordinate", {"cells": [[0, 0]]}, "in 1..1"),
         ("realize.zero.one-coordinate", {"cells": [[1, 1]], "realizations": []}, "one entry"),
-        ("realize.zero.one-coordinate", {"cells": [[1, 1]], "realizations": [1] * 3}, "matrix"),
+        ("realize.zero.one-coordinate", {"cells": [[1, 1]], "realizations": [{}] * 3}, "matrix"),
     ],
 )
 def test_a_bad_reply_is_named(id, reply, words):

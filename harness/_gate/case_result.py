@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from halfspec._gate.operation import Case, Json, Operation, Unsupported, Wrong
-from halfspec._gate.subject import Subject
+from halfspec._gate.cases import Case
+from halfspec._gate.operation import Operation, Subject
+from halfspec._protocol.messages import Json, Unsupported, Wrong
 from halfspec._run.faults import Fault
 
 Status: TypeAlias = Literal["passed", "failed", "known", "unsupported", "skipped"]
@@ -14,7 +15,7 @@ _MOST_REPLY_CHARACTERS = 10**6
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CaseResult:
     case: Case
     """For a family of fresh requests that failed, it holds the smallest."""
     status: Status
@@ -27,7 +28,7 @@ class Outcome:
     seconds: float = 0
 
     @classmethod
-    def of_fault(cls, case: Case, fault: Fault) -> "Outcome":
+    def of_fault(cls, case: Case, fault: Fault) -> "CaseResult":
         when = "as it started, " if fault.stage in ("hello", "load") else ""
         return cls(case, "failed", fault.kind, when + fault.message, stderr=fault.output)
 
@@ -45,24 +46,31 @@ class Outcome:
         return len(json.dumps(self.case.request))
 
     def to_json(self) -> Json:
-        case = self.case
         return {
-            **{"id": case.id, "op": case.op, "kind": self.kind, "message": self.message},
-            **{"hunts": case.hunts, "request": case.request, "expected": case.expected},
-            **{"got": self.got or {}, "stderr": self.stderr},
+            "id": self.case.id,
+            "op": self.case.op,
+            "kind": self.kind,
+            "message": self.message,
+            "hunts": self.case.hunts,
+            "request": self.case.request,
+            "expected": self.case.expected,
+            "got": self.got or {},
+            "stderr": self.stderr,
         }
 
 
-def attempt(operation: Operation, subject: Subject, case: Case) -> Outcome:
+def attempt(operation: Operation, subject: Subject, case: Case) -> CaseResult:
     try:
         operation.check(subject, case)
     except Unsupported as reason:
-        return Outcome(case, "unsupported", message=str(reason))
+        return CaseResult(case, "unsupported", message=str(reason))
     except Wrong as wrong:
-        return Outcome(case, "failed", wrong.kind, str(wrong), _kept(wrong.got), subject.output())
+        return CaseResult(
+            case, "failed", wrong.kind, str(wrong), _kept(wrong.got), subject.output()
+        )
     except Fault as fault:
-        return Outcome.of_fault(case, fault)
-    return Outcome(case, "passed", passed=1)
+        return CaseResult.of_fault(case, fault)
+    return CaseResult(case, "passed", passed=1)
 
 
 def _kept(reply: Json | None) -> Json | None:

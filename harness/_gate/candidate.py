@@ -1,109 +1,94 @@
 """The implementation under test, in a worker, and started again whenever it breaks down."""
 
 import sys
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 import psutil
 
-from halfspec._adapters.program import Program, check_answered
 from halfspec._adapters.targets import Command
+from halfspec._core.options import RunOptions
 from halfspec._formats.source import PathLike
 from halfspec._gate.maxsat import MaxSat, Solver
-from halfspec._gate.operation import Json, Unsupported
 from halfspec._gate.serving import LOAD_ERROR
+from halfspec._protocol.messages import Json, Unsupported, has
+from halfspec._protocol.program import Program, check_answered
 from halfspec._run.faults import Fault, TargetError
-from halfspec._run.shipping import pack
-from halfspec._run.worker import Worker
+from halfspec._run.resident import printed
+from halfspec._run.runner import Runner
 
 Implementation: TypeAlias = PathLike | Command | MaxSat
 
 
-@dataclass(frozen=True)
-class Options:
-    timeout: float
-    seed: int
-    effort: float
-    jobs: int | None
+class Candidate:
+    """The `Subject` that a user hands over."""
 
-    def __post_init__(self) -> None:
-        if not self.timeout > 0:
-            raise ValueError(f"the timeout must be above 0 seconds, not {self.timeout}")
-        if not 0 < self.effort <= 100:
-            raise ValueError(f"the effort must be above 0 and at most 100, not {self.effort}")
-        if self.seed < 0 or (self.jobs is not None and self.jobs < 1):
-            raise ValueError("the seed must be at least 0, and jobs at least 1")
-
-
-class Subject:
-    def __init__(self, implementation: Implementation, options: Options) -> None:
+    def __init__(self, implementation: Implementation, options: RunOptions) -> None:
         self._is_adapter = not isinstance(implementation, Command | MaxSat)
         if not isinstance(implementation, Command | MaxSat):
             implementation = _hosted(Path(implementation))
         self.command, self.name, self.options = implementation, implementation.name, options
         self.ops: list[str] = []
-        start: Callable[[], Program | Solver] = (
-            partial(Solver, implementation)
-            if isinstance(implementation, MaxSat)
-            else partial(Program, implementation.arguments)
-        )
-        self._worker = Worker(pack(partial(_Resident, start)), options.timeout, lambda: False)
-        self._is_running = False
+        self._output = ""
+        self._cleanup = ExitStack()
 
     def start(self) -> None:
         """Say hello, and learn what it offers."""
-        hello = self._worker.call(_Resident.start, loads=True)
+        build = partial(_Resident, self.command)
+        runner = Runner(self.options, build, most_workers=1, local=True)
+        self._runner = self._cleanup.enter_context(runner)
+        hello = runner.call(_Resident.start)
         if self._is_adapter and LOAD_ERROR in hello:
             raise TargetError(hello[LOAD_ERROR])
         self.ops = hello["ops"]
-        self._is_running = True
 
     def ask(self, request: Json) -> Json:
-        """Its reply, unless that is `Unsupported` or there is a `Fault`."""
-        if not self._is_running:
-            self._worker.call(_Resident.start, loads=True)
-        self._is_running = False
-        reply: Json = self._worker.call(_Resident.ask, request)
-        self._is_running = True
-        if reply.get("unsupported") is not None:
+        reply, self._output = self._runner.call(_Resident.ask, request)
+        if has(reply, "unsupported"):
             raise Unsupported(str(reply["unsupported"])[:200])
         try:
             check_answered(request["op"], reply)
         except Fault as fault:
-            raise replace(fault, output=self.output()) from None
+            raise replace(fault, output=self._output) from None
         return reply
 
     def output(self) -> str:
-        """The end of its standard error, during the last request."""
-        return self._worker.output() if self._is_running else ""
+        return self._output
 
     def close(self) -> None:
-        self._worker.close()
-        self._is_running = False
+        self._cleanup.close()
 
 
 class _Resident:
     """It outlives a program that breaks down, which is quicker to replace than a worker."""
 
-    def __init__(self, start: Callable[[], Program | Solver]) -> None:
-        self._start = start
+    def __init__(self, command: Command | MaxSat) -> None:
+        self._command = command
+        self._is_running = False
 
     def start(self) -> Json:
         for process in psutil.Process().children(recursive=True):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
-        self._program = self._start()
+        command = self._command
+        self._program = (
+            Solver(command) if isinstance(command, MaxSat) else Program(command.arguments)
+        )
+        self._is_running = True
         return self._program.hello
 
-    def ask(self, request: Json) -> Json:
+    def ask(self, request: Json) -> tuple[Json, str]:
+        """The reply, and what the program printed on the way."""
+        if not self._is_running:
+            self.start()
         fields = dict(request)
         try:
-            return self._program.ask(fields.pop("op"), fields)
+            return self._program.ask(fields.pop("op"), fields), printed()
         except Fault as fault:
+            self._is_running = False
             raise replace(fault, is_fatal=False) from None
 
 

@@ -4,9 +4,9 @@ import json
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from halfspec._formats.source import MOST_BYTES, quoted
+from halfspec._protocol.messages import Json, Wrong, has, read
 from halfspec._run.faults import Fault, TargetError, ended
 from halfspec._run.resident import stage
 
@@ -25,12 +25,12 @@ class Program:
             raise TargetError(f"{arguments[0]} cannot be run: {error.strerror}") from error
         self.hello = self.ask("hello", {"protocol": VERSION})
         check_answered("hello", self.hello)
-        ops = self.hello.get("ops")
-        if not (isinstance(ops, list) and all(isinstance(op, str) for op in ops)):
-            raise violation("hello", 'its reply has no list of "ops"')
-        self.ops: list[str] = ops
+        try:
+            self.ops = read(self.hello, "ops", list[str])
+        except Wrong:
+            raise violation("hello", 'its reply has no list of "ops"') from None
 
-    def ask(self, op: str, fields: dict[str, object], **encoded: str) -> dict[str, Any]:
+    def ask(self, op: str, fields: dict[str, object], **encoded: str) -> Json:
         """`encoded` holds further fields, whose values are JSON already."""
         assert self._process.stdin is not None
         assert self._process.stdout is not None
@@ -51,9 +51,9 @@ class Program:
         raise violation(op, f"it printed {quoted(text)}, which is not a JSON object")
 
 
-def check_answered(op: str, reply: dict[str, Any]) -> None:
+def check_answered(op: str, reply: Json) -> None:
     for field, kind in (("unsupported", "unsupported"), ("error", "crash")):
-        if reply.get(field) is not None:
+        if has(reply, field):
             raise Fault(kind, op, f'it replied "{field}": {json.dumps(reply[field])[:1000]}')
 
 

@@ -1,0 +1,1 @@
+"""The JSON-lines protocol, by which the audit and the gate speak to a program."""
