@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from math import lcm
 from operator import index
 from typing import Literal, TypeAlias
 
@@ -60,6 +61,16 @@ class Formula:
         """The variables that occur, in order."""
         return tuple(sorted({abs(i) for clause in self.clauses + self.hard for i in clause}))
 
+    @cached_property
+    def unit(self) -> int:
+        """The least number that every weight becomes whole when multiplied by."""
+        return lcm(*(weight.denominator for weight in self.weights))
+
+    @cached_property
+    def whole_weights(self) -> tuple[int, ...]:
+        """The weights, each multiplied by `unit`."""
+        return tuple(int(weight * self.unit) for weight in self.weights)
+
     def cost(self, psi: Assignment) -> Rational | None:
         """The weight of the soft clauses that ψ falsifies, or None if it falsifies a hard one."""
         true = set(vector(psi))
@@ -68,7 +79,7 @@ class Formula:
         if not all(satisfies(true, clause, self.kind) for clause in self.hard):
             return None
         soft = zip(self.clauses, self.weights, strict=True)
-        return sum(weight for clause, weight in soft if not satisfies(true, clause, self.kind))
+        return rational(sum(w for clause, w in soft if not satisfies(true, clause, self.kind)))
 
     def value(self, cost: Rational) -> Fraction:
         """The satisfied share of the soft weight at this cost, and 1 when there is none."""

@@ -69,14 +69,16 @@ def state(subject: Subject) -> Statement:
 
 
 def _of_formula(phi: Formula) -> Statement:
-    needed, forbidden = 2 if phi.kind == "maj" else 1, sum(phi.weights) + 1
+    needed, forbidden = 2 if phi.kind == "maj" else 1, sum(phi.whole_weights) + 1
+    weights = [weight if isinstance(weight, int) else str(weight) for weight in phi.weights]
     return Statement(
         phi.kind,
-        digest([phi.kind, phi.n, phi.clauses, phi.weights, phi.hard]),
+        digest([phi.kind, phi.n, phi.clauses, weights, phi.hard]),
         [(tuple(dict.fromkeys(clause)), needed) for clause in phi.clauses + phi.hard],
-        [*phi.weights, *[forbidden] * len(phi.hard)],
+        [*phi.whole_weights, *[forbidden] * len(phi.hard)],
         lambda witness: phi.cost(tuple(map(whole, witness["assignment"]))),
         forbidden,
+        unit=phi.unit,
     )
 
 

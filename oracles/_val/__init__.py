@@ -1,7 +1,7 @@
 """Val: the least weight that an assignment falsifies.
 
-An engine gets a formula with positive weights and without gaps in its variables. Its witness is
-the set of variables that are true.
+An engine gets a formula with positive whole weights and without gaps in its variables. Its
+witness is the set of variables that are true.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -13,6 +13,7 @@ from halfspec.oracles._engine import Engine, Found, choose
 from halfspec.oracles._errors import TooLargeError
 from halfspec.oracles._search import Bounds, Cutoff, Status, search
 from halfspec.oracles._val import shape
+from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.formulas import Assignment, Clause, Formula
 
 ENGINES = {
@@ -30,9 +31,9 @@ _MOST_IDLE_VARIABLES = 100_000
 @dataclass(frozen=True)
 class ValResult:
     status: Status
-    cost: int | None
+    cost: Rational | None
     """The soft weight that the assignment falsifies."""
-    lower: int | None
+    lower: Rational | None
     """A proved lower bound on the cost, unless the formula is infeasible."""
     value: Fraction | None
     """The share of the soft weight that the assignment satisfies."""
@@ -47,7 +48,7 @@ def val(
     time_limit: float | None = None,
     stop_on_interrupt: bool = False,
     jobs: int | None = None,
-    on_progress: Callable[[int, int | None], None] | None = None,
+    on_progress: Callable[[Rational, Rational | None], None] | None = None,
 ) -> ValResult:
     """The best assignment of φ.
 
@@ -70,8 +71,18 @@ def val(
         true = {variables[v - 1] for v in witness}
         return tuple(v if v in true else -v for v in listed)
 
-    name = "rc2" if engine == "auto" else engine
-    bounds = Bounds(lambda witness: phi.cost(assignment(witness)), name, on_progress)
+    def whole_cost(witness: Collection[int]) -> int | None:
+        cost = phi.cost(assignment(witness))
+        return None if cost is None else int(cost * phi.unit)
+
+    def as_given(cost: int) -> Rational:
+        return rational(Fraction(cost, phi.unit))
+
+    def show(lower: int, cost: int | None) -> None:
+        if on_progress:
+            on_progress(as_given(lower), None if cost is None else as_given(cost))
+
+    bounds = Bounds(whole_cost, "rc2" if engine == "auto" else engine, show)
     only_interrupt_stops = stop_on_interrupt and time_limit is None
     brief = only_interrupt_stops and engine == "auto" and shape.is_enumerated_at_once(compact)
     if cutoff.is_possible and not phi.hard:
@@ -80,23 +91,24 @@ def val(
         engines.insert(0, _WARM_START)
     search(engines, compact, bounds, cutoff, brief)
 
+    lower = None if bounds.infeasible else as_given(bounds.lower)
     if bounds.cost is None:
-        lower = None if bounds.infeasible else bounds.lower
         return ValResult(bounds.status, None, lower, None, None, bounds.engine)
-    value = phi.value(bounds.cost)
+    cost = as_given(bounds.cost)
     return ValResult(
-        bounds.status, bounds.cost, bounds.lower, value, assignment(bounds.witness), bounds.engine
+        bounds.status, cost, lower, phi.value(cost), assignment(bounds.witness), bounds.engine
     )
 
 
 def _renumbered(phi: Formula) -> Formula:
     variables = phi.variables
-    if len(variables) == phi.n and all(phi.weights):
+    if len(variables) == phi.n and all(phi.weights) and phi.unit == 1:
         return phi
     number = {s * v: s * i for i, v in enumerate(variables, 1) for s in (1, -1)}
 
     def rename(clauses: Iterable[Clause]) -> tuple[Clause, ...]:
         return tuple(tuple(map(number.__getitem__, clause)) for clause in clauses)
 
-    soft, weights = rename(compress(phi.clauses, phi.weights)), tuple(filter(None, phi.weights))
+    soft = rename(compress(phi.clauses, phi.weights))
+    weights = tuple(filter(None, phi.whole_weights))
     return Formula(len(variables), soft, phi.kind, weights, rename(phi.hard))

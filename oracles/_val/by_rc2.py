@@ -81,7 +81,7 @@ def _encode(phi: Formula) -> WCNF:
     wcnf.nv = phi.n
     for clause in phi.hard:
         wcnf.hard.extend(disjunctions(clause, phi.kind))
-    for clause, weight in zip(phi.clauses, phi.weights, strict=True):
+    for clause, weight in zip(phi.clauses, phi.whole_weights, strict=True):
         if len(clause) == 1:
             selector = clause[0]
         else:

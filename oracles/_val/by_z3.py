@@ -21,7 +21,7 @@ def solve(phi: Formula, report: Report) -> None:
     minimize(
         context,
         [holds(clause) for clause in phi.hard],
-        zip(map(holds, phi.clauses), phi.weights, strict=True),
+        zip(map(holds, phi.clauses), phi.whole_weights, strict=True),
         lambda value: [v for v, term in x.items() if z3.is_true(value(term))],
         report,
     )

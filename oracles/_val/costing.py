@@ -25,14 +25,14 @@ class Cost:
     @classmethod
     def of(cls, phi: Formula) -> "Cost":
         clauses = phi.clauses + phi.hard
-        forbidden = sum(phi.weights) + 1
+        forbidden = sum(phi.whole_weights) + 1
         return cls(
             forbidden,
             phi.n,
             2 if phi.kind == "maj" else 1,
             np.fromiter(chain.from_iterable(clauses), dtype=np.int64),
             np.repeat(np.arange(len(clauses)), np.fromiter(map(len, clauses), dtype=np.int64)),
-            np.array(phi.weights + (forbidden,) * len(phi.hard), dtype=object),
+            np.array(phi.whole_weights + (forbidden,) * len(phi.hard), dtype=object),
         )
 
     def __call__(self, true: Sequence[int]) -> int:
@@ -47,9 +47,9 @@ def narrowed(phi: Formula, copies: int = 1) -> tuple[int, list[int], int]:
 
     The weights fit a `Cubic` even if each clause is there `copies` times.
     """
-    total = sum(phi.weights)
+    total = sum(phi.whole_weights)
     shift = shift_to_fit((total + 1) * (len(phi.hard) + 1) * copies)
-    return shift, [weight >> shift for weight in phi.weights], (total >> shift) + 1
+    return shift, [weight >> shift for weight in phi.whole_weights], (total >> shift) + 1
 
 
 def plain(clause: Clause) -> Clause | None:

@@ -21,7 +21,7 @@ def solve(phi: Formula, report: Report) -> None:
     true = [v if v in model else -v for v in range(1, phi.n + 1)]
 
     clauses = phi.clauses + phi.hard
-    weights = phi.weights + (sum(phi.weights) + 1,) * len(phi.hard)
+    weights = phi.whole_weights + (sum(phi.whole_weights) + 1,) * len(phi.hard)
     needed = 2 if phi.kind == "maj" else 1
     containing = defaultdict(list)
     support = [0] * len(clauses)

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import random
@@ -152,3 +153,25 @@ def test_bad_input(cli, write, arguments, content, message):
     run = cli(*arguments, "input", "--json")
     assert (run.returncode, run.stdout) == (2, "")
     assert message in run.stderr
+
+
+def test_decimal_weights_are_exact_and_certified(cli, write):
+    file = write("a.wcnf", "h 1 2 0\n0.7 -1 0\n1.25 -2 0\n0.3 1 -2 0\n")
+    run = cli("val", file, "--certificate", "proof", "--json")
+    assert [run.json[name] for name in ("cost", "lower", "value")] == ["7/10", "7/10", "31/45"]
+    assert cli("check", file, "proof", "--json").json["lower"] == "7/10"
+    tenfold = write("b.wcnf", "h 1 2 0\n7 -1 0\n12.5 -2 0\n3 1 -2 0\n")
+    assert cli("check", tenfold, "proof").returncode == 1
+
+
+@pytest.mark.parametrize(("command", "content"), [("val", TINY), ("erm", "1 1:1\n-1 1:1\n")])
+def test_the_answer_outlives_a_certificate_that_cannot_be_written(
+    cli, write, monkeypatch, command, content
+):
+    def refuse(path, text):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("halfspec._formats.output.write_whole", refuse)
+    run = cli(command, write("input", content), "--certificate", "proof", "--json")
+    assert (run.returncode, run.json["cost"], run.json["certified"]) == (2, 1, False)
+    assert "proof: No space left on device" in run.stderr

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -130,3 +131,14 @@ def test_an_interrupted_enumeration_leaves_true_bounds(monkeypatch):
     result = oracles.val(phi, stop_on_interrupt=True)
     assert result.status == "bounded"
     assert result.lower <= least <= result.cost == phi.cost(result.assignment)
+
+
+@given(phi=any_formula, denominators=st.lists(st.integers(1, 12), min_size=30, max_size=30))
+@settings(max_examples=25)
+def test_rational_weights(phi, denominators):
+    phi = replace(phi, weights=list(map(Fraction, phi.weights, denominators)))
+    shown = []
+    result = oracles.val(phi, on_progress=lambda *bounds: shown.append(bounds))
+    assert result.value == spec.val(phi)
+    if result.value is not None:
+        assert shown[-1] == (result.lower, result.cost) == (phi.cost(result.assignment),) * 2
