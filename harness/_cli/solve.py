@@ -21,7 +21,7 @@ from halfspec._cli.common import (
 )
 
 if TYPE_CHECKING:
-    from halfspec._formats.reading import Reading
+    from halfspec._formats.reading import Reading, Subject
 
 
 def _check_seconds(
@@ -71,7 +71,7 @@ def solve(
     certificate: Path | None,
     time_limit: float | None,
     **options: Any,
-) -> tuple[Any, Any, dict[str, bool]]:
+) -> tuple[Any, Any, dict[str, Any]]:
     """The file's content, the oracle's result, and further fields to print."""
     from halfspec import oracles
     from halfspec._formats.reading import as_sample
@@ -97,19 +97,32 @@ def solve(
         )
         if not certificate:
             return data, result, {}
-
-        from halfspec._certificates.statement import state
-        from halfspec._certificates.writing import certificate_text
-
         display.say("proving the bound, for the certificate")
         left = None if time_limit is None else max(0, time_limit + started - time.monotonic())
+        return data, result, _certify(certificate, subject, reading, result, left)
+
+
+def _certify(
+    path: Path, subject: "Subject", reading: "Reading", result: Any, time_limit: float | None
+) -> dict[str, Any]:
+    """The fields to print. A failure is one of them, so that it cannot lose the answer."""
+    from halfspec._certificates.statement import state
+    from halfspec._certificates.writing import certificate_text
+    from halfspec.oracles import OracleError
+
+    try:
         text, is_proved = certificate_text(
-            subject, state(subject), reading, result, left, stop_on_interrupt=True
+            subject, state(subject), reading, result, time_limit, stop_on_interrupt=True
         )
-    write_whole(certificate, text)
+        write_whole(path, text)
+    except BadInput as error:
+        return {"certified": False, "certificate_error": error.message}
+    except (OracleError, ValueError, KeyboardInterrupt) as error:
+        cause = str(error) or "interrupted"
+        return {"certified": False, "certificate_error": f"{path} was not written: {cause}"}
     if not is_proved:
-        click.echo(f"Warning: {certificate} has no proof of the lower bound", err=True)
-    return data, result, {"certified": is_proved}
+        click.echo(f"Warning: {path} has no proof of the lower bound", err=True)
+    return {"certified": is_proved}
 
 
 def finish(fields: dict[str, Any], as_json: bool) -> None:
@@ -119,8 +132,10 @@ def finish(fields: dict[str, Any], as_json: bool) -> None:
         echo_json(to_json(fields))
     else:
         for name, value in fields.items():
-            if value is not None:
+            if value is not None and name != "certificate_error":
                 click.echo(f"{name.replace('_', ' '):<11} {_in_words(name, value)}")
+    if "certificate_error" in fields:
+        raise BadInput(fields["certificate_error"])
     if fields["status"] == "bounded":
         raise click.exceptions.Exit(NoVerdict.exit_code)
 
@@ -136,7 +151,7 @@ def _in_words(name: str, value: Any) -> str:
         case "assignment" | "weights":
             return " ".join(map(str, value))
         case "certified":
-            return "yes" if value else "no (the certificate proves no lower bound)"
+            return "yes" if value else "no (no proof of the lower bound was written)"
         case "index_base":
             return f"{value} (the first weight is for the file's index {value})"
         case "ranking":
