@@ -18,12 +18,15 @@ if TYPE_CHECKING:
     from halfspec._certificates.checking import CheckResult as CheckResult
     from halfspec._certificates.checking import check as check
     from halfspec._certificates.writing import certify as certify
+    from halfspec._formats.dataset import Dataset as Dataset
     from halfspec._formats.dimacs import read_dimacs as read_dimacs
     from halfspec._formats.functions import BooleanFunction as BooleanFunction
     from halfspec._formats.functions import read_function as read_function
     from halfspec._formats.games import Games as Games
     from halfspec._formats.games import read_games as read_games
+    from halfspec._formats.given import read_data as read_data
     from halfspec._formats.lolib import read_lolib as read_lolib
+    from halfspec._formats.preflib import read_preflib as read_preflib
     from halfspec._formats.source import InputError as InputError
     from halfspec._formats.source import InputWarning as InputWarning
     from halfspec._formats.svmlight import SvmlightFile as SvmlightFile
@@ -63,6 +66,7 @@ _HOMES = {
     "ClusterError": "_run.cluster",
     "Command": "_adapters.targets",
     "Counterexample": "_audit.counterexample",
+    "Dataset": "_formats.dataset",
     "Explanation": "_verify.explanation",
     "Finding": "_audit.findings",
     "Games": "_formats.games",
@@ -89,10 +93,12 @@ _HOMES = {
     "gate_tests": "_gate.testing",
     "html_report": "_reports.pages",
     "learner": "_adapters.built_in",
+    "read_data": "_formats.given",
     "read_dimacs": "_formats.dimacs",
     "read_function": "_formats.functions",
     "read_games": "_formats.games",
     "read_lolib": "_formats.lolib",
+    "read_preflib": "_formats.preflib",
     "read_svmlight": "_formats.svmlight",
     "refute": "_refute",
     "replay": "_audit.api",

@@ -157,4 +157,4 @@ def _in_words(name: str, value: Any) -> str:
         case "ranking":
             names = (player if player.isprintable() else repr(player) for player in value)
             return f"\n{'':<12}".join(f"{place}. {player}" for place, player in enumerate(names, 1))
-    return str(value)
+    return str(value).replace("\n", f"\n{'':<12}")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from halfspec._formats.cells import listed
+from halfspec._formats.source import quoted
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.distributions import Example, Examples
 from halfspec.spec.hypotheses import HypothesisClass, class_named
@@ -53,11 +55,31 @@ class Dataset:
 
     def description(self) -> dict[str, Any]:
         """The fields of a command's output that say how the data was read."""
-        fields = {"features": self.features, "examples": len(self.sample), "positive": self.positive}
+        fields = {
+            "features": self.features,
+            "examples": len(self.sample),
+            "positive": self.positive,
+        }
         if self.format == "svmlight":
             return fields | {"dropped": self.dropped, "index_base": self.index_base}
         table = {"label": self.label, "header": self.header, "words": self.words}
         return fields | table | {"dropped": self.dropped}
+
+    def __str__(self) -> str:
+        """How the data was read, in a few lines."""
+        size = f"{_counted(len(self.sample), 'example')}, {_counted(self.sample.n, 'feature')}"
+        if self.header is not None:
+            size += ", below a header" if self.header else ", and no header"
+        plus = "no label" if self.positive is None else f"the label {quoted(self.positive)}"
+        column = f" in the column {quoted(self.label)}" if self.label else ""
+        lines = [size, f"{plus}{column} is +1"]
+        if self.words:
+            lines.append(f"a 0/1 feature for each word of {listed(self.words)}")
+        if self.dropped:
+            lines.append(f"{_counted(self.dropped, 'row')} with a missing cell left out")
+        if self.sample.weights is not None:
+            lines.append("each example counts as its weight")
+        return "\n".join(lines)
 
     @cached_property
     def is_ternary(self) -> bool:
@@ -113,3 +135,7 @@ class Dataset:
             return RealHalfspaces(self.sample.n), self.sample
         hypotheses: HypothesisClass = class_named(problem, self.sample.n, self.k)
         return hypotheses, self.signed_examples()
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -26,7 +26,10 @@ _GROUPED = {
     "point": re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(?:[,{_SPACES}][0-9]{{3}})+(?:\.[0-9]*)?"),
     "comma": re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(?:[.{_SPACES}][0-9]{{3}})+(?:,[0-9]*)?"),
 }
-_UNGROUP = {"point": str.maketrans("", "", "," + _SPACES), "comma": str.maketrans("", "", "." + _SPACES)}
+_UNGROUP = {
+    "point": str.maketrans("", "", "," + _SPACES),
+    "comma": str.maketrans("", "", "." + _SPACES),
+}
 _MISSING = {"", "?", "na", "n/a", "nan", "null", "#n/a"}
 
 

@@ -1,13 +1,14 @@
 """DIMACS CNF, and WCNF with a `p wcnf` header or in the 2022 dialect without one."""
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
 from halfspec._formats.decimals import PLAIN, exact
-from halfspec._formats.source import MOST_DIGITS, PathLike, Source, quoted
+from halfspec._formats.source import MOST_DIGITS, InputError, InputWarning, PathLike, Source, quoted
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.formulas import Clause, Formula, Kind, has_three_variables
 
@@ -41,7 +42,9 @@ def read_dimacs(path: PathLike, kind: Kind = "cnf", *, encoding: str | None = No
 
 
 def parse_dimacs(source: Source, kind: Kind) -> Formula:
-    _refuse_variable_zero(source)
+    if line := _line_with_variable_zero(source):
+        cause = "expected a literal, found 0 inside a clause: variables start at 1"
+        raise source.error(line, cause)
     return formula_as_written(source, kind)
 
 
@@ -88,26 +91,32 @@ def _rows(source: Source) -> Iterator[_Row]:
         yield line, words[: words.index("c")] if "c" in words else words
 
 
-def _refuse_variable_zero(source: Source) -> None:
+def _line_with_variable_zero(source: Source) -> int | None:
     """A file with a clause to a line, and a 0 inside one, has numbered its variables from 0."""
     if not any(_INNER_ZERO.search(text) for _, text in source.lines()):
-        return
-    announced, is_weighted, count, first_line = None, True, 0, None
-    for line, words in _rows(source):
-        if words[0] == "p":
-            announced, is_weighted = "".join(words[3:4]), "".join(words[1:2]).lower() != "cnf"
-            count = 0
-        elif words[-1] == "0":
-            count += 1
-            literals = words[is_weighted:-1]
-            if "0" in literals or "-0" in literals:
-                if announced or not _SOME_CLAUSES.fullmatch(" ".join(words) + " "):
-                    first_line = first_line or line
-        elif count or announced:
-            return
-    if first_line and announced in (None, str(count)):
-        cause = "expected a literal, found 0 inside a clause: variables start at 1"
-        raise source.error(first_line, cause)
+        return None
+    with warnings.catch_warnings(action="ignore"):  # They come again, when the file is read.
+        header, below = _find_header(source, _rows(source))
+    rows = list(below)
+    if any(words[-1:] != ["0"] for _, words in rows):
+        return None
+    if header and (len(rows) != header.clauses or _adds_up(source, header, rows)):
+        return None
+    first_literal = int(header is None or header.is_weighted)
+    for line, words in rows:
+        is_several_clauses = header is None and _SOME_CLAUSES.fullmatch(" ".join(words) + " ")
+        if {"0", "-0"} & set(words[first_literal:-1]) and not is_several_clauses:
+            return line
+    return None
+
+
+def _adds_up(source: Source, header: _Header, rows: list[_Row]) -> bool:
+    """Whether there are as many clauses as announced, if every 0 ends one."""
+    try:
+        with warnings.catch_warnings(action="error"):
+            return sum(1 for _ in _entries(source, header, iter(rows))) == header.clauses
+    except (InputError, InputWarning):
+        return False
 
 
 def _find_header(source: Source, rows: Iterator[_Row]) -> tuple[_Header | None, Iterator[_Row]]:

@@ -158,7 +158,9 @@ def _is_row_names(table: Table, place: int) -> bool:
 def _complete(table: Table, places: list[int], drop_missing: bool) -> Table:
     """The table without the rows that lack one of these columns, if they may be dropped."""
     gaps = {place: set(filter(is_missing, set(table.columns[place]))) for place in places}
-    firsts = [(table.columns[p].index(cell), p, cell) for p, cells in gaps.items() for cell in cells]
+    firsts = [
+        (table.columns[p].index(cell), p, cell) for p, cells in gaps.items() for cell in cells
+    ]
     if not firsts:
         return table
     row, place, cell = min(firsts)
@@ -189,7 +191,9 @@ class _Numbers:
         self._mark_of_file = None
         self._is_simple = decimal != "comma"
         if not decimal and table.separator:
-            others = (cell for p in places if p not in self._plain for cell in set(table.columns[p]))
+            others = (
+                cell for p in places if p not in self._plain for cell in set(table.columns[p])
+            )
             has_commas = any("," in cell and is_number(cell) for cell in others)
             if has_commas or table.separator == ";":
                 self._is_simple = False
@@ -203,9 +207,8 @@ class _Numbers:
         if place in self._plain and (self._is_simple or "." not in "".join(cells)):
             return column_of(cells)
         distinct = list(dict.fromkeys(cells))
-        if self._table.separator is None and any(map(_FRACTION.fullmatch, distinct)):
-            if all(_FRACTION.fullmatch(cell) or PLAIN.fullmatch(cell) for cell in distinct):
-                return Column.of(cells)
+        if self._table.separator is None and _are_fractions(distinct):
+            return Column.of(cells)
         if not _holds_numbers(self._table, place, distinct):
             return None
         mark = self._decimal or self._mark(place, distinct)
@@ -230,12 +233,20 @@ class _Numbers:
         is_usual = typed == "point" or self._table.separator == ";"
         fix = "Add --decimal point or --decimal comma"
         if has_both or not (self._mark_of_file or is_usual):
-            raise _fault(self._table, place, doubtful, f"has the ambiguous {quoted(doubtful)}. {fix}")
+            raise _fault(
+                self._table, place, doubtful, f"has the ambiguous {quoted(doubtful)}. {fix}"
+            )
         mark = self._mark_of_file or typed
         cause = f"has {quoted(doubtful)}, which was read as {plain(doubtful, mark)}. {fix}"
         row = self._table.columns[place].index(doubtful)
         self._table.origin.warn(self._table.lines[row], f"{_column(self._table, place)} {cause}")
         return mark
+
+
+def _are_fractions(cells: list[str]) -> bool:
+    """Whether some are Python's `Fraction`s, and the rest plain numbers."""
+    others = [cell for cell in cells if not PLAIN.fullmatch(cell)]
+    return bool(others) and all(map(_FRACTION.fullmatch, others))
 
 
 def _holds_numbers(table: Table, place: int, distinct: list[str]) -> bool:
@@ -273,7 +284,9 @@ def _word_positions(table: Table, place: int) -> Iterator[tuple[str, list[int]]]
     for word in positions:
         if (other := spellings.setdefault(folded(word), word)) != word:
             cause = f"{quoted(other)} and {quoted(word)} count as two words"
-            table.origin.warn(table.lines[positions[word][0]], f"in {_column(table, place)}, {cause}")
+            table.origin.warn(
+                table.lines[positions[word][0]], f"in {_column(table, place)}, {cause}"
+            )
             break
     return iter(sorted(positions.items()))
 

@@ -50,7 +50,7 @@ def read_data(
 
 
 def load(data: Any, problem: str, **flags: Any) -> Dataset | Games:
-    """Games for the problem "ranking", and otherwise a sample. `flags` are those of `Reading.of`."""
+    """Games for the problem "ranking", and otherwise a sample. `flags` go to `Reading.of`."""
     return load_as(data, Reading.of(problem, **flags))
 
 

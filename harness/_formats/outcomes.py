@@ -160,7 +160,7 @@ def _words_for_sides(export: Export) -> dict[str, int]:
     """What tells the two columns' names apart, as model_a and a do, or home and h."""
     names = [export.name(place) for place in export.sides]
     parts = [set(_parts(export.header.cells[place])) for place in export.sides]
-    shared_end = len(commonprefix([name[::-1] for name in names]))
+    shared_end = len(commonprefix([name[::-1] for name in names]))  # noqa: RUF071 (no paths)
     words = []
     for name, own, other in zip(names, parts, parts[::-1], strict=True):
         telling = (own - other) | {name[: len(name) - shared_end] or name}

@@ -66,7 +66,9 @@ def parse_preflib(source: Source) -> Games:
             raise source.error(line, f"the ballots are past the limit of {MOST_PAIRS:,} pairs")
         if election.type in ("soc", "toc") and ranked < len(election.names) and not is_short:
             is_short = True
-            cause = f"a {election.type} ballot ranks all {len(election.names)}, and this has {ranked}"
+            cause = (
+                f"a {election.type} ballot ranks all {len(election.names)}, and this has {ranked}"
+            )
             source.warn(line, f"{cause}: the file may be cut short")
         source.check_count(line, ranked * (ranked - 1) // 2, "pairs in one ballot")
         above: list[int] = []

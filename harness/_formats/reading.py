@@ -94,7 +94,9 @@ class Reading:
         _check_choice("header", header, [None, False, True])
         _check_choice("decimal", decimal, [None, "point", "comma"])
         if isinstance(score, list | tuple):
-            score = ",".join('"{}"'.format(name.replace('"', '""')) for name in _names("score", score))
+            score = ",".join(
+                '"{}"'.format(name.replace('"', '""')) for name in _names("score", score)
+            )
         if not isinstance(score, str | None):
             raise ValueError("score must name a column, or two")
         reading = cls(

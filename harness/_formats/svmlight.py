@@ -210,9 +210,9 @@ class _Entries:
         if colon:
             self._add_weight(line, weight)
             following = words[1].partition(":")[0] if words[1:] else ""
-            if _INDEX.fullmatch(label) and int(label) > 0:
-                if not _INDEX.fullmatch(following) or int(label) < int(following):
-                    self._lines_like_entries.append(line)
+            is_index = _INDEX.fullmatch(label) and int(label) > 0
+            if is_index and (not _INDEX.fullmatch(following) or int(label) < int(following)):
+                self._lines_like_entries.append(line)
 
     def _add_weight(self, line: int, text: str) -> None:
         if not PLAIN.fullmatch(text) or exact(text) < 0:

@@ -50,7 +50,7 @@ def read_version_1(reading: Reading, path: PathLike) -> Subject:
         change = "reads it otherwise, by its weight column or its later headers"
         if isinstance(today, InputError):
             change = f"refuses it ({today})"
-        cause = f"this certificate is of version 1, so the file was read as it was then"
+        cause = "this certificate is of version 1, so the file was read as it was then"
         source.warn(None, f"{cause}. halfspec now {change}. Solve it again for today's answer")
     return then
 

@@ -63,7 +63,7 @@ def test_a_lone_label(write, label, y):
         ("NaN 1:1", "as the label"),
         ("1:1 2:1", "as the label"),
         ("1 -1:1", "INDEX:VALUE"),
-        ("1 1", "INDEX:VALUE"),
+        ("1 x", "INDEX:VALUE"),
         ("1 10000001:1", "past the limit"),
     ],
 )
@@ -101,14 +101,14 @@ def test_the_same_games_as_people_save_them(write, content):
         ("winner,loser,Winner\na,b,c\n", "two winner columns"),
         ("t\nwinner,loser\n\na,\n", "line 4: the loser's name is missing"),
         ("winner,loser\na\n", "line 2: the loser's name is missing"),
-        ("winner,loser\na,a\n", "line 2: 'a' is both"),
         ("winner,loser\nZoë, Jr,a\n", "line 2: .* more cells"),
         ('winner,loser\na,"b\nc,d\n', "line 2: .* not valid CSV"),
         ("winner,loser\nZoë,a\n".encode("cp1252"), "line 2: .* not UTF-8"),
         *(
-            (f"winner,loser,count\na,b,{count}\n", "line 2: expected a whole count")
-            for count in ("", "-1", "1.5", "1.000", "1.25E1")
+            (f"winner,loser,count\na,b,{count}\n", "line 2: expected a count")
+            for count in ("", "-1", "many")
         ),
+        ("winner,loser,count\na,b,1.000\n", "line 2: .* ambiguous: add --decimal"),
     ],
 )
 def test_bad_games(write, content, message):
@@ -170,7 +170,7 @@ def test_a_lolib_matrix_in_any_layout(write, content):
         ("2\n0 1\n1", "line 1: .* cut short"),
         ("2\n0 1\n1 0\n5", "line 4: there are more"),
         ("2\n0 -1\n1 0", "line 2: .* negative"),
-        ("2\n0 1.5\n1 0", "line 2: expected a whole number"),
+        ("2\n0 x\n1 0", "line 2: expected a number"),
         ("99999999\n0", "line 1: the size must be"),
     ],
 )

@@ -133,7 +133,7 @@ def test_erm_on_scores_and_on_a_matrix(cli, write):
     ("arguments", "content", "message"),
     [
         (["val"], "p cnf 1 1\n\n1 X 0\n", "input, line 3: expected a literal, found 'X'"),
-        (["erm"], "1 1:1\n1 2:0.5\n", "input, line 2: index 2 has the value '0.5'"),
+        (["erm"], "1 1:1\n1 2:x\n", "input, line 2: index 2 has the value 'x'"),
         (["val"], None, "input: No such file"),
         (["val", "--engine", "cores"], TINY, "no engine 'cores'"),
         (["erm", "--engine", "rc2"], "1 1:1", "choose from auto, z3, cores"),

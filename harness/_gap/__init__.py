@@ -1,0 +1,1 @@
+"""Learners' training mistakes, beside those of the best halfspace."""
