@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from halfspec._formats.source import InputWarning as InputWarning
     from halfspec._formats.svmlight import SvmlightFile as SvmlightFile
     from halfspec._formats.svmlight import read_svmlight as read_svmlight
+    from halfspec._gap.api import gap as gap
+    from halfspec._gap.result import Gap as Gap
     from halfspec._gate.api import gate as gate
     from halfspec._gate.maxsat import MaxSat as MaxSat
     from halfspec._gate.result import Gate as Gate
@@ -70,6 +72,7 @@ _HOMES = {
     "Explanation": "_verify.explanation",
     "Finding": "_audit.findings",
     "Games": "_formats.games",
+    "Gap": "_gap.result",
     "Gate": "_gate.result",
     "InputError": "_formats.source",
     "InputWarning": "_formats.source",
@@ -89,6 +92,7 @@ _HOMES = {
     "cluster": "_run.cluster",
     "erm": "oracles",
     "explain": "_registry",
+    "gap": "_gap.api",
     "gate": "_gate.api",
     "gate_tests": "_gate.testing",
     "html_report": "_reports.pages",

@@ -54,6 +54,7 @@ from halfspec.spec.hypotheses import (
     Table,
 )
 from halfspec.spec.lecture_bounds import dnf_term_length, winnow_mistake_bound
+from halfspec.spec.linear import Column, RealHalfspace, RealHalfspaces, RealSample, Row
 from halfspec.spec.matrices import (
     Matrix,
     is_psd,
@@ -89,6 +90,7 @@ __all__ = [
     "BinaryHalfspaces",
     "Branch",
     "Clause",
+    "Column",
     "Conjunction",
     "Conjunctions",
     "DecisionList",
@@ -117,6 +119,10 @@ __all__ = [
     "PolynomialThresholds",
     "Ranking",
     "Rankings",
+    "RealHalfspace",
+    "RealHalfspaces",
+    "RealSample",
+    "Row",
     "Sample",
     "Table",
     "Vector",

@@ -7,6 +7,7 @@ from halfspec._cli.check import check
 from halfspec._cli.degree import degree
 from halfspec._cli.erm import erm
 from halfspec._cli.formulas import generate, refute
+from halfspec._cli.gap import gap
 from halfspec._cli.gate import gate, serve, vectors
 from halfspec._cli.streams import Commands
 from halfspec._cli.tradeoff import tradeoff
@@ -17,7 +18,7 @@ from halfspec._cli.verify import claims, explain, verify
 @click.group(
     cls=Commands,
     commands=[
-        *(claims, verify, explain, val, erm, check, degree, audit, replay),
+        *(claims, verify, explain, val, erm, gap, check, degree, audit, replay),
         *(refute, generate, gate, vectors, serve, tradeoff),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

@@ -56,9 +56,14 @@ def _tidy(text: str, separator: str) -> str:
     return text
 
 
+def as_seen(name: str) -> str:
+    """The same for names that differ only in spacing, or in how an accent is encoded."""
+    return " ".join(normalize("NFC", name).split())
+
+
 def folded(name: str) -> str:
-    """Names of columns are compared without regard to case, spacing or how accents are encoded."""
-    return " ".join(normalize("NFC", name).casefold().split())
+    """Names of columns are compared without regard to case, either."""
+    return as_seen(name).casefold()
 
 
 def name_list(names: Sequence[str] | str) -> tuple[str, ...]:

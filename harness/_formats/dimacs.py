@@ -15,7 +15,7 @@ from halfspec.spec.formulas import Clause, Formula, Kind, has_three_variables
 _NUMBER = re.compile(rf"0{{1,{MOST_DIGITS}}}|[-+]?(?=0*[1-9])[0-9]{{1,{MOST_DIGITS}}}")
 _PLAIN_CLAUSE = re.compile(r"(?:-?[1-9][0-9]{0,17} )++0")
 _INNER_ZERO = re.compile(r"0(?<![0-9.]0)[ \t]+[-+0-9]")
-_SOME_CLAUSES = re.compile(r"(?:(?:h|[0-9.]+) (?:[-+]?[1-9][0-9]* )++0 )++")
+_SOME_CLAUSES = re.compile(r"(?:(?:h|[0-9.][-+0-9.eE]*) (?:[-+]?[1-9][0-9]* )++0 )++")
 _KEYWORDS = {"C": "c", "H": "h", "P": "p"}
 _Row = tuple[int, list[str]]
 

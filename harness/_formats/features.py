@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import combinations, compress
 
 from halfspec._formats import outcomes
-from halfspec._formats.cells import folded, listed
+from halfspec._formats.cells import as_seen, folded, listed
 from halfspec._formats.dataset import Dataset
 from halfspec._formats.decimals import (
     PLAIN,
@@ -273,9 +273,10 @@ def _holds_numbers(table: Table, place: int, distinct: list[str]) -> bool:
 
 def _word_positions(table: Table, place: int) -> Iterator[tuple[str, list[int]]]:
     positions = defaultdict(list)
-    for row, word in enumerate(table.columns[place]):
-        positions[word].append(row)
-    if garbled := next(filter(is_garbled, positions), None):
+    words = {cell: as_seen(cell) for cell in set(table.columns[place])}
+    for row, cell in enumerate(table.columns[place]):
+        positions[words[cell]].append(row)
+    if garbled := next(filter(is_garbled, table.columns[place]), None):
         raise _fault(table, place, garbled, f"is {NOT_TEXT}")
     if len(positions) > max(10, len(table.lines) // 2):
         cause = f"{_column(table, place)} has {len(positions):,} words, and each becomes a feature"

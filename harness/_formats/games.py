@@ -8,7 +8,7 @@ from itertools import islice
 from unicodedata import normalize
 
 from halfspec._formats import cells, outcomes
-from halfspec._formats.cells import Row, folded, name_list
+from halfspec._formats.cells import Row, as_seen, folded, name_list
 from halfspec._formats.decimals import (
     Mark,
     either_plain,
@@ -307,7 +307,7 @@ class _Roster:
         if not name or is_garbled(name):
             fault = NOT_TEXT if name else "missing"
             raise self._origin.error(line, f"the {role}'s name is {fault}")
-        look = " ".join(normalize("NFC", name).split())
+        look = as_seen(name)
         if look not in self._by_look:
             self._by_look[look] = name
             letters = "".join(filter(str.isalnum, normalize("NFKC", name).casefold())) or name

@@ -36,10 +36,9 @@ def find_layout(source: Source, has_header: bool | None, names: Sequence[str]) -
         is_text = not any(is_garbled(text) for _, text in start)
         cause = "expected a table with features and a label, or an svmlight file"
         raise source.error(start[0][0], cause if is_text else f"it is {NOT_TEXT}")
-    body = _Body([row.cells for row in rows], width)
-    top = [
-        Row(line, _uncommented(row, separator)) for line, row in rows[: cells.MOST_TITLE_LINES + 1]
-    ]
+    uncommented = [Row(line, _uncommented(row, separator)) for line, row in rows]
+    body = _Body([row.cells for row in uncommented], width)
+    top = uncommented[: cells.MOST_TITLE_LINES + 1]
 
     header = None if has_header is False else _header(top, body, names, bool(has_header))
     if header:

@@ -18,7 +18,7 @@ MOST_PAIRS = 100_000_000
 
 _TYPES = ("soc", "soi", "toc", "toi")
 _FIELD = re.compile(r"#\s*(data type|number alternatives|number voters)\s*:\s*(\w{1,30})\s*", re.I)
-_NAME = re.compile(r"#\s*alternative name ([0-9]{1,9})\s*:(.*)", re.I)
+_NAME = re.compile(r"#\s*alternative\s+name\s+([0-9]{1,9})\s*:(.*)", re.I)
 _OLD_NAME = re.compile(r"([0-9]{1,9})\s*,(.*)")
 _OLD_TOTALS = re.compile(r"[0-9]+\s*,\s*([0-9]{1,30})\s*,\s*[0-9]+")
 _BALLOT = re.compile(r"([0-9]{1,30})\s*[:,](.*)")

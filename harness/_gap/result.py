@@ -79,7 +79,9 @@ class Gap(Report):
 
     def __str__(self) -> str:
         reading = "; ".join(str(self.data).splitlines())
-        return "\n\n".join([reading, table(self._rows(), right=[1, 2, 3]), "\n".join(self._notes())])
+        return "\n\n".join(
+            [reading, table(self._rows(), right=[1, 2, 3]), "\n".join(self._notes())]
+        )
 
     @property
     def _is_proved(self) -> bool:

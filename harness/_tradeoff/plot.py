@@ -1,30 +1,17 @@
 """Examples against n, and time against examples."""
 
-import io
-from base64 import b64encode
 from collections.abc import Sequence
 from textwrap import fill
 from typing import Any, Literal
 
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from halfspec._core.text import printable
+from halfspec._core.figures import COLOURS, MARKERS, for_page, label, rendered
 from halfspec._tradeoff.words import growth
 
 PANELS = ("examples", "time")
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#000000", "#56B4E9")
-_MARKERS = "osD^vPX*"
-_STYLE: Any = {
-    "text.parse_math": False,
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "svg.hashsalt": "halfspec",
-}
 
 
 def families_of(document: dict[str, Any]) -> list[str]:
@@ -39,25 +26,21 @@ def picture(
 ) -> bytes:
     """A row for each family, and a column for each panel."""
     families = families or families_of(document)
-    with rc_context(_STYLE):
-        figure = Figure(figsize=(5 * len(panels), 4.3 * len(families)), layout="constrained")
+
+    def draw(figure: Figure) -> None:
         grid = figure.subplots(len(families), len(panels), squeeze=False)
         for row, family in zip(grid, families, strict=True):
             curves = [curve for curve in document["curves"] if curve["family"] == family]
             for axes, panel in zip(row, panels, strict=True):
                 _draw(axes, curves, panel)
-        file = io.BytesIO()
-        figure.savefig(file, format=form, dpi=130, metadata={"Date": None})
-    return file.getvalue()
+
+    return rendered(draw, (5 * len(panels), 4.3 * len(families)), form)
 
 
 def charts(document: dict[str, Any]) -> list[tuple[str, str]]:
-    """For a page, words and an SVG in base 64. One image a panel, so that they can stack."""
+    """For a page, words and an image. One image a panel, so that they can stack."""
     return [
-        (
-            f"{panel}, on {family} labels",
-            b64encode(picture(document, "svg", [family], [panel])).decode(),
-        )
+        (f"{panel}, on {family} labels", for_page(picture(document, "svg", [family], [panel])))
         for family in families_of(document)
         for panel in PANELS
     ]
@@ -67,14 +50,13 @@ def _draw(axes: Axes, curves: list[dict[str, Any]], panel: str) -> None:
     across, up = ("n", "samples") if panel == "examples" else ("samples", "seconds")
     for number, curve in enumerate(curves):
         points = [point for point in curve["points"] if point["samples"]]
-        name = printable(curve["learner"])
-        name = name if len(name) <= 28 else "…" + name[-27:]
+        name = label(curve["learner"])
         shows_growth = panel == "examples" or not points
         axes.plot(
             [point[across] for point in points],
             [max(point[up], 1e-5) for point in points],
-            color=_COLOURS[number % len(_COLOURS)],
-            marker=_MARKERS[number % len(_MARKERS)] if points else "x",
+            color=COLOURS[number % len(COLOURS)],
+            marker=MARKERS[number % len(MARKERS)] if points else "x",
             linestyle="-" if points else "",
             markersize=4,
             # Matplotlib hides a label that starts with an underscore.
