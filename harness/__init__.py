@@ -51,6 +51,8 @@ if TYPE_CHECKING:
     from halfspec._run.cluster import cluster as cluster
     from halfspec._run.faults import TargetError as TargetError
     from halfspec._tradeoff.api import tradeoff as tradeoff
+    from halfspec._tradeoff.race import Race as Race
+    from halfspec._tradeoff.race import race as race
     from halfspec._tradeoff.result import Tradeoff as Tradeoff
     from halfspec._verify.explanation import Explanation as Explanation
     from halfspec._verify.report import Verification as Verification
@@ -78,6 +80,7 @@ _HOMES = {
     "InputWarning": "_formats.source",
     "LearnerError": "_refute",
     "MaxSat": "_gate.maxsat",
+    "Race": "_tradeoff.race",
     "Refutation": "_refute",
     "SvmlightFile": "_formats.svmlight",
     "TargetError": "_run.faults",
@@ -97,6 +100,7 @@ _HOMES = {
     "gate_tests": "_gate.testing",
     "html_report": "_reports.pages",
     "learner": "_adapters.built_in",
+    "race": "_tradeoff.race",
     "read_data": "_formats.given",
     "read_dimacs": "_formats.dimacs",
     "read_function": "_formats.functions",

@@ -11,7 +11,7 @@ from halfspec._formats.source import PathLike
 from halfspec._run.faults import Fault
 from halfspec._run.runner import Runner
 from halfspec._tradeoff.entrants import Entrant, entrants_for
-from halfspec._tradeoff.families import FAMILIES, domain_size
+from halfspec._tradeoff.families import FAMILIES, MOST_N, domain_size
 from halfspec._tradeoff.measure import Cell, Point, measure, missed_by
 from halfspec._tradeoff.result import Curve, Tradeoff
 from halfspec._tradeoff.store import Store
@@ -26,7 +26,6 @@ _TRIALS = {"quick": 3, "full": 10}
 _ON_FEW_EXAMPLES = ("erm", "spectral", "logistic")
 """Their sample sizes vary the most and cost the least, so they get four times the trials."""
 _MOST_SAMPLES = {"quick": 250_000, "full": 2_000_000}
-MOST_N = 10_000
 
 
 @dataclass(frozen=True)

@@ -49,14 +49,14 @@ class Point(TypedDict):
 
 
 @dataclass(frozen=True)
-class _Run:
+class Run:
     samples: int
     error: Fraction
     excess: Fraction
     seconds: float
 
 
-class _Trial:
+class Trial:
     """One instance and one long sample, whose prefixes the learner gets."""
 
     def __init__(self, learner: Adapter, cell: Cell, number: int) -> None:
@@ -72,28 +72,28 @@ class _Trial:
         self._x, self._y = instance.draw(cell.most_samples, rng)
         self._seed = int(rng.integers(2**31))
 
-    def crossing(self, guess: int) -> tuple[float, _Run] | None:
+    def crossing(self, guess: int) -> tuple[float, Run] | None:
         """Where the excess error falls to ε, and the least run that got there. None if none did."""
-        low: _Run | None = None
-        high: _Run | None = None
+        low: Run | None = None
+        high: Run | None = None
         m = guess
         while not (low and high):
-            run = self._run(m)
+            run = self.run(m)
             if run.excess <= EPSILON:
                 high, m = run, m // 2
-                low = low or (None if m else _Run(0, Fraction(1), Fraction(1), 0))
+                low = low or (None if m else Run(0, Fraction(1), Fraction(1), 0))
             elif m == self._cell.most_samples:
                 return None
             else:
                 low, m = run, min(2 * m, self._cell.most_samples)
         for _ in range(_BISECTIONS):
             if low.samples < (m := round(math.sqrt(low.samples * high.samples))) < high.samples:
-                run = self._run(m)
+                run = self.run(m)
                 low, high = (low, run) if run.excess <= EPSILON else (run, high)
         share = float((low.excess - EPSILON) / (low.excess - high.excess))
         return max(1, low.samples + share * (high.samples - low.samples)), high
 
-    def _run(self, m: int) -> _Run:
+    def run(self, m: int) -> Run:
         n = self._cell.n
         setting = Setting(self._cell.hypotheses, n, 3, EPSILON, Fraction(1, 2))
         x = IndexBatch.of_rows(n, self._x[:m])
@@ -107,8 +107,8 @@ class _Trial:
             # Many learners raise on a short sample, which may have one label. That is a miss.
             if fault.is_fatal or m == self._cell.most_samples:
                 raise
-            return _Run(m, Fraction(1), Fraction(1), 0)
-        return _Run(m, error, error - self.opt, seconds)
+            return Run(m, Fraction(1), Fraction(1), 0)
+        return Run(m, error, error - self.opt, seconds)
 
     def _error(self, answers: Any) -> Fraction:
         agreement = Fraction(int(answers @ self._labels), len(answers))
@@ -119,7 +119,7 @@ def measure(learner: Adapter, cell: Cell) -> Point:
     crossings: list[float] = []
     runs = []
     for number in range(cell.trials):
-        trial = _Trial(learner, cell, number)
+        trial = Trial(learner, cell, number)
         guess = round(statistics.geometric_mean(crossings)) if crossings else cell.n
         if (found := trial.crossing(min(guess, cell.most_samples))) is None:
             return _missed(cell, "never", f"not within ε after {cell.most_samples:,} examples")

@@ -87,3 +87,19 @@ def test_a_cell_of_version_1_opens_and_a_damaged_one_is_measured_again(tmp_path)
 @pytest.mark.slow
 def test_the_spectral_learner_is_not_agnostic():
     assert halfspec.audit("spectral", k=3, n=4, samples=5000, jobs=1).verdict == "refuted"
+
+
+@pytest.mark.slow
+def test_a_race_marks_what_learnt_and_what_ran_out_of_time(cli, write, tmp_path):
+    slow = "len(y) > 40 and __import__('time').sleep(100); self.w = 0 * X[0]"
+    write("mine.py", LEARNER.format("self.w = y @ X"))
+    write("slow.py", LEARNER.format(slow))
+    learners = ["--learner", "mine.py:Mine", "--learner", "slow.py:Mine", "--family", "majority"]
+    flags = ["--at", 8, "--fit-timeout", 1, "--out", "out", "--html", "page.html", "--json"]
+    run = cli("tradeoff", "--only", *learners, *flags)
+    fits = (learner["fits"] for learner in run.json["learners"])
+    mine, slow = ([(fit["samples"], fit["status"]) for fit in each] for each in fits)
+    assert (run.returncode, mine[0], mine[-1][1]) == (0, (4, "missed"), "learnt")
+    assert slow[-4:] == [(32, "missed"), (64, "timeout"), (128, "timeout"), (256, "timeout")]
+    assert (tmp_path / "out/race.png").read_bytes().startswith(b"\x89PNG")
+    assert "ran out of its 1 s on 64 examples" in (tmp_path / "page.html").read_text("utf-8")
