@@ -8,7 +8,6 @@ from math import comb
 from typing import Any, TypeAlias
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 
 from halfspec.spec.degree import monomial_count
@@ -27,7 +26,11 @@ class ExpansionTooLargeError(ValueError):
 
 def check_fits(what: str, features: int, size: int) -> None:
     """`size` is in bytes. The machine is only asked about sizes that could trouble it."""
-    limit = MOST_BYTES if size < 2**28 else min(MOST_BYTES, psutil.virtual_memory().available)
+    if size < 2**28:
+        return
+    import psutil
+
+    limit = min(MOST_BYTES, psutil.virtual_memory().available)
     if size > limit:
         raise ExpansionTooLargeError(
             f"there are {_amount(features)} {what}, which need {_amount(size >> 20)} MiB, "

@@ -7,8 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-import psutil
-
 from halfspec._adapters.targets import Command
 from halfspec._core.options import RunOptions
 from halfspec._formats.source import PathLike
@@ -70,6 +68,8 @@ class _Resident:
         self._is_running = False
 
     def start(self) -> Json:
+        import psutil
+
         for process in psutil.Process().children(recursive=True):
             with suppress(psutil.NoSuchProcess):
                 process.kill()

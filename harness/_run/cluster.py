@@ -1,15 +1,13 @@
 """A Dask cluster as joblib's back end. Each job asks joblib where its work should go."""
 
 import sys
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from halfspec._run.faults import TargetError
 
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 30
-_alone = threading.RLock()
 
 
 class ClusterError(RuntimeError):
@@ -70,9 +68,3 @@ def cores() -> int:
 
     client = active_client()
     return int(cpu_count() if client is None else max(1, sum(client.nthreads().values())))
-
-
-def alone(function: Callable[..., Any], *arguments: object) -> Any:
-    """Z3 and Hypothesis keep global state, and a Dask worker may run tasks in several threads."""
-    with _alone:
-        return function(*arguments)

@@ -13,15 +13,16 @@ from typing import Any, Self, TypeVar
 
 from halfspec._core.options import RunOptions
 from halfspec._run import cluster
-from halfspec._run.faults import Fault, TargetError
+from halfspec._run.faults import Fault, PlatformError, TargetError
 from halfspec._run.remote import Posting, RemoteWorker
 from halfspec._run.resident import Build, build_resident, place, summary
 from halfspec._run.shipping import pack
-from halfspec._run.worker import Stopped, Worker, can_start_workers, require_workers
+from halfspec._run.worker import Stopped, Worker, can_start_workers
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 _QUEUED = 6
+_NEEDS_POSIX = "this cannot run on Windows, where it could not stop other people's code: use WSL"
 
 
 class Runner:
@@ -46,12 +47,13 @@ class Runner:
     ) -> None:
         self._build, self._timeout, self._deadline = build, options.timeout, options.deadline()
         self._client = None if local else cluster.active_client()
-        size = 1 if most_workers <= 1 else int(min(options.jobs or cluster.cores(), most_workers))
-        is_local = self._client is None
-        self._is_in_process = trusted and is_local and (size == 1 or not can_start_workers())
-        if is_local and not self._is_in_process:
-            require_workers()
-        self.size = 1 if self._is_in_process else size
+        if self._client is None and not can_start_workers():
+            if not trusted:
+                raise PlatformError(_NEEDS_POSIX)
+            most_workers = 1
+        is_alone = most_workers <= 1
+        self.size = 1 if is_alone else int(min(options.jobs or cluster.cores(), most_workers))
+        self._is_in_process = trusted and self._client is None and self.size == 1
         self.width = self.size
         """How many workers `map` uses at once. Lower it to save memory."""
         self._threads = ThreadPoolExecutor(self.size)

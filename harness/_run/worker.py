@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from halfspec._run.faults import Fault, PlatformError, TargetError, ended
+from halfspec._run.faults import Fault, TargetError, ended
 from halfspec._run.resident import Stage, printed
 from halfspec._run.shipping import pack
 
@@ -35,13 +35,6 @@ def can_start_workers() -> bool:
     except ImportError:
         return False
     return True
-
-
-def require_workers() -> None:
-    if not can_start_workers():
-        raise PlatformError(
-            "this cannot run on Windows, where it could not stop other people's code: use WSL"
-        )
 
 
 class Worker:
