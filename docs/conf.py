@@ -9,20 +9,28 @@ html_show_copyright = False
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx_click"]
 myst_heading_anchors = 4
 default_role = "code"
+autodoc_default_options = {"members": True, "undoc-members": True, "imported-members": True}
 autodoc_member_order = "bysource"
-autodoc_typehints_format = "short"
+autodoc_inherit_docstrings = False
 add_module_names = False
+python_use_unqualified_type_names = True
 toc_object_entries = False
 
 
-def keep_mathematics_as_text(lines):
+def keep_mathematics_as_text(*event):
     """In a docstring, |x| is a size and * a product. To reStructuredText they are markup."""
+    lines = event[-1]
     outside_code = re.compile(r"(`[^`]*`)|([|*])")
     lines[:] = [outside_code.sub(lambda m: m[1] or f"\\{m[2]}", line) for line in lines]
 
 
+def skip_metadata_routing(app, what, name, *_):
+    """scikit-learn adds these methods to every estimator, with links into its own manual."""
+    return True if re.fullmatch(r"set_\w+_request", name) else None
+
+
 def setup(app):
-    app.connect("autodoc-process-docstring", lambda *event: keep_mathematics_as_text(event[-1]))
-    app.connect(
-        "sphinx-click-process-description", lambda *event: keep_mathematics_as_text(event[-1])
-    )
+    app.connect("autodoc-skip-member", skip_metadata_routing)
+    app.connect("autodoc-process-docstring", keep_mathematics_as_text)
+    app.connect("sphinx-click-process-description", keep_mathematics_as_text)
+    app.connect("sphinx-click-process-options", keep_mathematics_as_text)
