@@ -17,6 +17,12 @@ python_use_unqualified_type_names = True
 toc_object_entries = False
 
 
+def leave_out_module_docstrings(app, what, *event):
+    """They are for those who read the source. The page introduces each module itself."""
+    if what == "module":
+        event[-1].clear()
+
+
 def keep_mathematics_as_text(*event):
     """In a docstring, |x| is a size and * a product. To reStructuredText they are markup."""
     lines = event[-1]
@@ -30,6 +36,7 @@ def skip_metadata_routing(app, what, name, *_):
 
 
 def setup(app):
+    app.connect("autodoc-process-docstring", leave_out_module_docstrings)
     app.connect("autodoc-skip-member", skip_metadata_routing)
     app.connect("autodoc-process-docstring", keep_mathematics_as_text)
     app.connect("sphinx-click-process-description", keep_mathematics_as_text)

@@ -1,6 +1,7 @@
 """What the checks over the cube share: concepts, adversaries, and classifiers on fresh samples."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, product
@@ -10,9 +11,10 @@ import numpy as np
 from hypothesis import strategies as st
 
 from halfspec import oracles, spec
-from halfspec.extend import Case
+from halfspec.extend import Case, Mutant
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._truth_tables import as_vectors, labels_of, numbered_rows, truth_table
+from halfspec.spec.claims.dnf import OnlineRun
 from halfspec.spec.concepts import Concept, Tree
 
 DELTA = Fraction(1, 100)
@@ -110,3 +112,78 @@ def pac_cases(f: Concept, n: int, epsilon: Fraction) -> Iterator[Case]:
         masses = {x: odds ** sum(i < 0 for i in x) for x in spec.cube(n)}
         d = spec.Distribution.labelled_by(f, masses)
         yield {"target": f, "distribution": d, "epsilon": epsilon, "delta": DELTA}
+
+
+@dataclass(frozen=True)
+class Memorizer:
+    """The trivial online learner: +1, except where it has been told otherwise."""
+
+    n: int
+    negatives: int = 0
+    """A bit for each point of the cube."""
+
+    def __call__(self, x: spec.Vector) -> spec.Label:
+        return -1 if self.negatives >> self._number(x) & 1 else 1
+
+    def update(self, x: spec.Vector, y: spec.Label) -> "Memorizer":
+        return Memorizer(self.n, self.negatives | (y < 0) << self._number(x))
+
+    def labels(self, points: Array) -> Array:
+        """For the whole cube, in its order."""
+        data = np.frombuffer(self.negatives.to_bytes(2**self.n // 8 + 1, "little"), np.uint8)
+        return 1 - 2 * np.unpackbits(data, count=len(points), bitorder="little").astype(np.int8)
+
+    @staticmethod
+    def _number(x: spec.Vector) -> int:
+        return sum(1 << (i - 1) for i in x if i > 0)
+
+
+class RowMemorizer:
+    """The same for a sample, at the sample size of the classifier that it stands in for."""
+
+    def __init__(self, original: Any) -> None:
+        self.sample_size, self.hypothesis_ = original.sample_size, self
+
+    def fit(self, rows: Array, y: Array) -> "RowMemorizer":
+        self.negatives = self._numbers(rows[y < 0])
+        return self
+
+    def predict(self, rows: Array) -> Array:
+        return np.where(np.isin(self._numbers(rows), self.negatives), -1, 1)
+
+    @staticmethod
+    def _numbers(rows: Array) -> Array:
+        return np.asarray((rows > 0) @ (1 << np.arange(rows.shape[1])))
+
+
+def classifier(name: str, **settings: Any) -> Any:
+    from halfspec.impl import learners
+
+    return getattr(learners, name)(**settings)
+
+
+def shipped(
+    name: str, f: Concept, n: int, state: Callable[[], Any], bound: int, **settings: Any
+) -> Case:
+    """A case for `classifier_is_the_online_learner`: part of the cube, in a fixed disorder."""
+    points = as_vectors(numbered_rows(np.arange(2**n), n))
+    order = np.random.default_rng(n).permutation(2**n)[: 3 * 2**n // 4]
+    sequence = [(points[i], f(points[i])) for i in order]
+    model = partial(classifier, name, **settings)
+    return {"model": model, "state": state(), "points": points, "sequence": sequence, "most": bound}
+
+
+def run_online(make: Callable[[], Any], sequence: spec.Sample) -> OnlineRun:
+    """Feed a classifier through `partial_fit`, in two calls."""
+    model, n, middle = make(), len(sequence[0][0]), len(sequence) // 2
+    for half in (sequence[:middle], sequence[middle:]):
+        model.partial_fit(np.sign([x for x, _ in half]), [y for _, y in half], classes=[-1, 1])
+    labels = model.predict(numbered_rows(np.arange(2**n), n)).tolist()
+    by_hypothesis = truth_table(model.hypothesis_, n).tolist()
+    return OnlineRun(model.mistakes_, labels, by_hypothesis, model.mistake_bound(n))
+
+
+FORGETFUL = Mutant(
+    "`partial_fit` forgets its first call",
+    run=lambda model, sequence: run_online(model, sequence[len(sequence) // 2 :]),
+)

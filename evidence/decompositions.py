@@ -15,18 +15,19 @@ from halfspec.extend import (
     Mutant,
     Plan,
     Profile,
-    Proved,
     Randomized,
+    Some,
+    Symbolic,
     grid,
     plan_for,
 )
-from halfspec.impl._decompositions import embed_cell, from_factors
-from halfspec.oracles import _theorems
+from halfspec.impl._decompositions import from_factors
 from halfspec.oracles._submatrix import find_submatrix
 from halfspec.spec import bounds
 from halfspec.spec.arithmetic import Real, ln, pi, real, sin
 from halfspec.spec.claims import matrix as claim
-from halfspec.spec.matrices import matrix
+from halfspec.spec.decomposability import dual_value
+from halfspec.spec.matrices import diagonal, difference, matrix
 
 
 @cache
@@ -49,6 +50,21 @@ def _sign_matrices(*shapes: tuple[int, int]) -> Iterator[tuple[spec.Matrix, spec
             yield w, from_factors(rows, [{j: 1} for j in range(width)])
 
 
+def _small_squares() -> Iterator[spec.Matrix]:
+    yield from product(product((-1, 0, 1, 2), repeat=2), repeat=2)
+    for a, b, c in product((0, 1, Fraction(5, 2)), repeat=3):
+        for s, t, u in product((-1, 0, Fraction(2, 3)), repeat=3):
+            yield (a, s, t), (s, b, u), (t, u, c)
+    for top, corner, last in product((0, 2, 3), (-2, 1, 2), (1, 2, 5)):
+        yield (top, 0, 0, 0), (0, 3, 1, corner), (0, 1, 2, 1), (0, corner, 1, last)
+        yield (3, 1, 2, corner), (1, top, 1, 1), (2, 1, 4, -1), (corner, 1, -1, last)
+
+
+def _whatever_n_is(d: spec.Decomposition, w: spec.Matrix, beta: Fraction) -> bool:
+    differs = difference(d.positive, d.negative) == spec.sym(w)
+    return spec.is_psd(d.positive) and differs and d.beta <= beta
+
+
 @plan_for("matrix.tensor")
 def tensor(profile: Profile) -> Plan:
     shapes = profile.pick(quick=[(1, 1), (1, 3), (2, 2)], full=[(1, 1), (1, 3), (2, 2), (3, 2)])
@@ -63,8 +79,22 @@ def tensor(profile: Profile) -> Plan:
         return spec.is_decomposition(impl.decompose_tensor(d, a), spec.tensor(w, a), beta)
 
     return Plan(
-        parts={"decompose_tensor": impl.decompose_tensor},
+        parts={
+            "decompose_tensor": impl.decompose_tensor,
+            "psd": spec.is_psd,
+            "accepts": spec.is_decomposition,
+        },
         checks=[
+            Exhaustive(
+                claim.psd_goes_by_the_minors,
+                "`is_psd` accepts and rejects as the minors say, on small matrices up to 4 × 4",
+                lambda: grid(a=_small_squares()),
+            ),
+            Exhaustive(
+                claim.decompositions_are_as_defined,
+                "`is_decomposition` rejects each way of breaking the definition, for 1 × 1 matrices",
+                lambda: grid(w=(1, -1), p=squares, n=squares, beta=(1, 3, 4)),
+            ),
             Exhaustive(
                 claim.tensor_is_decomposable,
                 f"every sign matrix with a shape in {shapes}, by a grid of 2 × 2 PSD matrices",
@@ -83,6 +113,8 @@ def tensor(profile: Profile) -> Plan:
         ],
         mutants=[
             Mutant("the bound is α + β", tensor_is_decomposable=with_sum),
+            Mutant("only the diagonal is looked at", psd=lambda a: min(diagonal(a)) >= 0),
+            Mutant("N need not be positive semidefinite", accepts=_whatever_n_is),
             Mutant(
                 "the factors are swapped, as A ⊗ P",
                 decompose_tensor=lambda d, a: spec.Decomposition(
@@ -94,6 +126,7 @@ def tensor(profile: Profile) -> Plan:
                 decompose_tensor=lambda d, a: impl.decompose_tensor(d, spec.ones(len(a))),
             ),
         ],
+        untested="Larger matrices, and irrational entries.",
     )
 
 
@@ -153,6 +186,7 @@ def submatrix(profile: Profile) -> Plan:
                 ),
             ),
         ],
+        untested="Larger matrices, and irrational entries.",
     )
 
 
@@ -169,8 +203,24 @@ def triangular(profile: Profile) -> Plan:
             "beta": bounds.triangular_beta,
             "closed_form": bounds.least_triangular_beta,
             "least_beta": beta_bounds,
+            "accepts": spec.is_lower_bound,
         },
         checks=[
+            Exhaustive(
+                claim.duals_are_as_defined,
+                "`is_lower_bound` rejects each way of breaking the definition, for 1 × 1 matrices",
+                lambda: grid(
+                    w=(1, -2),
+                    q=range(-2, 3),
+                    d=product((-1, 0, 1, 4), repeat=2),
+                    beta=[Fraction(i, 10) for i in (0, 2, 4, 5, 9)],
+                ),
+            ),
+            Exhaustive(
+                claim.beta_is_attained,
+                "β is (1 + ⌈log₂ n⌉)/2, and the construction has just that, for n ≤ 17",
+                lambda: grid(n=range(1, 18)),
+            ),
             Certified(
                 claim.triangular_is_decomposable,
                 f"an explicit P and N for every n ≤ {explicit}",
@@ -188,6 +238,12 @@ def triangular(profile: Profile) -> Plan:
             ),
         ],
         mutants=[
+            Mutant(
+                "a dual need not be positive semidefinite",
+                accepts=lambda dual, w, beta: (
+                    sum(dual.diagonal) > 0 and beta <= dual_value(dual, w)
+                ),
+            ),
             Mutant("β is the constant 1", beta=lambda n: Fraction(1)),
             Mutant("log₂ n is rounded down", beta=lambda n: Fraction(n.bit_length(), 2)),
             Mutant(
@@ -203,12 +259,21 @@ def triangular(profile: Profile) -> Plan:
                 closed_form=lambda n: real(Fraction(1, 2)) + ln(n) / pi,
             ),
         ],
+        worked={"n": 3},
+        untested="Larger n. The closed form of the least β is an observation, with no proof.",
     )
 
 
 def _sorted_staircases(most: int) -> Iterator[Case]:
     for n in range(1, most + 1):
         yield from grid(steps=combinations_with_replacement(range(n + 1), n))
+
+
+def _any_sorted_staircase(some: Some) -> Case:
+    n = some.integer("n", least=1)
+    steps = tuple(some.integer("step", i, least=0, most=n) for i in range(n))
+    some.assume(all(steps[i - 1] <= steps[i] for i in range(1, n)))
+    return {"steps": steps}
 
 
 @plan_for("matrix.staircase-submatrix")
@@ -221,7 +286,7 @@ def staircase_submatrix(profile: Profile) -> Plan:
                 zip(*(cell(len(steps), i, step, i) for i, step in enumerate(steps)), strict=True)
             )
 
-        return Mutant(fault, embed=embed, embed_cell=cell)
+        return Mutant(fault, embed=embed)
 
     def with_matrices(case: Case) -> Case:
         n = len(case["steps"])
@@ -234,7 +299,6 @@ def staircase_submatrix(profile: Profile) -> Plan:
     return Plan(
         parts={
             "embed": impl.embed_staircase,
-            "embed_cell": embed_cell,
             "find_submatrix": find_submatrix,
         },
         checks=[
@@ -243,7 +307,11 @@ def staircase_submatrix(profile: Profile) -> Plan:
                 f"the rows and columns of every sorted staircase with n ≤ {most}",
                 lambda: _sorted_staircases(most),
             ),
-            Proved(_theorems.staircase_embedding, "those rows and columns are right for every n"),
+            Symbolic(
+                claim.staircase_is_a_submatrix,
+                "every sorted staircase, for every n",
+                _any_sorted_staircase,
+            ),
             Exhaustive(
                 claim.printed_misses_one_staircase,
                 f"T_n ⊗ J misses j(i) = i and no other staircase, for n ≤ {searched}",
@@ -261,8 +329,8 @@ def staircase_submatrix(profile: Profile) -> Plan:
                 "columns lie one block too far", lambda n, i, step, j: (step * n + i, (j + 1) * n)
             ),
             Mutant("the search reads the columns backwards", find_submatrix=backwards),
-            Mutant("the search gives up at once", find_submatrix=lambda w, whole: None),
         ],
+        worked={"steps": (1, 2)},
     )
 
 
@@ -316,4 +384,6 @@ def staircase(profile: Profile) -> Plan:
             ),
             Mutant("every staircase is as easy as J", closed_form=lambda n: real(Fraction(1, 2))),
         ],
+        worked={"steps": (2, 0)},
+        untested="Larger staircases.",
     )

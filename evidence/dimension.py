@@ -7,9 +7,11 @@ from itertools import product
 import numpy as np
 
 from halfspec import impl, oracles, spec
-from halfspec.extend import Exhaustive, Mutant, Plan, Profile, grid, plan_for
+from halfspec.evidence import unknowns
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Some, Symbolic, grid, plan_for
 from halfspec.oracles._dimension import largest_shattered
 from halfspec.spec.claims import dimension as claim
+from halfspec.spec.hypotheses import domain
 
 
 @cache
@@ -51,7 +53,22 @@ def halfspaces(profile: Profile) -> Plan:
             Mutant("there is no bias", functions=lambda n, k: _whole_halfspaces(n, k, False)),
             Mutant("h and −h count once", count=lambda h: Fraction(oracles.count_hypotheses(h), 2)),
         ],
+        worked={"n": 3, "k": 2},
+        untested="Larger n and k.",
     )
+
+
+def _three_games() -> Case:
+    """Three players have only these, but for the order in which a game names its two."""
+    cycle = [(1, -2), (2, -3), (-1, 3)]
+    return {"n": 3, "choices": [cycle], "no_ranking_gives": claim.impossible_outcomes(3, cycle)}
+
+
+def _any_ranking_and_game(some: Some) -> Case:
+    ranking = unknowns.ranking(some)
+    i, j = (some.integer(name, least=1, most=len(ranking.order)) for name in ("i", "j"))
+    some.assume(i != j)
+    return {"ranking": ranking, "x": spec.vector((i, -j))}
 
 
 @plan_for("vc.rankings")
@@ -71,8 +88,10 @@ def rankings(profile: Profile) -> Plan:
             Mutant("it is log₂ of the class's size", vc=lambda h: len(list(h)).bit_length() - 1),
         ],
         printed=Exhaustive(
-            claim.rankings_have_dimension_as_printed, "2 ≤ n ≤ 4", lambda: grid(n=(2, 3, 4))
+            claim.rankings_have_dimension_as_printed, "n = 3", lambda: [_three_games()]
         ),
+        worked={"n": 4},
+        untested="Larger n, where the argument about cycles is not run.",
     )
 
 
@@ -85,8 +104,17 @@ def inclusion(profile: Profile) -> Plan:
             Exhaustive(
                 claim.ranking_is_a_halfspace,
                 f"every ranking of up to {most} players",
-                lambda: grid(ranking=[r for n in range(2, most + 1) for r in spec.Rankings(n)]),
-            )
+                lambda: (
+                    case
+                    for rankings in map(spec.Rankings, range(2, most + 1))
+                    for case in grid(ranking=rankings, x=domain(rankings))
+                ),
+            ),
+            Symbolic(
+                claim.ranking_is_a_halfspace,
+                "every ranking and game, for any number of players",
+                _any_ranking_and_game,
+            ),
         ],
         mutants=[
             Mutant(
@@ -97,4 +125,5 @@ def inclusion(profile: Profile) -> Plan:
                 "σ⁻¹ stands for σ", halfspace=lambda r: spec.Halfspace(tuple(-i for i in r.order))
             ),
         ],
+        worked={"ranking": spec.Ranking((3, 1, 2)), "x": (1, -3)},
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from halfspec import impl, oracles, spec
 from halfspec.evidence import cube
+from halfspec.evidence.classifiers import ACCURACIES
 from halfspec.extend import (
     Case,
     Exhaustive,
@@ -62,6 +63,7 @@ def truncation(profile: Profile) -> Plan:
             Mutant("the cutoff has no 2", cutoff=lambda s, tau: cutoff(s, 2 * tau)),
             Mutant("the cutoff has no s", cutoff=lambda s, tau: cutoff(1, tau)),
         ],
+        untested="Other DNFs.",
     )
 
 
@@ -88,8 +90,14 @@ def _disjunctions(n: int, k: int) -> list[spec.Disjunction]:
     return [spec.Disjunction(frozenset(x)) for x in spec.sparse_vectors(n, k)]
 
 
-def _spread_out(sizes: tuple[int, ...]) -> Iterator[Case]:
-    for n, k in product(sizes, (1, 2, 6)):
+def _shipped_winnow(n: int, k: int | None) -> Case:
+    target = spec.Disjunction(frozenset((1, -2, n)[:k]))
+    bound = bounds.winnow_mistake_bound(2 * n + 1, k or n)
+    return cube.shipped("WinnowLearner", target, n, partial(impl.Winnow, n), bound, size=k)
+
+
+def _spread_out(sizes: tuple[int, ...], widths: tuple[int, ...] = (1, 2, 6)) -> Iterator[Case]:
+    for n, k in product(sizes, widths):
         literals = [n - 2 * i if i % 3 < 2 else 2 * i - n for i in range(k)]
         yield {"target": spec.Disjunction(frozenset(literals)), "n": n}
 
@@ -106,8 +114,34 @@ def winnow(profile: Profile) -> Plan:
             "adversary": worst_sequence,
             "searcher": cube.by_sat,
             "optimum": oracles.littlestone_dimension,
+            "run": cube.run_online,
         },
         checks=[
+            Exhaustive(
+                claim.winnow_errs_rarely,
+                "going round the cube at n = 10, where a memorizer errs ten times as often",
+                lambda: (
+                    {**case, "searcher": cube.by_listing} for case in _spread_out((10,), (1, 2))
+                ),
+            ),
+            Exhaustive(
+                claim.winnow_bound_is_as_stated,
+                "the bound is the stated one, for N ≤ 70",
+                lambda: grid(features=range(2, 71), k=(0, 1, 5)),
+            ),
+            Exhaustive(
+                claim.winnow_follows_its_rule,
+                "each prediction is that of Winnow's rule, along sequences with n ≤ 6",
+                lambda: (
+                    {"n": n, "sequence": _shipped_winnow(n, k)["sequence"]}
+                    for n, k in [(3, 1), (4, 2), (6, 3)]
+                ),
+            ),
+            Exhaustive(
+                claim.classifier_is_the_online_learner,
+                "`WinnowLearner` is that learner, with that bound",
+                lambda: [_shipped_winnow(6, 3), _shipped_winnow(4, None)],
+            ),
             Exhaustive(
                 claim.winnow_survives_every_order,
                 f"every target and every order of the examples, with n ≤ {small}",
@@ -136,6 +170,8 @@ def winnow(profile: Profile) -> Plan:
             ),
         ],
         mutants=[
+            Mutant("a memorizer stands for it", winnow=cube.Memorizer),
+            cube.FORGETFUL,
             Mutant("the updates add, as the perceptron's do", winnow=_Additive),
             Mutant("a false positive changes nothing", winnow=_NeverEliminates),
             Mutant("terms that do not hold are promoted too", winnow=_PromotesEverything),
@@ -144,6 +180,9 @@ def winnow(profile: Profile) -> Plan:
             Mutant("the bound is log N alone", bound=lambda features, k: features.bit_length()),
             Mutant("eliminations are not counted", count=lambda k, doublings: k * doublings + 1),
         ],
+        worked={"target": spec.Disjunction(frozenset({1, -3})), "n": 4},
+        untested="The lemma assumes the two facts about the weights, which no proof derives from "
+        "the code.",
     )
 
 
@@ -174,6 +213,7 @@ def term_length(profile: Profile) -> Plan:
             ),
         ],
         printed=Exhaustive(claim.length_suffices_as_printed, "the same", lambda: _sizes(most)),
+        untested="The lemma restates the inequality by hand, and does not run the code.",
     )
 
 
@@ -209,6 +249,7 @@ def coupling(profile: Profile) -> Plan:
                 term_length=lambda n, s, e, d: ceil(bounds.printed_term_length(s, e)),
             ),
         ],
+        untested="DNFs whose terms share variables, which differ less from f′.",
     )
 
 
@@ -243,18 +284,58 @@ def _theorem_cases(n: int) -> Iterator[Case]:
     accuracy = {"epsilon": Fraction(1, 10), "delta": cube.DELTA}
     f = cube.dnf((1, -2, 3), (-1, 4, -5), (2, 5, -6), (-3, -4, 6))
     yield {"f": f, "n": 6, "r": None, **accuracy}
-    yield {"f": cube.dnf((1, -2, n), (-3, 4, -5), (2, 6, -7)), "n": n, "r": 3, **accuracy}
+    yield {"f": cube.dnf((1, -2, 8), (-3, 4, -5), (2, 6, -7)), "n": 8, "r": 3, **accuracy}
+    yield {"f": cube.dnf((1, -n), (-3, 4)), "n": n, "r": 2, **accuracy}
+
+
+def _memorize(
+    f: spec.Dnf, n: int, r: int | None, e: Fraction, d: Fraction, rng: np.random.Generator
+) -> Concept:
+    original = cube.classifier("DnfLearner", size=len(f.terms), term_length=r, epsilon=e, delta=d)
+    return cube.fitted(cube.RowMemorizer(original), f, cube.uniformly(n, rng), e)
+
+
+def _sample_size(n: int, s: int, r: int, epsilon: Fraction, delta: Fraction) -> int:
+    model = cube.classifier("DnfLearner", size=s, term_length=r, epsilon=epsilon, delta=delta)
+    return int(model.sample_size(n, n, epsilon, delta))
+
+
+def _shipped_dnf(n: int, r: int) -> Case:
+    bound = bounds.winnow_mistake_bound(spec.domain_size(n, r), 2)
+    f, state = cube.dnf((1, -2), (3, n)), partial(impl.Winnow, n, r)
+    return cube.shipped("DnfLearner", f, n, state, bound, size=2, term_length=r)
 
 
 @plan_for("dnf.learner")
 def dnf_learner(profile: Profile) -> Plan:
-    n, runs = profile.pick(quick=(10, 6), full=(20, 40))
+    n, runs = profile.pick(quick=(16, 6), full=(20, 40))
     return Plan(
-        parts={"learn": _learn, "error": cube.enumerated, "term_length": spec.dnf_term_length},
+        parts={
+            "learn": _learn,
+            "error": cube.enumerated,
+            "term_length": spec.dnf_term_length,
+            "sample_size": _sample_size,
+            "run": cube.run_online,
+        },
         checks=[
+            Exhaustive(
+                claim.dnf_size_is_as_stated,
+                "the classifier's and spec's sample size is the stated one",
+                lambda: (
+                    {**case, **which}
+                    for case in grid(n=(3, 40), s=(1, 7), r=(1, 3), **ACCURACIES)
+                    for which in ({}, {"sample_size": bounds.dnf_sample_size})
+                ),
+            ),
+            Exhaustive(
+                claim.classifier_is_the_online_learner,
+                "`DnfLearner` is Winnow over the short terms",
+                lambda: [_shipped_dnf(5, 2), _shipped_dnf(6, 3)],
+            ),
             Statistical(
                 claim.dnf_is_learnt,
-                f"exact errors, with the theorem's r at n = 6, and with r = 3 at n = {n}",
+                "exact errors: with the theorem's r at n = 6, with r = 3 at n = 8, and with r = 2 "
+                f"at n = {n}, where a memorizer fails",
                 lambda: _theorem_cases(n),
                 runs=runs,
             ),
@@ -265,6 +346,12 @@ def dnf_learner(profile: Profile) -> Plan:
             ),
         ],
         mutants=[
+            Mutant("a memorizer stands for it", learn=_memorize),
+            cube.FORGETFUL,
+            Mutant(
+                "Fact 3 gets all of ε",
+                sample_size=lambda n, s, r, e, d: _sample_size(n, s, r, 2 * e, d),
+            ),
             Mutant("the terms are one too short", learn=_faulty(_length=lambda n: 2)),
             Mutant(
                 "the terms have no negative literals",
@@ -272,4 +359,6 @@ def dnf_learner(profile: Profile) -> Plan:
             ),
             Mutant("every term is kept", term_length=lambda n, s, e, d: n),
         ],
+        untested="At each size that can run, the theorem's own r is n, and a memorizer would pass. "
+        "So the lead over it is shown with a shorter r. No check measures the running time.",
     )

@@ -1,25 +1,30 @@
 """The plans for the size of C_{n,3}, and for its slices."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import product
 
-from hypothesis import strategies as st
-
-from halfspec import impl, spec, strategies
+from halfspec import impl, spec
+from halfspec.evidence import unknowns
 from halfspec.extend import (
     Case,
+    Check,
     Exhaustive,
     Mutant,
     Plan,
     Profile,
-    Proved,
-    Randomized,
+    Some,
+    Symbolic,
     grid,
     plan_for,
 )
-from halfspec.impl._slices import shifted_bias
-from halfspec.oracles import _theorems
+from halfspec.spec.claim import Predicate
 from halfspec.spec.claims import domain as claim
+
+
+def _with_its_points(n: int) -> Case:
+    points = list(spec.sparse_vectors(n, 3))
+    return {"n": n, "points": points, "count": len(points), "n_cubed": n**3}
 
 
 @plan_for("domain.size")
@@ -33,30 +38,52 @@ def size(profile: Profile) -> Plan:
                 f"the points, counted one by one, for n ≤ {most}",
                 lambda: grid(n=range(1, most + 1)),
             ),
-            Proved(_theorems.domain_outgrows_the_cube, "n³ ≤ the formula ≤ 3n³, for every n"),
+            Symbolic(claim.domain_has_cubic_size, "every n", unknowns.any_n),
+            Symbolic(
+                claim.domain_outgrows_the_cube, "n³ ≤ the size ≤ 3n³, for every n", unknowns.any_n
+            ),
         ],
         mutants=[
             Mutant("the origin is left out", size=lambda n: claim.cubic_size(n) - 1),
             Mutant(
-                "only exactly 3-sparse points count", size=lambda n: 4 * n * (n - 1) * (n - 2) / 3
+                "only exactly 3-sparse points count",
+                size=lambda n: Fraction(4 * n * (n - 1) * (n - 2), 3),
             ),
             Mutant("k counts from 0", domain_size=lambda n, k: spec.domain_size(n, k - 1)),
         ],
-        printed=Exhaustive(claim.domain_is_below_the_cube, "n ≤ 6", lambda: grid(n=range(1, 7))),
+        printed=Exhaustive(
+            claim.domain_is_below_the_cube, "n ≤ 6", lambda: map(_with_its_points, range(1, 7))
+        ),
+        worked={"n": 4},
     )
+
+
+def _points(most: int) -> Iterator[Case]:
+    for n in range(2, most + 1):
+        yield from grid(n=[n], x=spec.sparse_vectors(n, 3), s=range(-n, n + 1))
+
+
+def _any_point_and_set(some: Some) -> Case:
+    n = some.integer("n", least=2)
+    return {"n": n, "x": unknowns.point(some, n, 3), "s": some.integer("s")}
 
 
 @plan_for("domain.slices")
 def slices(profile: Profile) -> Plan:
-    most = profile.pick(quick=9, full=20)
+    most = profile.pick(quick=6, full=12)
     return Plan(
         parts={"part": impl.slice_part},
         checks=[
             Exhaustive(
                 claim.slices_and_remainder_partition,
-                f"every point, for 2 ≤ n ≤ {most}",
-                lambda: grid(n=range(2, most + 1)),
-            )
+                f"every point and set, for 2 ≤ n ≤ {most}",
+                lambda: _points(most),
+            ),
+            Symbolic(
+                claim.slices_and_remainder_partition,
+                "every point and set, for every n ≥ 2",
+                _any_point_and_set,
+            ),
         ],
         mutants=[
             Mutant("a slice ignores b", part=lambda n, x: abs(impl.slice_part(n, x))),
@@ -64,53 +91,72 @@ def slices(profile: Profile) -> Plan:
             Mutant("i runs to n − 3", part=lambda n, x: impl.slice_part(n - 1, x)),
         ],
         printed=Exhaustive(
-            claim.slices_cover_as_printed, "n = 3", lambda: grid(n=[3], x=spec.sparse_vectors(3, 3))
+            claim.slices_cover_as_printed,
+            "n = 3",
+            lambda: grid(n=[3], x=sorted(spec.sparse_vectors(3, 3), key=len, reverse=True)),
         ),
+        worked={"n": 5, "x": (-2, 3, 5), "s": -2},
     )
 
 
-@plan_for("domain.slice-restriction")
-def slice_restriction(profile: Profile) -> Plan:
+def _any_halfspace_and_point(some: Some) -> Case:
+    n = some.integer("n", least=2)
+    h = unknowns.halfspace(some, n)
+    return {"h": h, "g": h, "x": unknowns.point(some, n, 3)}
+
+
+def _slice_checks(profile: Profile, predicate: Predicate) -> list[Check]:
     most = profile.pick(quick=3, full=5)
 
     def small() -> Iterator[Case]:
         for n in range(3, most + 1):
             numbers = product(product((0, 1, -1), repeat=n), (0, 1, -1, 2, -2))
-            yield from grid(h=[spec.Halfspace(w, b) for w, b in numbers])
+            for (w, b), x in product(numbers, spec.sparse_vectors(n, 3)):
+                yield {"h": spec.Halfspace(w, b), "g": spec.Halfspace(w, b), "x": x}
 
+    return [
+        Exhaustive(
+            predicate,
+            f"every point, and every halfspace with |w_i| ≤ 1, |b| ≤ 2 whole, for 3 ≤ n ≤ {most}",
+            small,
+        ),
+        Symbolic(predicate, "every point and halfspace, for every n ≥ 2", _any_halfspace_and_point),
+    ]
+
+
+_DROPS_THE_LAST = Mutant("the last nonzero is dropped", point=lambda part, x: x[:-1] if part else x)
+_WORKED = spec.Halfspace((3, -2, 1, 4), -1)
+
+
+@plan_for("domain.slice-restriction")
+def slice_restriction(profile: Profile) -> Plan:
     return Plan(
         parts={
+            "part": impl.slice_part,
             "point": impl.slice_point,
             "restrict": impl.restrict_to_slice,
-            "shifted_bias": shifted_bias,
         },
-        checks=[
-            Exhaustive(
-                claim.slice_is_two_sparse,
-                f"every halfspace with |w_i| ≤ 1, |b| ≤ 2 whole, and 3 ≤ n ≤ {most}",
-                small,
-            ),
-            Proved(
-                _theorems.slice_restriction, "each point keeps its margin, for every n, w and b"
-            ),
-            Randomized(
-                claim.slice_is_two_sparse,
-                "rational halfspaces with n ≤ 6",
-                st.fixed_dictionaries({"h": st.integers(3, 6).flatmap(strategies.halfspaces)}),
-                profile.pick(quick=30, full=500),
-            ),
-        ],
+        checks=_slice_checks(profile, claim.slice_is_two_sparse),
         mutants=[
-            Mutant(
-                "the bias stays as it is",
-                restrict=lambda h, part: h,
-                shifted_bias=lambda bias, b, weight: bias,
-            ),
+            Mutant("the bias stays as it is", restrict=lambda h, part: h),
             Mutant(
                 "the bias moves by w_i, whatever b is",
                 restrict=lambda h, part: impl.restrict_to_slice(h, abs(part)),
-                shifted_bias=lambda bias, b, weight: bias + weight,
             ),
-            Mutant("the last nonzero is dropped", point=lambda part, x: x[:-1] if part else x),
+            _DROPS_THE_LAST,
         ],
+        worked={"h": _WORKED, "x": (-1, 2, 4)},
+    )
+
+
+@plan_for("domain.slice-extension")
+def slice_extension(profile: Profile) -> Plan:
+    return Plan(
+        parts={"part": impl.slice_part, "point": impl.slice_point},
+        checks=_slice_checks(profile, claim.slice_has_every_halfspace),
+        mutants=[
+            _DROPS_THE_LAST,
+            Mutant("a slice ignores b", part=lambda n, x: abs(impl.slice_part(n, x))),
+        ],
+        worked={"g": _WORKED, "x": (-1, 2, 4)},
     )

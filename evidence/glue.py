@@ -9,6 +9,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from halfspec import impl, spec, strategies
+from halfspec.evidence import unknowns
 from halfspec.extend import (
     Case,
     Exhaustive,
@@ -16,7 +17,9 @@ from halfspec.extend import (
     Plan,
     Profile,
     Randomized,
+    Some,
     Statistical,
+    Symbolic,
     grid,
     plan_for,
 )
@@ -99,6 +102,23 @@ def last_label_table(sample: spec.Sample) -> spec.Hypothesis:
     return impl.majority_table(list(dict(sample).items()))
 
 
+def _any_constants(some: Some) -> Case:
+    c, k, d = some.fraction("c", least=8), some.integer("k", least=1), some.fraction("d", least=0)
+    return {"c": c, "k": k, "d": d} | unknowns.accuracy(some)
+
+
+def _any_parts(some: Some) -> Case:
+    """Gluing looks at a point only through its part, so points may as well be numbered."""
+    k, m = some.integer("k", least=1), some.integer("m", least=0)
+    points = [(some.integer("point", t, least=1),) for t in range(m)]
+    return {
+        "k": k,
+        "sample": [(x, unknowns.label(some, "y", t)) for t, x in enumerate(points)],
+        "x": (some.integer("x", least=1),),
+        "part": lambda x: some.integer("part", x[0], least=0, most=k - 1),
+    }
+
+
 @plan_for("glue.bound")
 def bound(profile: Profile) -> Plan:
     runs = profile.pick(quick=16, full=200)
@@ -128,6 +148,11 @@ def bound(profile: Profile) -> Plan:
                 "glued majority tables, on samples of C_{1,1} with two distinct examples at most",
                 small_samples,
             ),
+            Symbolic(
+                claim.size_is_the_lemmas,
+                "the size is the lemma's, for all constants",
+                _any_constants,
+            ),
             Statistical(
                 tight_learners_learn,
                 f"up to {runs} runs of tight learners at C = 8, d = 50, ε = 1/5 and δ = {delta}, "
@@ -142,6 +167,11 @@ def bound(profile: Profile) -> Plan:
                     {"sample": strategies.samples(2, 2), "x": strategies.vectors(2, 2)}
                 ),
                 profile.pick(quick=100, full=1000),
+            ),
+            Symbolic(
+                claim.each_part_gets_its_own,
+                "each learner gets just its part's examples and points, for every sample and k",
+                _any_parts,
             ),
         ],
         mutants=[
@@ -161,4 +191,5 @@ def bound(profile: Profile) -> Plan:
             Mutant("a repeated example is passed on once", glue=without_repeats),
             Mutant("a table keeps each point's last label", table=last_label_table),
         ],
+        untested="The probability itself is tested only on the listed parts and constants.",
     )

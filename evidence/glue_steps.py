@@ -159,4 +159,5 @@ def proof_steps(profile: Profile) -> Plan:
             Mutant("the leading 2 is dropped", sample_size=_sample_size(1, 2)),
             Mutant("the 2 in the logarithm is dropped", sample_size=_sample_size(2, 1)),
         ],
+        untested="Chernoff's bound, and the sum of all the steps, are checked only on grids.",
     )

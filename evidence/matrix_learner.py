@@ -1,63 +1,105 @@
-"""The plans for Theorems A.1 and 4.1."""
+"""The plan for Theorem A.1."""
 
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import combinations_with_replacement, permutations, product
-from math import prod
+from math import ceil as round_up
+from math import log
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 from halfspec import spec
-from halfspec._adapters.built_in import learner as built_in
 from halfspec.evidence import classifiers as shared
 from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
 from halfspec.spec import guarantees
-from halfspec.spec.arithmetic import ceil
+from halfspec.spec.arithmetic import Real, ceil, real
 from halfspec.spec.bounds import least_triangular_beta
-from halfspec.spec.claims import learning as claim
-from halfspec.spec.hypotheses import HypothesisClass, domain
+from halfspec.spec.claims import matrix_learning as claim
+from halfspec.spec.claims.matrix_learning import Cell, MatrixPlayer
+from halfspec.spec.matrices import matrix as matrix_of
 
-_Move = tuple[claim.Cell, spec.Label]
+_Move = tuple[Cell, spec.Label]
 
 
 @cache
-def _staircases(n: int) -> list[spec.Matrix]:
-    steps = product(range(n + 1), repeat=n)
-    orders = product(map(spec.staircase, steps), permutations(range(n)))
-    return sorted({spec.submatrix(w, range(n), order) for w, order in orders})
+def _staircases(sides: Cell) -> list[spec.Matrix]:
+    height, width = sides
+    steps, orders = product(range(width + 1), repeat=height), permutations(range(width))
+    return [
+        matrix_of(height, width, lambda i, j: 1 if order[j] >= step[i] else -1)  # noqa: B023
+        for step, order in product(steps, orders)
+    ]
 
 
-def contradicts(player: claim.MatrixPlayer, n: int, t: int) -> _Move:
+def contradicts(player: MatrixPlayer, sides: Cell, t: int) -> _Move:
     """The label that the learner thinks less likely, in each cell in turn."""
-    cell = divmod(t % (n * n), n)
+    cell = divmod(t % (sides[0] * sides[1]), sides[1])
     return cell, -1 if player.predict(*cell) >= 0 else 1
 
 
-def finds_the_weakest_cell(player: claim.MatrixPlayer, n: int, t: int) -> _Move:
+def finds_the_weakest_cell(player: MatrixPlayer, sides: Cell, t: int) -> _Move:
     """T_n's label, where the learner is furthest from it."""
-    moves = [((i, j), 1 if i <= j else -1) for i in range(n) for j in range(n)]
+    moves = [((i, j), 1 if i <= j else -1) for i, j in product(*map(range, sides))]
     return min(moves, key=lambda move: move[1] * player.predict(*move[0]))
 
 
-def changes_its_mind(player: claim.MatrixPlayer, n: int, t: int) -> _Move:
-    return (0, n - 1), 1 if t < 40 else -1
+def changes_its_mind(player: MatrixPlayer, sides: Cell, t: int) -> _Move:
+    return (0, sides[1] - 1), 1 if t < 40 else -1
 
 
-def _player(rate: float = 1, rounded: Callable[[float], float] = float) -> Callable[..., Any]:
+def online_matrix(*arguments: Any) -> Any:
+    from halfspec.impl.learners import OnlineMatrix
+
+    return OnlineMatrix(*arguments)
+
+
+def _at_rate(factor: float) -> claim.Player:
     def make(*arguments: Any) -> Any:
-        from halfspec.impl.learners import OnlineMatrix
-
-        class Changed(OnlineMatrix):
-            def predict(self, row: int, column: int) -> float:
-                return rounded(super().predict(row, column))
-
-        player = Changed(*arguments)
-        player.rate *= rate
+        player = online_matrix(*arguments)
+        player.rate *= factor
         return player
 
     return make
+
+
+class _Votes:
+    """The majority table, online."""
+
+    def __init__(self, sides: Cell, beta: float, rounds: int) -> None:
+        self.votes = np.zeros(sides, dtype=int)
+
+    def predict(self, row: int, column: int) -> float:
+        return spec.sign(self.votes[row, column])
+
+    def update(self, row: int, column: int, y: spec.Label) -> None:
+        self.votes[row, column] += y
+
+
+def _cells(*arguments: Any) -> Any:
+    from halfspec.impl.learners._matrix.program import Cells
+
+    return Cells.of(*arguments)
+
+
+def _converted(sides: Cell, beta: Fraction, labels: Sequence[spec.Label], rng: Any = None) -> float:
+    """The score of the last cell, which all the examples are in."""
+    from halfspec.impl.learners._matrix.online import solve_online
+
+    m = len(labels)
+    cells = _cells(sides, *(np.full(m, side - 1) for side in sides), np.array(labels))
+    fit = solve_online(cells, 2 * float(beta), rng or np.random.default_rng(0), m)
+    return float((fit.left @ fit.right.T)[-1, -1])
+
+
+def _last_prediction(sides: Cell, beta: Fraction, labels: Sequence[spec.Label]) -> float:
+    player, cell = online_matrix(sides, float(beta), len(labels)), (sides[0] - 1, sides[1] - 1)
+    for y in labels[:-1]:
+        player.update(*cell, y)
+    return float(player.predict(*cell))
 
 
 def _threshold(scored: Sequence[tuple[Fraction, spec.Label]]) -> float:
@@ -66,58 +108,108 @@ def _threshold(scored: Sequence[tuple[Fraction, spec.Label]]) -> float:
     return best_threshold(*np.array(scored, dtype=float).T)
 
 
-def _objectives(n: int, m: int, shrink: float = 1) -> tuple[Fraction, Fraction, Fraction]:
-    """On a noisy triangular matrix."""
+def _noisy_cells(w: Any, noise: float, m: int, rng: Generator) -> tuple[Any, Any, Any]:
+    i, j = (rng.integers(side, size=m) for side in w.shape)
+    return i, j, w[i, j] * np.where(rng.random(m) < noise, -1, 1)
+
+
+def low_rank(cells: Any, gamma: float, coins: Generator, tolerance: float) -> Any:
     from halfspec.impl.learners._matrix.low_rank import solve_low_rank
-    from halfspec.impl.learners._matrix.program import Cells, solve_sdp
 
-    rng = np.random.default_rng([n, m])
-    i, j = rng.integers(n, size=(2, m))
-    cells = Cells.of((n, n), i, j, np.where((i <= j) != (rng.random(m) < 0.3), 1, -1))
-    gamma = 2 * float(least_triangular_beta(n).b)
-    fit = solve_low_rank(cells, shrink * gamma, rng, 0.005)
-    bounds = (fit.objective - (fit.gap or 0), solve_sdp(cells, gamma).objective, fit.objective)
-    return Fraction(bounds[0]), Fraction(bounds[1]), Fraction(bounds[2])
+    return solve_low_rank(cells, gamma, coins, tolerance)
 
 
-def _matrix_learner(solver: str = "low-rank") -> claim.LearnerFor:
-    return shared.as_learner(
-        lambda h: built_in(
-            "matrix", hypotheses=shared.NAMES[type(h)], solver=solver, random_state=0
-        )
-    )
+def _by_cell(cells: Any, gamma: float, coins: Generator, tolerance: float) -> Any:
+    from halfspec.impl.learners._matrix.program import MatrixFit
+
+    table = np.ones(cells.shape)
+    table[cells.rows, cells.columns] = np.where(cells.plus >= cells.minus, 1, -1)
+    return MatrixFit(table, np.identity(cells.shape[1]), 0)
+
+
+def _scores_from(
+    solver: Any, w: spec.Matrix, beta: Real, noise: Fraction, m: int, rng: Generator
+) -> Callable[[], Any]:
+    signs, bound = np.array(w), float(real(beta).b)
+
+    def learn() -> Any:
+        cells = _cells(signs.shape, *_noisy_cells(signs, float(noise), m, rng))
+        fit = solver(cells, 2 * bound, rng, bound * (max(signs.shape) / m) ** 0.5)
+        return np.clip(fit.left @ fit.right.T, -1, 1).tolist()
+
+    return learn
+
+
+def _staircase_case(height: int, width: int, epsilon: Fraction) -> Case:
+    """Its columns repeat those of T_n, so it has the same β."""
+    w = matrix_of(height, width, lambda i, j: 1 if i * width <= j * height else -1)
+    accuracy = {"epsilon": epsilon, "delta": shared.DELTA}
+    return {"w": w, "beta": least_triangular_beta(height), "noise": Fraction(1, 20), **accuracy}
+
+
+def _observed_size(n: int, beta: Real, epsilon: Fraction, delta: Fraction) -> int:
+    return round_up(n * log(n) / (4 * epsilon**2))
+
+
+_SEEN = 24
+"""The most rows or columns in which a sample for the SDP has examples."""
+
+
+@cache
+def _program(sides: Cell, m: int) -> tuple[Any, float, float]:
+    """Noisy cells of a triangular matrix, the max-norm, and the SDP's optimum."""
+    from halfspec.impl.learners._matrix.program import solve_sdp
+
+    seen = (min(sides[0], _SEEN), min(sides[1], _SEEN))
+    signs = np.array(matrix_of(*seen, lambda i, j: 1 if i <= j else -1))
+    examples = _noisy_cells(signs, 0.3, m, np.random.default_rng([*sides, m]))
+    gamma = 2 * float(least_triangular_beta(4).b)
+    return _cells(sides, *examples), gamma, solve_sdp(_cells(seen, *examples), gamma).objective
+
+
+def _objectives(sides: Cell, m: int, shrink: float = 1) -> tuple[Fraction, Fraction, Fraction]:
+    """The upper bound is worked out again from the factors, cut down to the max-norm."""
+    cells, gamma, optimum = _program(sides, m)
+    with warnings.catch_warnings(action="ignore"):  # The gap is judged by the predicate.
+        fit = low_rank(cells, shrink * gamma, np.random.default_rng(0), 0.005)
+    longest = [np.linalg.norm(factor, axis=1).max() for factor in (fit.left, fit.right)]
+    entries = (fit.left[cells.rows] * fit.right[cells.columns]).sum(axis=1)
+    entries /= max(1, longest[0] * longest[1] / gamma)
+    upper = cells.plus @ np.maximum(0, 1 - entries) + cells.minus @ np.maximum(0, 1 + entries)
+    return Fraction(fit.objective - fit.gap), Fraction(optimum), Fraction(float(upper))
 
 
 @plan_for("learn.matrix")
 def matrix(profile: Profile) -> Plan:
-    sides, rounds, runs = profile.pick(quick=((2,), 200, 7), full=((2, 3, 4), 600, 20))
-    scores = list(product((Fraction(-1), Fraction(-1, 4), Fraction(1, 4), Fraction(1)), (1, -1)))
-    games = spec.Rankings(2)
-    duel = shared.noisy(games, spec.Ranking((2, 1)), domain(games), Fraction(1, 10), Fraction(1, 5))
+    shapes, rounds, runs = profile.pick(
+        quick=([(1, 3)], 200, 11), full=([(1, 3), (2, 2), (3, 3), (2, 4)], 600, 90)
+    )
+    scores = list(product((Fraction(-1), Fraction(-1, 4), Fraction(0), Fraction(1)), (1, -1)))
+    betas = (Fraction(1, 2), Fraction(7, 5))
     return Plan(
         parts={
-            "player": _player(),
+            "player": online_matrix,
             "staircases": _staircases,
+            "convert": _converted,
             "threshold": _threshold,
             "objectives": _objectives,
             "dimension": guarantees.matrix_dimension,
-            "learner": _matrix_learner(solver="online"),
-            "sample_size": lambda *_: 60,
+            "regret": spec.regret_bound,
+            "capacity": guarantees.matrix_capacity,
+            "sample_size": spec.matrix_sample_size,
+            "scores_from": _scores_from,
+            "solver": low_rank,
         },
         checks=[
             Exhaustive(
-                claim.regret_is_bounded,
-                f"{rounds} rounds against three adaptive adversaries, for n in {list(sides)}",
-                lambda: grid(
-                    n=sides,
-                    rounds=[rounds],
-                    adversary=[contradicts, changes_its_mind, finds_the_weakest_cell],
-                ),
+                claim.matrix_size_is_as_stated,
+                "the size is the stated one, on both sides of ln 4n = 13, and above the lower bound",
+                lambda: grid(n=(3, 10**7 + 1), beta=betas, **shared.ACCURACIES),
             ),
             Exhaustive(
-                claim.threshold_beats_random_rounding,
-                "the chosen threshold, on each sample of 3 examples with scores ±1 and ±1/4",
-                lambda: grid(scored=combinations_with_replacement(scores, 3)),
+                claim.capacities_are_as_derived,
+                "the regret bound and the batch capacity have their proofs' constants",
+                lambda: grid(n=(3, 1000), beta=betas, rounds=(7, 10**6)),
             ),
             Exhaustive(
                 claim.dimension_covers_both_solvers,
@@ -125,109 +217,85 @@ def matrix(profile: Profile) -> Plan:
                 lambda: grid(n=(1, 2, 10, 300), delta=(Fraction(1, 2), Fraction(1, 10**9))),
             ),
             Exhaustive(
-                claim.objectives_agree,
-                "the low-rank solver against the SDP, on noisy samples of T_4 and T_12",
-                lambda: grid(n=(4, 12), m=(200,)),
+                claim.threshold_beats_random_rounding,
+                "the chosen threshold, on each sample of 3 examples with scores −1, −1/4, 0 and 1",
+                lambda: grid(scored=combinations_with_replacement(scores, 3)),
+            ),
+            Exhaustive(
+                claim.one_cell_follows_exponential_weights,
+                "`OnlineMatrix` against the closed form for one cell, at both learning rates",
+                lambda: grid(sides=[(2, 3), (5, 2)], beta=betas, rounds=(2, 300), y=(1, -1)),
+            ),
+            Exhaustive(
+                claim.regret_is_bounded,
+                f"its regret over {rounds} rounds, against three adaptive adversaries",
+                lambda: [
+                    *grid(sides=[(2, 2)], rounds=[rounds], adversary=[contradicts]),
+                    *grid(
+                        sides=shapes,
+                        rounds=[rounds],
+                        adversary=[changes_its_mind, finds_the_weakest_cell],
+                    ),
+                ],
+            ),
+            Exhaustive(
+                claim.conversion_averages_the_rounds,
+                "its conversion to a batch learner, against the closed form for one cell",
+                lambda: grid(sides=[(2, 3)], beta=betas, m=[7], y=(1, -1)),
             ),
             Statistical(
-                claim.learns,
-                f"up to {runs} runs of the online-to-batch conversion, on 60 noisy games",
-                lambda: [duel],
+                claim.conversion_shuffles,
+                "the conversion plays the examples in a random order",
+                lambda: [{}],
+                runs=profile.pick(quick=200, full=5000),
+            ),
+            Exhaustive(
+                claim.objectives_agree,
+                "the low-rank solver against the SDP, on noisy samples of matrices that are dense, "
+                "sparse, and past a million cells",
+                lambda: (
+                    {"sides": sides, "m": m}
+                    for sides, m in [
+                        ((4, 4), 200),
+                        ((13, 9), 200),
+                        ((90, 70), 150),
+                        ((24, 42_000), 150),
+                    ]
+                ),
+            ),
+            Statistical(
+                claim.matrices_are_learnt,
+                f"the low-rank solver at δ = {shared.DELTA}, with exact errors on noisy staircases: "
+                "at the proved size on 4 × 8, and from n ln n/4ε² examples on 60 × 120, where the "
+                "table fails",
+                lambda: [
+                    {**_staircase_case(60, 120, Fraction(1, 5)), "sample_size": _observed_size},
+                    _staircase_case(4, 8, Fraction(1, 10)),
+                ],
                 runs=runs,
             ),
         ],
         mutants=[
-            Mutant(
-                "the prediction is its sign", player=_player(rounded=lambda p: 1 if p >= 0 else -1)
-            ),
-            Mutant("η has 1/T for 1/√T", player=_player(rate=rounds**-0.5)),
-            Mutant("the update goes up the gradient", player=_player(rate=-1)),
+            Mutant("the majority table stands for it", solver=_by_cell, player=_Votes),
+            Mutant("η has 1/T for 1/√T", player=_at_rate(rounds**-0.5)),
+            Mutant("η is twice as large", player=_at_rate(2)),
+            Mutant("the last hypothesis stands for the mean", convert=_last_prediction),
             Mutant("the threshold is always 0", threshold=lambda scored: 0),
             Mutant("d is β²n", dimension=lambda n, beta: ceil(beta**2 * n)),
             Mutant(
-                "the max-norm is kept to β, not 2β", objectives=lambda n, m: _objectives(n, m, 0.5)
+                "ε stands for ε²",
+                sample_size=lambda n, b, e, d: int(spec.matrix_sample_size(n, b, e, d) * e),
             ),
             Mutant(
-                "a game is read from the loser's side",
-                learner=shared.on_changed_sample(
-                    _matrix_learner(), lambda sample: [(x, -y) for x, y in sample]
-                ),
+                "the regret has p = n", regret=lambda n, b, t: spec.regret_bound(n, b, t) * 0.75
+            ),
+            Mutant(
+                "the max-norm is kept to β, not 2β",
+                objectives=lambda sides, m: _objectives(sides, m, 0.5),
             ),
         ],
-    )
-
-
-def _parity(n: int) -> Case:
-    points = [x for x in spec.sparse_vectors(n, 3) if len(x) == 3]
-    labels: dict[spec.Vector, int] = {x: -prod(map(spec.sign, x)) for x in points}
-    return shared.noisy(
-        spec.Halfspaces(n, 3), labels.__getitem__, points, Fraction(1, 20), Fraction(1, 10)
-    )
-
-
-def _blurred(blur: Callable[[spec.Vector], spec.Vector]) -> claim.LearnerFor:
-    def learner(members: HypothesisClass) -> spec.Learner:
-        def learn(sample: spec.Sample) -> spec.Hypothesis:
-            h = _matrix_learner()(members)([(blur(x), y) for x, y in sample])
-            return lambda x: h(blur(x))
-
-        return learn
-
-    return learner
-
-
-@plan_for("learn.sparse")
-def sparse(profile: Profile) -> Plan:
-    most, runs = profile.pick(quick=(8, 8), full=(24, 60))
-
-    def halfspaces() -> Iterator[Case]:
-        for n, k in [(3, 2), (4, 3), (4 * most, 2), (most, 3)]:
-            weights = [tuple((-1) ** i * (i + 1) for i in range(n)), tuple(range(-n, n, 2))]
-            yield from grid(h=[spec.Halfspace(w, b) for w in weights for b in (0, -3)], k=[k])
-
-    return Plan(
-        parts={
-            "learner": _matrix_learner(),
-            "proved_size": spec.sparse_sample_size,
-            "sample_size": lambda *_: 4000,
-        },
-        checks=[
-            Exhaustive(
-                claim.parts_can_hold_a_halfspace,
-                f"it fits halfspaces on all of C_{{{4 * most},2}} and C_{{{most},3}}, "
-                "but for the 1/40 that its duality gap allows",
-                halfspaces,
-            ),
-            Exhaustive(
-                claim.size_grows_as_stated,
-                "the proved size's growth, on a grid up to n = 1,000",
-                lambda: grid(
-                    n=(4, 30, 1000), k=(2, 3), epsilon=(Fraction(1, 2), Fraction(1, 1000))
-                ),
-            ),
-            Statistical(
-                claim.learns,
-                f"up to {runs} runs on 4,000 examples, of four points that defeat convex losses, "
-                "and of noisy parities with n = 3",
-                lambda: [shared.four_points(), _parity(3)],
-                runs=runs,
-            ),
-        ],
-        mutants=[
-            Mutant("a linear model stands for it", learner=shared.least_squares),
-            Mutant(
-                "a slice ignores b",
-                learner=_blurred(lambda x: (abs(x[0]), *x[1:]) if len(x) == 3 else x),
-            ),
-            Mutant(
-                "the remainder is left out", learner=_blurred(lambda x: x if len(x) > 1 else ())
-            ),
-            Mutant(
-                "the slices are not counted",
-                proved_size=lambda h, e, d: spec.sparse_sample_size(spec.Halfspaces(h.n, 2), e, d),
-            ),
-            Mutant(
-                "ε stands for ε²", proved_size=shared.scaled(spec.sparse_sample_size, lambda e: e)
-            ),
-        ],
+        worked=_staircase_case(2, 4, Fraction(1, 5)),
+        untested="At the proved size a table would pass too, for every n that can be run. So the "
+        "learner's lead over it is shown at a far smaller size, whose constant is measured. The "
+        "online learner runs only on a few cells, and no check measures the running time.",
     )

@@ -1,15 +1,48 @@
 """The plan for Fact 2."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 
 from halfspec import impl, spec
+from halfspec.evidence import unknowns
+from halfspec.evidence.classifiers import ACCURACIES
 from halfspec.evidence.concepts import every_class, learning_problems, points
-from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Randomized, grid, plan_for
+from halfspec.extend import (
+    Case,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Randomized,
+    Some,
+    Symbolic,
+    grid,
+    plan_for,
+)
 from halfspec.oracles._laws import law_of_answer
 from halfspec.spec.arithmetic import ceil, ln, real
 from halfspec.spec.claims import pac as claim
+
+
+@dataclass(frozen=True)
+class _Member:
+    """Any function of numbered points."""
+
+    some: Some
+    number: int
+
+    def __call__(self, x: spec.Vector) -> spec.Label:
+        return unknowns.label(self.some, "label", self.number, x[0])
+
+
+def _any_class_and_sample(some: Some) -> Case:
+    size, m = some.integer("size", least=1), some.integer("m", least=0)
+    target = _Member(some, some.integer("target", least=0, most=size - 1))
+    drawn = [(some.integer("point", t, least=1),) for t in range(m)]
+    concepts = [_Member(some, number) for number in range(size)]
+    return {"concepts": concepts, "sample": [(x, target(x)) for x in drawn]}
 
 
 @plan_for("pac.occam")
@@ -65,6 +98,21 @@ def occam(profile: Profile) -> Plan:
                 f"with masses as {marginals}, ε = {epsilon} and δ = {delta}",
                 small_classes,
             ),
+            Exhaustive(
+                claim.occam_size_is_as_stated,
+                "the size is the stated one, for |C| up to 10⁶",
+                lambda: grid(size=(1, 3, 10**6), **ACCURACIES),
+            ),
+            Symbolic(
+                claim.answer_fits_the_sample,
+                "the learner fits the sample, for every class, target and sample",
+                _any_class_and_sample,
+            ),
+            Symbolic(
+                claim.union_bound_is_met,
+                "|C|·(1 − ε)^m ≤ δ, for every |C|, ε and δ",
+                lambda some: {"size": some.integer("size", least=1)} | unknowns.accuracy(some),
+            ),
             Randomized(
                 claim.consistent_learner_learns,
                 "the exact failure probability, for classes, masses, ε and δ on 5 points",
@@ -93,5 +141,7 @@ def occam(profile: Profile) -> Plan:
                 "the learner skips the last example",
                 occam=lambda concepts, sample: impl.occam(concepts, sample[:-1]),
             ),
+            Mutant("a constant stands for it", occam=lambda concepts, sample: concepts[0]),
         ],
+        untested="The union bound that joins the two lemmas is checked only on small classes.",
     )

@@ -6,10 +6,11 @@ from fractions import Fraction
 from itertools import product
 
 from halfspec import impl, spec
+from halfspec.evidence import conversion
+from halfspec.evidence.classifiers import ACCURACIES
 from halfspec.evidence.concepts import all_functions, every_class, learning_problems, points
-from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Proved, Randomized, plan_for
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Randomized, grid, plan_for
 from halfspec.impl._conversion import Streak
-from halfspec.oracles import _theorems
 from halfspec.oracles._laws import law_of_stopping, worst_sequence
 from halfspec.spec import bounds
 from halfspec.spec.arithmetic import ceil, ln
@@ -153,7 +154,7 @@ def online_to_batch(profile: Profile) -> Plan:
             "online_to_pac": impl.online_to_pac,
             "streak": spec.streak_length,
             "sample_size": spec.online_sample_size,
-            "budget": bounds.unrounded_budget,
+            **conversion.PARTS,
             "stopping_law": law_of_stopping,
             "halving": impl.Halving,
             "elimination": impl.Elimination,
@@ -185,10 +186,12 @@ def online_to_batch(profile: Profile) -> Plan:
                 "the conversion returns the survivor, wherever in the streak the one mistake comes",
                 late_mistakes,
             ),
-            Proved(
-                _theorems.streaks_fit_the_budget,
-                "M + 1 streaks fit the rounded-up sample size, for every M, ε and δ",
+            Exhaustive(
+                claim.sizes_are_as_stated,
+                "the streak and the sample size are the stated ones, for M up to 10⁶",
+                lambda: grid(mistake_bound=(0, 5, 10**6), **ACCURACIES),
             ),
+            *conversion.CHECKS,
             Randomized(
                 claim.streak_survivor_learns,
                 "the exact Markov chain, for halving with classes, masses, ε and δ on 4 points",
@@ -208,7 +211,6 @@ def online_to_batch(profile: Profile) -> Plan:
             ),
             Mutant(
                 "the sample size leaves out the M mistakes",
-                budget=lambda m, streak: (m + 1) * streak,
                 sample_size=lambda m, e, d: spec.online_sample_size(m, e, d) - m,
             ),
             Mutant("the learner is updated on every example", convert=_EagerStreak),
@@ -221,5 +223,7 @@ def online_to_batch(profile: Profile) -> Plan:
             ),
             Mutant("halving follows one concept, not the majority", halving=_FirstConcept),
             Mutant("elimination remembers one positive example", elimination=_Forgetful),
+            *conversion.MUTANTS,
         ],
+        untested="The union bound that joins the lemmas is checked only on small Markov chains.",
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from halfspec import oracles
-from halfspec.extend import Certified, Mutant, Plan, Profile, grid, plan_for
+from halfspec.extend import Certified, Exhaustive, Mutant, Plan, Profile, grid, plan_for
 from halfspec.spec.claims import ptf as claim
 
 _RANGES = [(1, 1), (3, 21), (23, 211), (213, 1863), (1865, 1865)]
@@ -39,10 +39,20 @@ def majority_degree(profile: Profile) -> Plan:
                 f"the program over the whole cube gives the same degree, for n ≤ {small[-1]}",
                 lambda: grid(n=small),
             ),
+            Exhaustive(
+                claim.false_certificates_are_rejected,
+                "the definitions reject spoilt polynomials and witnesses, for n ≤ 3",
+                lambda: grid(n=(1, 3)),
+            ),
         ],
         mutants=[
             Mutant("the grid stops one step short", oracle=lambda n: _oracle(max(1, n - 2))),
             Mutant("the grid goes one step too far", oracle=lambda n: _oracle(n + 2)),
             Mutant("the dual witness is kept in doubles", oracle=_in_doubles),
+            Mutant(
+                "the degree is one too low",
+                oracle=lambda n: replace(_oracle(n), degree=_oracle(n).degree - 1),
+            ),
         ],
+        untested="" if profile.name == "full" else "The quick profile stops at n = 211.",
     )

@@ -8,6 +8,7 @@ from itertools import product
 from hypothesis import strategies as st
 
 from halfspec import impl, spec, strategies
+from halfspec.evidence import unknowns
 from halfspec.evidence.decompositions import beta_bounds, split_in_half
 from halfspec.extend import (
     Case,
@@ -16,13 +17,14 @@ from halfspec.extend import (
     Mutant,
     Plan,
     Profile,
-    Proved,
     Randomized,
+    Some,
+    Symbolic,
     grid,
     plan_for,
 )
+from halfspec.impl._decompositions import from_factors
 from halfspec.impl._realization import margin
-from halfspec.oracles import _theorems
 from halfspec.spec import bounds
 from halfspec.spec.claims import matrix as claim
 
@@ -36,6 +38,34 @@ def _ties_go_down(h: spec.Halfspace, r: int) -> Realized:
 def _not_semidefinite(h: spec.Halfspace, r: int) -> Realized:
     w, _ = impl.realize(h, r)
     return w, split_in_half(w)
+
+
+def _any_halfspace_and_point(some: Some) -> Case:
+    n = some.integer("n", least=1)
+    return {"h": unknowns.halfspace(some, n), "x": unknowns.point(some, n, 2)}
+
+
+def _any_two_columns(some: Some) -> Case:
+    r = 0 if some.boolean("is_zero") else 2 if some.boolean("is_positive") else -2
+    row, left, right, bias = map(some.fraction, ("row", "left", "right", "bias"))
+    return {"r": r, "row": row, "left": left, "right": right, "bias": bias}
+
+
+@plan_for("matrix.five-sets")
+def five_sets(profile: Profile) -> Plan:
+    return Plan(
+        parts={"part": impl.realization_part},
+        checks=[
+            Symbolic(
+                claim.five_sets_partition, "every point, for every n", _any_halfspace_and_point
+            )
+        ],
+        mutants=[
+            Mutant("parts go by the number of nonzeros", part=len),
+            Mutant("the sets −r and r are one", part=lambda x: abs(impl.realization_part(x))),
+        ],
+        worked={"x": (-2, -5)},
+    )
 
 
 @plan_for("matrix.realization")
@@ -58,18 +88,25 @@ def realization(profile: Profile) -> Plan:
         },
         checks=[
             Exhaustive(
-                claim.five_sets_partition,
-                f"the five sets partition C_{{n,2}}, for n ≤ {largest}",
-                lambda: grid(n=range(1, largest + 1)),
+                claim.betas_are_as_stated,
+                "β is 3/2 in Case 3 and a staircase's elsewhere, for n ≤ 64",
+                lambda: grid(n=range(1, 65), r=range(-2, 3)),
             ),
             Exhaustive(
                 claim.part_is_realized,
                 f"every part and halfspace with |w_i| ≤ 1, |b| ≤ 2 whole, and n ≤ {most}",
                 small,
             ),
-            Proved(
-                _theorems.realization,
-                "each cell holds its label, and Cases 1 and 2 are staircases, for every n, w and b",
+            Symbolic(
+                claim.cell_holds_the_label,
+                "each point's cell holds its label, for every n, w and b",
+                _any_halfspace_and_point,
+                skipping=(from_factors, impl.decompose_staircase, impl.decompose_submatrix),
+            ),
+            Symbolic(
+                claim.one_order_makes_a_staircase,
+                "Cases 1 and 2 are staircases, for all weights",
+                _any_two_columns,
             ),
             Certified(
                 claim.case_three_is_loose,
@@ -89,7 +126,8 @@ def realization(profile: Profile) -> Plan:
             ),
         ],
         mutants=[
-            Mutant("parts go by the number of nonzeros", part=len),
+            Mutant("Case 3 has a staircase's β", beta=lambda n, r: bounds.staircase_beta(n)),
+            Mutant("a cell holds the product of two weights", margin=lambda r, u, v, b: u * v + b),
             Mutant(
                 "e_i − e_j is read at (j, i)",
                 cell=lambda x: impl.realization_cell(x)[::-1],
@@ -101,7 +139,6 @@ def realization(profile: Profile) -> Plan:
             Mutant(
                 "the bias is dropped",
                 realize=lambda h, r: impl.realize(replace(h, bias=0), r),
-                margin=lambda r, u, v, bias: margin(r, u, v, 0),
             ),
             Mutant("sign(0) is −1", realize=_ties_go_down),
             Mutant(
@@ -110,4 +147,6 @@ def realization(profile: Profile) -> Plan:
             Mutant("P and N need not be positive semidefinite", realize=_not_semidefinite),
             Mutant("Case 3 needs the printed β = 3", worst=lambda n: Fraction(3)),
         ],
+        worked={"h": spec.Halfspace((2, -1), 1), "r": 0},
+        untested="That the matrices decompose is checked only at the listed sizes.",
     )

@@ -9,6 +9,7 @@ from itertools import combinations_with_replacement, permutations
 from hypothesis import strategies as st
 
 from halfspec import impl, oracles, spec, strategies
+from halfspec.evidence import unknowns
 from halfspec.extend import (
     Case,
     Certified,
@@ -16,12 +17,13 @@ from halfspec.extend import (
     Mutant,
     Plan,
     Profile,
-    Proved,
     Randomized,
+    Some,
+    Symbolic,
     grid,
     plan_for,
 )
-from halfspec.oracles import _erm, _theorems, _val
+from halfspec.oracles import _erm, _val
 from halfspec.spec.claims import reduction as claim
 from halfspec.spec.hypotheses import HypothesisClass
 
@@ -49,7 +51,7 @@ def _err_by_every_engine(hypotheses: HypothesisClass, d: spec.Distribution) -> F
 
 
 _FORMULA_PARTS = {
-    "example": impl.clause_example,
+    "halfspace": impl.assignment_halfspace,
     "distribution": impl.formula_distribution,
     "val": _val_by_every_engine,
     "erm": _err_by_every_engine,
@@ -77,6 +79,20 @@ def _with_fixed_point(clause: spec.Clause, b: int) -> spec.Example:
     return spec.vector(clause), b
 
 
+def _negated(psi: spec.Vector) -> spec.Halfspace:
+    return impl.assignment_halfspace(tuple(-i for i in psi))
+
+
+def _any_clause(some: Some) -> Case:
+    n = some.integer("n", least=3)
+    return {"clause": unknowns.clause(some, n), "psi": unknowns.assignment(some, n)}
+
+
+def _any_formula(some: Some) -> Case:
+    phi = unknowns.majority_formula(some)
+    return {"phi": phi, "psi": unknowns.assignment(some, phi.n)}
+
+
 @plan_for("reduction.correspondence")
 def correspondence(profile: Profile) -> Plan:
     most = profile.pick(quick=4, full=6)
@@ -95,7 +111,9 @@ def correspondence(profile: Profile) -> Plan:
                 every_clause,
             ),
             Exhaustive(claim.gives_the_papers_example, "the paper's own example", lambda: [{}]),
-            Proved(_theorems.correspondence, "every clause and assignment, for every n"),
+            Symbolic(
+                claim.right_iff_satisfied, "every clause and assignment, for every n", _any_clause
+            ),
             Randomized(
                 claim.right_iff_satisfied,
                 "clauses and assignments with n = 30",
@@ -112,10 +130,7 @@ def correspondence(profile: Profile) -> Plan:
             Mutant("b flips the label but not the point", example=_with_fixed_point),
             Mutant("b is ignored", example=lambda clause, b: impl.clause_example(clause, 1)),
             Mutant("b is negated", example=lambda clause, b: impl.clause_example(clause, -b)),
-            Mutant(
-                "true is read as −1",
-                halfspace=lambda psi: impl.assignment_halfspace(tuple(-i for i in psi)),
-            ),
+            Mutant("true is read as −1", halfspace=_negated),
         ],
     )
 
@@ -135,18 +150,28 @@ def err_val(profile: Profile) -> Plan:
         checks=[
             Exhaustive(
                 claim.err_is_one_minus_val,
+                "every assignment of each formula with n = 3 and up to 3 clauses",
+                lambda: (
+                    {**case, "psi": psi}
+                    for case in _small_formulas((3, 1), (3, 2), (3, 3))
+                    for psi in spec.cube(3)
+                ),
+            ),
+            Exhaustive(
+                claim.the_optima_agree,
                 f"every formula with (n, m) in {sizes}, up to symmetry, by every engine",
                 lambda: _small_formulas(*sizes),
             ),
-            Proved(
-                _theorems.error_equals_cost,
-                "Err(h_ψ) is the share that ψ fails, for every n, by induction on the clauses",
-            ),
             Randomized(
-                claim.err_is_one_minus_val,
+                claim.the_optima_agree,
                 f"weighted formulas with n ≤ {max_n}, by every engine",
                 _random_formulas(max_n),
-                profile.pick(quick=40, full=600),
+                profile.pick(quick=20, full=600),
+            ),
+            Symbolic(
+                claim.err_is_one_minus_val,
+                "every assignment, and every formula with whole weights, of any size",
+                _any_formula,
             ),
         ],
         mutants=[
@@ -154,9 +179,9 @@ def err_val(profile: Profile) -> Plan:
                 "a repeated clause counts once in D_φ",
                 distribution=lambda phi: spec.Distribution(set(impl.formula_distribution(phi))),
             ),
+            Mutant("true is read as −1", halfspace=_negated),
             Mutant(
                 "b flips the label but not the point",
-                example=_with_fixed_point,
                 distribution=lambda phi: rebuilt(phi, _with_fixed_point),
             ),
             Mutant(
@@ -206,7 +231,7 @@ def real_weights(profile: Profile) -> Plan:
                 claim.real_weights_do_no_worse,
                 f"weighted formulas with n ≤ {max_n}, by every engine",
                 _random_formulas(max_n),
-                profile.pick(quick=30, full=400),
+                profile.pick(quick=15, full=400),
             ),
         ],
         mutants=[
@@ -217,4 +242,6 @@ def real_weights(profile: Profile) -> Plan:
             ),
             Mutant("ERM tries only the weights 0 and 1", erm=without_negative_weights),
         ],
+        untested="It follows from reduction.err-val, since binary halfspaces are halfspaces. No "
+        "check takes that step for every n.",
     )

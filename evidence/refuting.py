@@ -11,7 +11,19 @@ import numpy as np
 from numpy.random import Generator
 
 from halfspec import impl, oracles, spec
-from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
+from halfspec.evidence import unknowns
+from halfspec.extend import (
+    Case,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Some,
+    Statistical,
+    Symbolic,
+    grid,
+    plan_for,
+)
 from halfspec.impl._refuter import Coins, error_with_coins, toss
 from halfspec.oracles._val.by_rc2 import is_satisfiable
 from halfspec.spec import refutation
@@ -32,6 +44,10 @@ def _planted(n: int, m: int, kind: Kind, rng: Generator) -> spec.Formula:
     return impl.planted_formula(n, m, kind, rng)[0]
 
 
+def _without_the_last_variable(n: int, m: int, kind: Kind, rng: Generator) -> spec.Formula:
+    return replace(impl.random_formula(n - 1, m, kind, rng), n=n)
+
+
 @plan_for("random.unsatisfiable")
 def unsatisfiable(profile: Profile) -> Plan:
     runs = profile.pick(quick=20, full=400)
@@ -41,17 +57,28 @@ def unsatisfiable(profile: Profile) -> Plan:
             "ratio": 6,
             "is_satisfiable": is_satisfiable,
             "draw": impl.random_formula,
+            "plant": impl.planted_formula,
         },
         checks=[
+            Statistical(
+                claim.clauses_are_uniform,
+                "`random_formula` draws each of the 80 clauses over 5 variables alike",
+                lambda: [{"n": 5}],
+                runs=40_000,
+            ),
+            Statistical(
+                claim.planted_clauses_are_uniform,
+                "`planted_formula` has its value, and is otherwise uniform",
+                lambda: grid(kind=("cnf", "maj")),
+                runs=1500,
+            ),
             Exhaustive(
                 claim.first_moment_is_the_mean,
                 "the first moment, over every formula with n ≤ 4 and m ≤ 2",
                 lambda: grid(n=(3, 4), m=(1, 2)),
             ),
-            Exhaustive(
-                claim.first_moment_vanishes,
-                "it is below 0.9ⁿ, for n ≤ 200",
-                lambda: grid(n=range(1, 201)),
+            Symbolic(
+                claim.first_moment_vanishes, "every n, by induction", unknowns.any_n, induction="n"
             ),
             Statistical(
                 claim.rarely_satisfiable,
@@ -67,7 +94,15 @@ def unsatisfiable(profile: Profile) -> Plan:
                 moment=lambda n, m: 2**n * Fraction(3, 4) ** m,
             ),
             Mutant("the formula is a planted one", draw=_planted),
+            Mutant("the last variable is never drawn", draw=_without_the_last_variable),
+            Mutant(
+                "a planted formula is always satisfiable",
+                plant=lambda n, m, kind, value, rng: impl.planted_formula(n, m, kind, rng),
+            ),
         ],
+        worked={"n": 3},
+        untested="That this formula is the mean number of satisfying assignments is counted only "
+        "for n ≤ 4.",
     )
 
 
@@ -106,6 +141,7 @@ def value(profile: Profile) -> Plan:
             "all eight clauses over 3 variables",
             lambda: grid(phi=[full], epsilon=[Fraction(1, 8), Fraction(1, 5)]),
         ),
+        untested="Larger n, and ε closer to 1/8.",
     )
 
 
@@ -156,6 +192,15 @@ def _high_value_cases() -> list[Case]:
     return [{"phi": short, "learner": _best(short)}, {"phi": long, "learner": erm}]
 
 
+def _toss_with_a_seed(m: int) -> Coins:
+    return toss(m, np.random.default_rng(m))
+
+
+def _from_the_start(m: int, rng: Generator) -> Coins:
+    size = refutation.subsample_size(m)
+    return replace(toss(m, rng), picks=rng.integers(size, size=size).tolist())
+
+
 @plan_for("refute.soundness")
 def soundness(profile: Profile) -> Plan:
     runs, most = profile.pick(quick=(16, 2), full=(80, 3))
@@ -168,8 +213,25 @@ def soundness(profile: Profile) -> Plan:
         return errors
 
     return Plan(
-        parts={"value": _value, "errors": errors_of(error_with_coins), "refuter": _shipped},
+        parts={
+            "value": _value,
+            "errors": errors_of(error_with_coins),
+            "refuter": _shipped,
+            "toss": toss,
+            "answer": spec.refuter_answer,
+        },
         checks=[
+            Statistical(
+                claim.coins_are_fair,
+                "the learner's examples come from all the clauses alike, with fair signs",
+                lambda: [{"m": 300}],
+                runs=4000,
+            ),
+            Exhaustive(
+                claim.constants_are_the_papers,
+                "the subsample, the threshold and the constants are the paper's",
+                lambda: grid(m=(1, 99, 100, 101, 2501), toss=[_toss_with_a_seed]),
+            ),
             Exhaustive(
                 claim.best_assignment_shows_the_value,
                 f"Err_S = 1 − Val, for all the coins and each formula with n = 3 and m ≤ {most}",
@@ -186,13 +248,19 @@ def soundness(profile: Profile) -> Plan:
             ),
         ],
         mutants=[
-            Mutant("the threshold is 1/5", refuter=_refuter(answer=_at_threshold(Fraction(1, 5)))),
+            Mutant(
+                "the threshold is 1/5",
+                refuter=_refuter(answer=_at_threshold(Fraction(1, 5))),
+                answer=_at_threshold(Fraction(1, 5)),
+            ),
+            Mutant("the subsample comes from the first clauses", toss=_from_the_start),
             Mutant(
                 "the labels are −b",
                 refuter=_refuter(error=_with_negated_hypothesis),
                 errors=errors_of(_with_negated_hypothesis),
             ),
         ],
+        untested="Real learners run only at n = 3, where ERM's sample size can be reached.",
     )
 
 
@@ -227,8 +295,14 @@ def completeness(profile: Profile) -> Plan:
             "chance": chance_with(error_with_coins),
             "draw": impl.random_formula,
             "refuter": _shipped,
+            "tail": spec.refuter_false_alarm,
         },
         checks=[
+            Exhaustive(
+                claim.bound_is_the_binomial_tail,
+                "the bound is the stated one, for m ≤ 210",
+                lambda: grid(m=range(1, 211)),
+            ),
             Exhaustive(
                 claim.short_formulas_keep_the_bound,
                 f"the exact probability, for a constant and a memorizer, at n = 3 and m ≤ {most}",
@@ -247,7 +321,11 @@ def completeness(profile: Profile) -> Plan:
             ),
             Mutant("the subsample is half of S", refuter=_refuter(coins=half)),
             Mutant("the threshold is 1/2", refuter=_refuter(answer=_at_threshold(Fraction(1, 2)))),
+            Mutant(
+                "the bound forgets the seen clauses", tail=lambda m: spec.refuter_false_alarm(m + 1)
+            ),
         ],
+        untested="Learners other than a constant and a memorizer.",
     )
 
 
@@ -276,4 +354,37 @@ def amplification(profile: Profile) -> Plan:
             Mutant("every formula is exceptional", amplify=by_count(lambda t: 0)),
             Mutant("⌊n/2⌋ runs will do", repetitions=lambda n: max(1, n // 2)),
         ],
+        worked={"n": 4},
+        untested="Larger n.",
+    )
+
+
+def _any_two_epsilons(some: Some) -> Case:
+    names = ("value", "chance", "epsilon", "smaller")
+    return {name: some.fraction(name, least=0, most=1) for name in names}
+
+
+@plan_for("refute.monotone")
+def monotone(profile: Profile) -> Plan:
+    return Plan(
+        parts={"is_sound": claim.is_sound_on},
+        checks=[
+            Symbolic(
+                claim.smaller_epsilon_is_no_harder,
+                "every value, chance, ε and ε′",
+                _any_two_epsilons,
+            )
+        ],
+        mutants=[
+            Mutant(
+                "soundness speaks of the formulas of low value",
+                is_sound=lambda value, chance, least: claim.is_sound_on(-value, chance, -least),
+            )
+        ],
+        worked={
+            "value": Fraction(19, 20),
+            "chance": Fraction(3, 4),
+            "epsilon": Fraction(1, 10),
+            "smaller": Fraction(1, 20),
+        },
     )

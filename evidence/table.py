@@ -1,8 +1,8 @@
 """The plans for the rows of the lecture's table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from math import isqrt
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from halfspec import impl, oracles, spec
 from halfspec.evidence import cube
+from halfspec.evidence.classifiers import ACCURACIES
 from halfspec.extend import (
     Case,
     Certified,
@@ -25,7 +26,9 @@ from halfspec.impl._features import holding, parities
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._truth_tables import truth_table, values
 from halfspec.spec import degree as degrees
+from halfspec.spec import lecture_bounds as bounds
 from halfspec.spec.claims import table as claim
+from halfspec.spec.claims.dnf import classifier_is_the_online_learner
 from halfspec.spec.claims.ptf import two_majorities
 from halfspec.spec.concepts import Concept, Tree, leaves
 from halfspec.spec.lecture_bounds import tree_rank
@@ -68,6 +71,11 @@ def _trees(n: int) -> Iterator[Case]:
     return grid(tree=(cube.parity_tree((1, n)), uneven, path, cube.parity_tree((1, 2, n))), n=[n])
 
 
+def _shipped_tree(n: int) -> Case:
+    state, most = partial(impl.LevelledRules, n, 2), bounds.tree_mistake_bound(n, 4)
+    return cube.shipped("TreeLearner", cube.parity_tree((1, n)), n, state, most, size=4)
+
+
 @plan_for("table.decision-trees")
 def decision_trees(profile: Profile) -> Plan:
     size, n, runs = profile.pick(quick=(4, 5, 6), full=(5, 10, 30))
@@ -82,8 +90,20 @@ def decision_trees(profile: Profile) -> Plan:
             "learner": lambda n, s: impl.LevelledRules(n, tree_rank(s)),
             "searcher": cube.by_listing,
             "fit": _fit("TreeLearner", sized),
+            "bound": bounds.tree_mistake_bound,
+            "run": cube.run_online,
         },
         checks=[
+            Exhaustive(
+                claim.tree_bound_is_as_stated,
+                "the bound is the stated one, for up to 17 leaves",
+                lambda: grid(n=(2, 9), size=range(1, 18)),
+            ),
+            Exhaustive(
+                classifier_is_the_online_learner,
+                "`TreeLearner` is that learner, with that bound",
+                lambda: [_shipped_tree(5)],
+            ),
             Exhaustive(
                 claim.tree_is_a_short_list,
                 f"every tree of up to {size} leaves with n = 3 equals its list",
@@ -93,8 +113,9 @@ def decision_trees(profile: Profile) -> Plan:
             ),
             Exhaustive(
                 claim.trees_are_learnt_online,
-                f"an adversary, until the learner is exact, on trees of rank 1 to 3 with n = {n}",
-                lambda: _trees(n),
+                f"an adversary, until the learner is exact, on trees of rank 1 to 3 with n = {n}, "
+                "and on one with n = 13, where a memorizer passes the bound",
+                lambda: [*_trees(n), {"tree": cube.parity_tree((2, 13)), "n": 13}],
             ),
             Statistical(
                 claim.conversion_learns,
@@ -104,6 +125,9 @@ def decision_trees(profile: Profile) -> Plan:
             ),
         ],
         mutants=[
+            Mutant("a memorizer stands for it", learner=lambda n, s: cube.Memorizer(n)),
+            cube.FORGETFUL,
+            Mutant("the bound has no s", bound=lambda n, s: bounds.tree_mistake_bound(n, s) // s),
             Mutant("each leaf's whole path is its rule", to_list=_in_order_of_leaves),
             Mutant("the rank is below log₂ s", most_rank=lambda s: tree_rank(s) - (s > 1)),
             Mutant(
@@ -118,6 +142,8 @@ def decision_trees(profile: Profile) -> Plan:
                 "the conversion stops after one example", fit=_fit("TreeLearner", sized, **_HASTY)
             ),
         ],
+        untested="Larger trees. Through Fact 3 the learner runs only at n = 4, where a memorizer "
+        "would pass too.",
     )
 
 
@@ -137,15 +163,25 @@ def _threshold_parts(learner_name: str) -> dict[str, Any]:
         "learner": impl.Ellipsoid,
         "searcher": cube.by_listing,
         "fit": _fit("PolynomialLearner", lambda f: {"hypotheses": learner_name}),
+        "run": cube.run_online,
     }
 
 
 def _threshold_mutants(name: str) -> list[Mutant]:
     hasty = _fit("PolynomialLearner", lambda f: {"hypotheses": name}, **_HASTY)
     return [
+        Mutant("a memorizer stands for it", learner=lambda n, d: cube.Memorizer(n)),
+        cube.FORGETFUL,
         Mutant("the degree is one too low", learner=lambda n, d: impl.Ellipsoid(n, max(1, d - 1))),
         Mutant("the conversion stops after one example", fit=hasty),
     ]
+
+
+def _shipped_polynomial(f: Concept, n: int, degree: int, norm: int | None, /, **given: Any) -> Case:
+    """`degree` and `norm` are what the classifier should work out from what it is given."""
+    most = bounds.ellipsoid_mistake_bound(degrees.monomial_count(n, degree), norm)
+    state = partial(impl.Ellipsoid, n, degree)
+    return cube.shipped("PolynomialLearner", f, n, state, most, **given)
 
 
 def _conversion(f: Concept, n: int, runs: int) -> Statistical:
@@ -157,10 +193,22 @@ def _conversion(f: Concept, n: int, runs: int) -> Statistical:
     )
 
 
+def _linear_bound(features: int, length: int | None) -> int:
+    return bounds.ellipsoid_mistake_bound(features, length) // (features + 1)
+
+
+_ONLY_LOW_DEGREES = (
+    "The theorem's degree is n at each size that can run. The mistake bound is below the cube's "
+    "size only at degree 1, so that is where the lead over a memorizer is shown."
+)
+
+
 @plan_for("table.dnf")
 def dnf(profile: Profile) -> Plan:
     longest, runs = profile.pick(quick=(30, 6), full=(300, 30))
     targets = [(cube.dnf((1, 2), (-1, -2)), 3), (_odd_first_bit(10), 10)]
+    targets += [(cube.dnf((1,), (2, -13)), 13)]
+    xor = targets[0][0]
     targets += profile.pick(
         quick=[(cube.dnf((1, 2, -3), (3, 4, 5), (-1, -5, 6)), 6)],
         full=[(cube.dnf((1, 2, 3), (4, 5, 6), (7, 8, 9)), 9), (_odd_first_bit(15), 15)],
@@ -170,6 +218,7 @@ def dnf(profile: Profile) -> Plan:
             **_threshold_parts("dnf"),
             "degree": lambda t: degrees.chebyshev_degree(t, 1),
             "enough": degrees.dnf_degree,
+            "bound": bounds.ellipsoid_mistake_bound,
         },
         checks=[
             Exhaustive(
@@ -177,14 +226,30 @@ def dnf(profile: Profile) -> Plan:
                 f"Chebyshev's polynomial tells a true term from false ones, to length {longest}",
                 lambda: grid(t=range(1, longest + 1), s=(1, 5)),
             ),
-            Certified(
-                claim.dnf_degree_is_enough,
-                "the learner's default degree is at least the certified one",
-                lambda: ({"f": f, "n": n} for f, n in targets),
+            Exhaustive(
+                claim.dnf_degree_is_as_stated,
+                "the degree is the stated one, whichever of its four bounds is least",
+                lambda: grid(n=(3, 400, 10**4, 10**7 + 1), s=(2, 9, 5000, 10**6)),
+            ),
+            Exhaustive(
+                claim.ellipsoid_bound_is_as_stated,
+                "the ellipsoid's bound is the stated one",
+                lambda: grid(features=(2, 7, 40), length=(1, 9, None)),
+            ),
+            Exhaustive(
+                classifier_is_the_online_learner,
+                "`PolynomialLearner` is that learner, at its own degree or at a given one",
+                lambda: [
+                    _shipped_polynomial(xor, 5, 2, 50),
+                    _shipped_polynomial(xor, 3, 3, 1, size=4),
+                    _shipped_polynomial(xor, 5, 3, None, degree=3),
+                    _shipped_polynomial(xor, 5, 2, 3, degree=2, norm=3),
+                ],
             ),
             Certified(
-                claim.thresholds_are_learnt_online,
-                "an adversary, until the learner is exact, at each DNF's certified degree",
+                claim.dnfs_are_learnt_online,
+                "an adversary, until the learner is exact, at each DNF's certified degree, and at "
+                "n = 13, where a memorizer passes the bound",
                 lambda: ({"f": f, "n": n} for f, n in targets),
             ),
             _conversion(targets[0][0], 3, runs),
@@ -193,8 +258,10 @@ def dnf(profile: Profile) -> Plan:
             Mutant("Chebyshev's degree is ⌊√t/2⌋", degree=lambda t: isqrt(t) // 2),
             Mutant("degree s − 1 is enough", enough=lambda n, s: s - 1),
             Mutant("the perceptron stands for the ellipsoid", learner=_Perceptron),
+            Mutant("the bound has N for N(N + 1)", bound=_linear_bound),
             *_threshold_mutants("dnf"),
         ],
+        untested=_ONLY_LOW_DEGREES,
     )
 
 
@@ -206,15 +273,26 @@ def _tails(f: Concept, n: int) -> list[Fraction]:
     return [Fraction(int((sums[sizes >= d] ** 2).sum()), 4**n) for d in range(n + 1)]
 
 
-def _estimate(**faults: Any) -> Any:
+def _estimate(wrap: Callable[[Any], Any] = lambda model: model, **faults: Any) -> Any:
     def estimate(f: Concept, n: int, d: int, e: Fraction, delta: Fraction, rng: Any) -> Concept:
         from halfspec.impl.learners import LowDegreeLearner
 
         model: Any = LowDegreeLearner(degree=d, epsilon=e)
         vars(model).update(faults)
-        return cube.fitted(model, f, cube.uniformly(n, rng), e)
+        return cube.fitted(wrap(model), f, cube.uniformly(n, rng), e)
 
     return estimate
+
+
+def _sizes(n: int, weight: int, epsilon: Fraction, delta: Fraction) -> Sequence[int]:
+    model = cube.classifier("LowDegreeLearner", degree=2, epsilon=epsilon)
+    m = model.sample_size(n, n, epsilon, delta)
+    return degrees.intersection_degree(n, weight), bounds.fourier_degree(n, epsilon), m
+
+
+def _padded(n: int, *rows: tuple[int, ...]) -> spec.Intersection:
+    first, second = (spec.Halfspace(row + (0,) * (n - len(row))) for row in rows)
+    return spec.Intersection(first, second)
 
 
 @plan_for("table.intersections")
@@ -222,6 +300,8 @@ def intersections(profile: Profile) -> Plan:
     weight, majority, runs = profile.pick(quick=(16, 3, 6), full=(128, 5, 30))
     slab = spec.Intersection(spec.Halfspace((1, 1, 0)), spec.Halfspace((-1, -1, 0)))
     targets = [(slab, 3), (two_majorities(majority), 2 * majority)]
+    targets += [(_padded(13, (1,), (0, -1)), 13)]
+    fourier = [(slab, 3), (two_majorities(3), 6), (_padded(16, (1, 1), (-1, -1)), 16)]
     accuracy = {"epsilon": Fraction(1, 5), "delta": cube.DELTA}
     return Plan(
         parts={
@@ -230,25 +310,40 @@ def intersections(profile: Profile) -> Plan:
             "tails": _tails,
             "estimate": _estimate(),
             "error": cube.enumerated,
+            "sizes": _sizes,
         },
         checks=[
             Exhaustive(
+                claim.intersection_sizes_are_as_stated,
+                "the degrees and the low-degree algorithm's sample size are the stated ones",
+                lambda: grid(n=(3, 2000), heaviest=(1, 4, 16, 500), **ACCURACIES),
+            ),
+            Exhaustive(
+                classifier_is_the_online_learner,
+                "`PolynomialLearner` is that learner, at its own degree",
+                lambda: [
+                    _shipped_polynomial(
+                        _padded(5, (1,), (0, 1)), 5, 2, 1, hypotheses="intersection", size=1
+                    )
+                ],
+            ),
+            Exhaustive(
                 claim.two_signs_make_a_polynomial,
                 f"the polynomial has the right sign at every pair of values, for W ≤ {weight}",
-                lambda: grid(weight=range(1, weight + 1)),
+                lambda: grid(heaviest=range(1, weight + 1)),
             ),
             Certified(
-                claim.thresholds_are_learnt_online,
-                "an adversary, until the learner is exact, at each target's certified degree",
+                claim.intersections_are_learnt_online,
+                "an adversary, until the learner is exact, at each target's certified degree, and "
+                "at n = 13, where a memorizer passes the bound",
                 lambda: ({"f": f, "n": n} for f, n in targets),
             ),
             _conversion(slab, 3, runs),
             Statistical(
                 claim.low_degree_learns,
-                "the low-degree algorithm's exact errors, at a degree below n",
-                lambda: (
-                    {"f": f, "n": n, **accuracy} for f, n in [(slab, 3), (two_majorities(3), 6)]
-                ),
+                "the low-degree algorithm's exact errors, at a degree below n, up to n = 16, where a "
+                "memorizer fails",
+                lambda: ({"f": f, "n": n, **accuracy} for f, n in fourier),
                 runs=runs,
             ),
         ],
@@ -259,5 +354,8 @@ def intersections(profile: Profile) -> Plan:
             ),
             *_threshold_mutants("intersection"),
             Mutant("the expansion stops at degree 1", estimate=_estimate(_degree=lambda n: 1)),
+            Mutant("a memorizer stands for the expansion", estimate=_estimate(cube.RowMemorizer)),
+            Mutant("δ is ignored", sizes=lambda n, w, e, d: _sizes(n, w, e, Fraction(1, 2))),
         ],
+        untested=f"{_ONLY_LOW_DEGREES} The degree 86/ε² is only cited.",
     )

@@ -2,15 +2,38 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from math import comb
+from typing import Any
 
+import numpy as np
 from hypothesis import strategies as st
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence.cube import concepts, counted, dnf, enumerated, every_dnf, parity_tree
-from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Randomized, grid, plan_for
-from halfspec.impl._conjunctions import common_literals
+from halfspec.evidence.classifiers import ACCURACIES
+from halfspec.evidence.cube import (
+    classifier,
+    concepts,
+    counted,
+    dnf,
+    enumerated,
+    every_dnf,
+    parity_tree,
+)
+from halfspec.extend import (
+    Case,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Randomized,
+    Symbolic,
+    grid,
+    plan_for,
+)
+from halfspec.impl._conjunctions import NEVER, common_literals
+from halfspec.oracles._truth_tables import labels_of, numbered_rows
 from halfspec.spec import lecture_bounds as bounds
 from halfspec.spec.claims import uniform as claim
 from halfspec.spec.claims.dnf import disjoint_terms
@@ -51,6 +74,31 @@ def _known_counts() -> Iterator[Case]:
     return ({"h": h, "f": f, "n": 60, "known": error} for h, f, error in known)
 
 
+class _AsClassifier:
+    def __init__(self, h: Concept) -> None:
+        self.predict = partial(labels_of, h)
+
+
+def _far_pairs() -> Iterator[Case]:
+    """They turn on the variables 17 to 19, which lie beyond a block of the truth table."""
+    far: list[Concept] = [
+        dnf((1, 17), (-18, 19), (-2, -17, 18)),
+        spec.DecisionList(((frozenset({19}), -1), (frozenset({3, -17}), 1)), -1),
+        spec.Branch(18, parity_tree((17, 4)), spec.Leaf(1)),
+        spec.Halfspace((1, *[0] * 14, 2, -3, 1, 5), -1),
+        spec.PolynomialThreshold((((1, 17), 2), ((18, 19), -3), ((17,), 1), ((2,), 1))),
+    ]
+    yield from grid(h=far, f=far, n=[19], wrap=[lambda h: h])
+    yield {"h": far[0], "f": far[2], "n": 19, "wrap": _AsClassifier}
+
+
+def _one_block(h: Any, f: Concept, n: int) -> Fraction:
+    """As if every variable past 16 were false."""
+    rows = numbered_rows(np.arange(2 ** min(n, 16)), n)
+    labels = h.predict(rows) if hasattr(h, "predict") else labels_of(h, rows)
+    return Fraction(int((labels != labels_of(f, rows)).sum()), len(rows))
+
+
 def _reuses_a_coin(f: spec.Hypothesis, n: int, coins: Iterable[int]) -> Iterator[spec.Example]:
     tosses = list(coins)
     return spec.example_oracle(f, n, [*tosses[:-1], tosses[0]])
@@ -88,11 +136,13 @@ def uniform_error(profile: Profile) -> Plan:
                 "DNFs, a tree, a list and two majorities at n = 60, against closed forms",
                 _known_counts,
             ),
+            Exhaustive(claim.large_tables_agree, "concepts of five kinds, with n = 19", _far_pairs),
             Randomized(claim.errors_agree, f"pairs of concepts with n = {n}", random, examples),
         ],
         mutants=[
             Mutant("the oracle uses one coin twice", oracle=_reuses_a_coin),
             Mutant("only false positives count", enumerated=_one_sided),
+            Mutant("only the first 16 variables vary", enumerated=_one_block),
             Mutant(
                 "the count is over the variables that occur, and the share over all",
                 counted=lambda h, f, n: (
@@ -102,6 +152,7 @@ def uniform_error(profile: Profile) -> Plan:
             Mutant("the count is a double", counted=lambda *pair: Fraction(float(counted(*pair)))),
             Mutant("SAT looks only for false positives", counterexample=_misses_false_negatives),
         ],
+        untested="Enumeration past n = 19, and decision diagrams past n = 60.",
     )
 
 
@@ -113,7 +164,7 @@ def _targets(most: int) -> Iterator[Case]:
 
 @plan_for("conjunction.bogus")
 def bogus(profile: Profile) -> Plan:
-    most, k = profile.pick(quick=(16, 3), full=(64, 5))
+    k = profile.pick(quick=3, full=5)
     return Plan(
         parts={
             "bound": lambda n, k: Fraction(n, 2 ** (k - 1)),
@@ -126,10 +177,10 @@ def bogus(profile: Profile) -> Plan:
                 f"the exact probability is the learner's, over all samples with n ≤ 3 and k ≤ {k}",
                 lambda: ({**case, "k": j} for case in _targets(3) for j in range(1, k + 1)),
             ),
-            Exhaustive(
+            Symbolic(
                 claim.bogus_variables_rarely_survive,
-                f"it is within the bound, for n and k up to {most}",
-                lambda: grid(n=range(1, most + 1), k=range(1, most + 1)),
+                "every n, b and k, by Bernoulli's inequality",
+                lambda some: {"n": some.integer("n", least=1), "k": some.integer("k", least=1)},
             ),
             Exhaustive(
                 claim.enough_positives,
@@ -147,13 +198,29 @@ def bogus(profile: Profile) -> Plan:
                 common=lambda xs: common_literals([tuple(i for i in x if i > 0) for x in xs]),
             ),
         ],
+        worked={"n": 2, "k": 3},
+        untested="That this is the learner's chance of failure is counted only for n ≤ 3.",
     )
 
 
 @plan_for("conjunction.learner")
 def conjunction_learner(profile: Profile) -> Plan:
     m, least = profile.pick(quick=(4, Fraction(1, 9)), full=(7, Fraction(1, 33)))
-    size = bounds.conjunction_sample_size
+
+    def size(n: int, epsilon: Fraction, delta: Fraction) -> int:
+        model = classifier("ConjunctionLearner", epsilon=epsilon)
+        return int(model.sample_size(n, n, epsilon, delta))
+
+    def predictions(sample: spec.Sample, epsilon: Fraction) -> list[int]:
+        model = classifier("ConjunctionLearner", epsilon=epsilon)
+        model.fit(np.sign([x for x, _ in sample]), [y for _, y in sample])
+        return list(model.predict(np.sign(list(spec.cube(3)))).tolist())
+
+    def samples() -> Iterator[Case]:
+        points = list(spec.cube(3))
+        for literals, count in product([(), (1,), (-2, 3), (1, 2, -3)], (2, 5, 8)):
+            sample = [(x, spec.Conjunction(frozenset(literals))(x)) for x in points[:count]]
+            yield from grid(sample=[sample], epsilon=(Fraction(1, 5), Fraction(1, 2)))
 
     def small() -> Iterator[Case]:
         accuracies = (Fraction(1, 5), Fraction(3, 5), Fraction(9, 10))
@@ -164,8 +231,18 @@ def conjunction_learner(profile: Profile) -> Plan:
         return impl.learn_conjunction(sample, Fraction(1, 10**9))
 
     return Plan(
-        parts={"learner": impl.learn_conjunction, "sample_size": size},
+        parts={"learner": impl.learn_conjunction, "sample_size": size, "predictions": predictions},
         checks=[
+            Exhaustive(
+                claim.conjunction_size_is_as_stated,
+                "`ConjunctionLearner`'s sample size is the stated one, in each of its branches",
+                lambda: grid(n=(1, 10**40), **ACCURACIES),
+            ),
+            Exhaustive(
+                claim.classifier_is_the_learner,
+                "it predicts as the learner does, with n = 3",
+                samples,
+            ),
             Exhaustive(
                 claim.failure_is_the_learners,
                 f"the exact failure is the learner's, over all samples with n ≤ 2 and m ≤ {m}",
@@ -183,6 +260,7 @@ def conjunction_learner(profile: Profile) -> Plan:
             ),
         ],
         mutants=[
+            Mutant("a constant stands for it", learner=lambda sample, epsilon: NEVER),
             Mutant("there is no branch for h ≡ 0", learner=without_the_branch),
             Mutant(
                 "it gives up below ε, not ε/2",
@@ -192,6 +270,9 @@ def conjunction_learner(profile: Profile) -> Plan:
                 "the sample size counts positive examples as examples",
                 sample_size=lambda n, e, d: bounds.positives_needed(n, d / 4),
             ),
-            Mutant("the sample size ignores ε", sample_size=lambda n, e, d: size(n, "9/10", d)),
+            Mutant(
+                "the sample size ignores ε", sample_size=lambda n, e, d: size(n, Fraction(9, 10), d)
+            ),
         ],
+        untested="Targets of more than 6 literals, whose mass is below every ε that is tried.",
     )

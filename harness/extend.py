@@ -10,10 +10,12 @@ from halfspec._verify.checks import (
     Proved,
     Randomized,
     Statistical,
+    Symbolic,
     grid,
 )
 from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
 from halfspec.oracles._proofs import Theorem
+from halfspec.oracles._symbolic import Some
 from halfspec.spec.claim import UnderTest, as_printed, claim, step
 
 __all__ = [
@@ -27,7 +29,9 @@ __all__ = [
     "Profile",
     "Proved",
     "Randomized",
+    "Some",
     "Statistical",
+    "Symbolic",
     "Theorem",
     "UnderTest",
     "as_printed",

@@ -1,6 +1,8 @@
 """error(h, f) under the uniform distribution, exactly."""
 
+import os
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 from halfspec.oracles._circuits import Circuit, check_variables
@@ -48,14 +50,22 @@ def uniform_error(h: Any, f: Any, n: int, *, engine: str = "auto") -> Fraction:
     return Fraction(sum((a ^ b).bit_count() for a, b in pairs), 2**n)
 
 
-def _counted(h: Concept, f: Concept) -> Fraction:
+@cache
+def _manager(nodes: int, process: int) -> Any:
+    """One for each process. It reserves a gigabyte for a thread, and gives that back only later."""
     from oxidd.bdd import BDDManager
+
+    return BDDManager(nodes, nodes >> 6, 1)
+
+
+def _counted(h: Concept, f: Concept) -> Fraction:
     from oxidd.util import DDMemoryError
 
     # In order of appearance, which keeps the variables of a term together.
     order = {i: level for level, i in enumerate(dict.fromkeys(variables(f) + variables(h)))}
-    manager = BDDManager(_MOST_NODES, _MOST_NODES >> 6, 1)
-    manager.add_vars(len(order))
+    manager = _manager(_MOST_NODES, os.getpid())
+    manager.gc()
+    manager.add_vars(max(0, len(order) - manager.num_vars()))
     circuit = Circuit(lambda i: manager.var(order[i]), manager.true())
     try:
         return Fraction((circuit(h) ^ circuit(f)).sat_count(len(order)), 2 ** len(order))

@@ -2,7 +2,8 @@
 
 # In the sources' order, which is the order of every report.
 from halfspec.spec.claims import reduction, matrix, glue, domain, dimension, learning  # noqa: I001
-from halfspec.spec.claims import refuting, confidence, pac, uniform, dnf, table, ptf
+from halfspec.spec.claims import matrix_learning, sparse_learning, refuting, confidence, pac
+from halfspec.spec.claims import uniform, dnf, table, ptf
 
 __all__ = [
     "confidence",
@@ -12,10 +13,12 @@ __all__ = [
     "glue",
     "learning",
     "matrix",
+    "matrix_learning",
     "pac",
     "ptf",
     "reduction",
     "refuting",
+    "sparse_learning",
     "table",
     "uniform",
 ]

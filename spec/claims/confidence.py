@@ -2,25 +2,24 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
-from halfspec.spec.arithmetic import at_most, ln, real
-from halfspec.spec.claim import claim, lecture, paper
+from halfspec.spec.arithmetic import at_most, ceil, ln, real
+from halfspec.spec.claim import UnderTest, claim, lecture, paper, step
+from halfspec.spec.claims.common import LawTest, repeated, uniform_over
 from halfspec.spec.distributions import Distribution, Sample, err, least_err
 from halfspec.spec.hypotheses import Hypothesis
 from halfspec.spec.laws import at_most_heads
 from halfspec.spec.models import Learner
-
-SampleSize: TypeAlias = Callable[[int, Fraction, Fraction], int]
 
 
 @claim("learn.confidence", source=paper("footnote 2"))
 def booster_fails_rarely(
     epsilon: Fraction,
     delta: Fraction,
-    rounds: Callable[[Fraction, Fraction], int],
-    validation: Callable[[int, Fraction, Fraction], int],
-    failure: Fraction = Fraction(1, 10),
+    rounds: UnderTest[Callable[[Fraction, Fraction], int]],
+    validation: UnderTest[Callable[[int, Fraction, Fraction], int]],
+    failure: UnderTest[Fraction] = Fraction(1, 10),
 ) -> bool:
     """A learner that succeeds with probability 9/10 can be made to fail with at most δ: run it
     T = ⌈log₁₀(2/δ)⌉ times at ε/2, and keep the hypothesis that is best on 8 ln(2T/δ)/ε² more
@@ -34,6 +33,7 @@ def booster_fails_rarely(
     return failure**t + t * at_most_heads(m // 2, m, (1 + epsilon / 2) / 2) <= delta
 
 
+@step("learn.confidence")
 def booster_keeps_the_best(
     hypotheses: Sequence[Hypothesis], fresh: Sample, boost: Callable[[Learner, int], Learner]
 ) -> bool:
@@ -56,8 +56,8 @@ def booster_keeps_the_best(
 def any_confidence_is_reached(
     epsilon: Fraction,
     delta: Fraction,
-    rounds: Callable[[Fraction, Fraction], int],
-    validation: Callable[[int, Fraction, Fraction], int],
+    rounds: UnderTest[Callable[[Fraction, Fraction], int]],
+    validation: UnderTest[Callable[[int, Fraction, Fraction], int]],
 ) -> bool:
     """A learner that fails with probability 1/4 can be made to fail with at most δ, at a cost in
     examples of O(log(1/δ)): run it T = ⌈log₄(2/δ)⌉ times at ε/2, and keep the hypothesis that is
@@ -69,9 +69,58 @@ def any_confidence_is_reached(
     return booster_fails_rarely(epsilon, delta, rounds, validation, Fraction(1, 4))
 
 
+@step("pac.confidence")
 def examples_grow_as_log(
-    each: int, epsilon: Fraction, delta: Fraction, boosted_size: SampleSize
+    each: int, epsilon: Fraction, delta: Fraction, boosted_size: Callable[..., int]
 ) -> bool:
-    """For δ ≤ 1/20 the total is at most (2m + 20/ε²)·ln(1/δ), where one run takes m."""
-    allowed = real(2 * each + 20 / epsilon**2) * ln(1 / delta)
-    return at_most(boosted_size(each, epsilon, delta), allowed)
+    """For δ ≤ 1/20 the total is at most (2m + 20/ε²)·ln(1/δ). One run takes m = 2·each/ε."""
+    allowed = real(4 * each / epsilon + 20 / epsilon**2) * ln(1 / delta)
+    return at_most(boosted_size(each, epsilon, delta, Fraction(1, 4), True), allowed)
+
+
+class Boosting(NamedTuple):
+    """One `fit` of the classifier, on examples that are numbered from 0."""
+
+    blocks: Sequence[Sequence[int]]
+    seeds: Sequence[int]
+    voters: Sequence[Sequence[int]]
+    """The examples that each round's hypothesis was asked about."""
+    winner: int
+
+
+@step("learn.confidence")
+def classifier_keeps_the_best(
+    wrong: Sequence[int], m: int, boosting: Callable[[Sequence[int], int], Boosting]
+) -> bool:
+    """Round t errs on wrong[t] voters. The rounds share neither examples nor coins."""
+    run, size = boosting(wrong, m), m // (len(wrong) + 1)
+    used = [i for block in (*run.blocks, run.voters[0]) for i in block]
+    return (
+        [len(block) for block in run.blocks] == [size] * len(wrong)
+        and sorted(used) == list(range(m))
+        and all(voters == run.voters[0] for voters in run.voters)
+        and len(set(run.seeds)) == len(wrong)
+        and wrong[run.winner] == min(wrong)
+    )
+
+
+@step("learn.confidence")
+def voters_are_random(boosting: Callable[..., Boosting], has_law: LawTest) -> bool:
+    voter = repeated(lambda: boosting((0,), 2).voters[0][0])
+    return has_law(voter, uniform_over(range(2)))
+
+
+@step("learn.confidence")
+def booster_size_is_as_stated(
+    each: int,
+    epsilon: Fraction,
+    delta: Fraction,
+    failure: Fraction,
+    is_lean: bool,
+    boosted_size: Callable[..., int],
+) -> bool:
+    """One run needs each/ε examples. Unless the booster is lean, all its blocks are of one size."""
+    rounds = ceil(ln(2 / delta) / ln(1 / failure))
+    one_run, vote = int(2 * each / epsilon), ceil(8 * ln(2 * rounds / delta) / real(epsilon**2))
+    stated = rounds * one_run + vote if is_lean else (rounds + 1) * max(one_run, vote)
+    return boosted_size(each, epsilon, delta, failure, is_lean) == stated

@@ -1,10 +1,11 @@
 """The VC dimensions of the classes, and how one fits inside another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import product
 from typing import TypeAlias
 
 from halfspec.spec.arithmetic import at_most, ln
-from halfspec.spec.claim import claim, paper
+from halfspec.spec.claim import UnderTest, as_printed, claim, paper, step
 from halfspec.spec.guarantees import log_size
 from halfspec.spec.hypotheses import (
     Halfspace,
@@ -12,14 +13,14 @@ from halfspec.spec.hypotheses import (
     HypothesisClass,
     Ranking,
     Rankings,
-    domain,
 )
+from halfspec.spec.vectors import Vector
 
 ClassOracle: TypeAlias = Callable[[HypothesisClass], int]
 
 
 @claim("vc.halfspaces", source=paper("Section 1"))
-def halfspaces_have_dimension(n: int, k: int, vc: ClassOracle, extra: int = 1) -> bool:
+def halfspaces_have_dimension(n: int, k: int, vc: UnderTest[ClassOracle], extra: int = 1) -> bool:
     """VC(H_{n,k}) = n + 1.
 
     For k = 1, 2, …, the class H_{3,k} has 54, 1,006 and 2,702 members, and H_{4,k} has 162, 24,434,
@@ -28,6 +29,7 @@ def halfspaces_have_dimension(n: int, k: int, vc: ClassOracle, extra: int = 1) -
     return vc(Halfspaces(n, k)) == n + extra
 
 
+@step("vc.halfspaces")
 def listed_halfspaces_agree(
     n: int,
     k: int,
@@ -46,7 +48,7 @@ def listed_halfspaces_agree(
 
 
 @claim("vc.rankings", source=paper("Section 1"), status="erratum")
-def rankings_have_dimension(n: int, vc: ClassOracle, fewer: int = 1) -> bool:
+def rankings_have_dimension(n: int, vc: UnderTest[ClassOracle], fewer: int = 1) -> bool:
     """VC(P_n) = n − 1.
 
     The paper has n. But n games among n players contain a cycle, and no ranking has each player on
@@ -55,12 +57,21 @@ def rankings_have_dimension(n: int, vc: ClassOracle, fewer: int = 1) -> bool:
     return vc(Rankings(n)) == n - fewer
 
 
-def rankings_have_dimension_as_printed(n: int, vc: ClassOracle) -> bool:
-    return rankings_have_dimension(n, vc, fewer=0)
+@as_printed("vc.rankings")
+def rankings_have_dimension_as_printed(n: int, choices: Sequence[Sequence[Vector]]) -> bool:
+    """VC(P_n) = n: some choice of n games has each of its outcomes under some ranking."""
+    return any(impossible_outcomes(n, games) == [] for games in choices)
+
+
+def impossible_outcomes(n: int, games: Sequence[Vector]) -> list[tuple[int, ...]]:
+    possible = {tuple(map(ranking, games)) for ranking in Rankings(n)}
+    return [labels for labels in product((1, -1), repeat=len(games)) if labels not in possible]
 
 
 @claim("ranking.inclusion", source=paper("Section 1"))
-def ranking_is_a_halfspace(ranking: Ranking, halfspace: Callable[[Ranking], Halfspace]) -> bool:
+def ranking_is_a_halfspace(
+    ranking: Ranking, x: Vector, halfspace: UnderTest[Callable[[Ranking], Halfspace]]
+) -> bool:
     """P_n ⊂ H_{n,2}: a ranking is the halfspace without bias whose weights are its ranks."""
     n, h = len(ranking.order), halfspace(ranking)
-    return h in Halfspaces(n, 2) and all(h(x) == ranking(x) for x in domain(Rankings(n)))
+    return h in Halfspaces(n, 2) and h.bias == 0 and h(x) == ranking(x)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from math import comb
+from typing import Any, NamedTuple, TypeAlias
 
-from halfspec.spec.arithmetic import Real, at_most, ceil, real
-from halfspec.spec.claim import claim, lecture
+from halfspec.spec.arithmetic import Real, at_most, ceil, ln, real
+from halfspec.spec.claim import UnderTest, as_printed, claim, lecture, step
+from halfspec.spec.claims.common import RarityTest, rounds_up
 from halfspec.spec.claims.pac import Adversary
 from halfspec.spec.claims.uniform import ErrorOracle
 from halfspec.spec.concepts import Concept, Disjunction, Dnf
@@ -18,7 +20,6 @@ from halfspec.spec.vectors import Vector, cube
 
 Searcher: TypeAlias = Callable[[Any, Concept, int, int], Sample]
 """From a learner, a target, n and a bound: mistakes, until it is exact or past the bound."""
-RareTest: TypeAlias = Callable[[Callable[[], bool], Fraction], bool]
 
 
 def truncated(f: Dnf, length: int) -> Dnf:
@@ -33,23 +34,30 @@ def disjoint_terms(s: int, length: int) -> Dnf:
 
 @claim("dnf.truncation", source=lecture("Fact 4"))
 def long_terms_matter_little(
-    f: Dnf, n: int, tau: Fraction, cutoff: Callable[[int, Fraction], int], error: ErrorOracle
+    f: Dnf,
+    n: int,
+    tau: Fraction,
+    cutoff: UnderTest[Callable[[int, Fraction], int]],
+    error: UnderTest[ErrorOracle],
 ) -> bool:
     """Dropping the terms longer than log₂(2s/τ) changes an s-term DNF on at most τ/2 of the cube.
 
     The proof's τ/2^s is a misprint for τ/(2s). Four disjoint terms of length 10 reach 0.9985 of
     the bound.
     """
-    return error(truncated(f, cutoff(len(f.terms), tau)), f, n) <= tau / 2
+    s = len(f.terms)
+    longest = cutoff(s, tau)
+    is_stated = 2**longest <= 2 * s / tau < 2 ** (longest + 1)
+    return is_stated and error(truncated(f, longest), f, n) <= tau / 2
 
 
 @claim("winnow.mistakes", source=lecture("Section 3.4"))
 def winnow_errs_rarely(
     target: Disjunction,
     n: int,
-    winnow: Callable[[int], OnlineLearner],
-    bound: Callable[[int, int], int],
-    searcher: Searcher,
+    winnow: UnderTest[Callable[[int], OnlineLearner]],
+    bound: UnderTest[Callable[[int, int], int]],
+    searcher: UnderTest[Searcher],
 ) -> bool:
     """Winnow learns a disjunction of k out of N features with at most 2k⌈log₂ N⌉ + 1 mistakes.
 
@@ -60,6 +68,57 @@ def winnow_errs_rarely(
     return online_mistakes(winnow(n), searcher(winnow(n), target, n, most)) <= most
 
 
+@step("winnow.mistakes")
+def winnow_bound_is_as_stated(features: int, k: int, bound: Callable[[int, int], int]) -> bool:
+    doublings = next(e for e in range(features) if 2**e >= features)
+    return bound(features, k) == 2 * k * doublings + 1
+
+
+@step("winnow.mistakes")
+def winnow_follows_its_rule(
+    n: int, sequence: Sample, winnow: Callable[[int], OnlineLearner]
+) -> bool:
+    """It says +1 if the features that hold weigh at least N. A wrong −1 doubles their weights, and
+    a wrong +1 sets them to 0. The feature 0 is the constant."""
+    learner, weights = winnow(n), dict.fromkeys(range(-n, n + 1), 1)
+    for x, y in sequence:
+        guess = 1 if sum(weights[i] for i in (0, *x)) >= len(weights) else -1
+        if learner(x) != guess:
+            return False
+        learner = learner.update(x, y)
+        if guess != y:
+            weights |= {i: 2 * weights[i] if y == 1 else 0 for i in (0, *x)}
+    return True
+
+
+class OnlineRun(NamedTuple):
+    """A classifier, after `partial_fit`."""
+
+    mistakes: int
+    predictions: list[int]
+    labels_of_hypothesis: list[int]
+    mistake_bound: int
+
+
+@step("winnow.mistakes")
+def classifier_is_the_online_learner(
+    model: Callable[[], Any],
+    state: OnlineLearner,
+    sequence: Sample,
+    points: Sequence[Vector],
+    most: int,
+    run: Callable[[Any, Sample], OnlineRun],
+) -> bool:
+    """The class that users import makes the same mistakes, ends with the same function, and states
+    the same bound."""
+    mistakes = online_mistakes(state, sequence)
+    for x, y in sequence:
+        state = state.update(x, y)
+    labels = list(map(state, points))
+    return run(model, sequence) == (mistakes, labels, labels, most)
+
+
+@step("winnow.mistakes")
 def winnow_survives_every_order(
     target: Disjunction,
     n: int,
@@ -74,6 +133,7 @@ def winnow_survives_every_order(
     return online_mistakes(winnow(n), adversary(winnow(n), examples, most)) <= most
 
 
+@step("winnow.mistakes")
 def no_bound_beats_the_optimum(
     targets: Sequence[Disjunction],
     n: int,
@@ -91,7 +151,11 @@ def length_covers_the_cutoff(s: int, n: int, epsilon: Fraction, r: Real) -> bool
 
 @claim("dnf.term-length", source=lecture("Section 3.4"), status="erratum")
 def printed_length_suffices(
-    s: int, n: int, epsilon: Fraction, length: Callable[[int, Fraction], Real], least_ratio: int = 4
+    s: int,
+    n: int,
+    epsilon: Fraction,
+    length: UnderTest[Callable[[int, Fraction], Real]],
+    least_ratio: UnderTest[int] = 4,
 ) -> bool:
     """If s ≥ log₂ n and s/ε ≥ 4, then r = 10 log₂(s/ε) is at least log₂(200 s² r log₂ n / ε).
 
@@ -102,7 +166,9 @@ def printed_length_suffices(
     return not applies or length_covers_the_cutoff(s, n, epsilon, length(s, epsilon))
 
 
+@as_printed("dnf.term-length")
 def length_suffices_as_printed(s: int, n: int, epsilon: Fraction) -> bool:
+    """If s ≥ log₂ n, then r = 10 log₂(s/ε) is at least log₂(200 s² r log₂ n / ε)."""
     return 2**s < n or length_covers_the_cutoff(s, n, epsilon, printed_term_length(s, epsilon))
 
 
@@ -117,8 +183,8 @@ def samples_coincide(
     s: int,
     n: int,
     epsilon: Fraction,
-    cutoff: Callable[[int, Fraction], int],
-    error: ErrorOracle,
+    cutoff: UnderTest[Callable[[int, Fraction], int]],
+    error: UnderTest[ErrorOracle],
     share: Fraction = Fraction(1, 100),
 ) -> bool:
     """With τ = ε/(100 s r log₂ n), f and f′ label M = s r log₂ n / ε uniform examples alike, with
@@ -131,6 +197,7 @@ def samples_coincide(
     return at_most(uncoupled(s, cutoff(s, share / m), m, error), Fraction(1, 100))
 
 
+@step("dnf.coupling")
 def learners_sample_is_coupled(
     s: int,
     n: int,
@@ -141,7 +208,11 @@ def learners_sample_is_coupled(
 ) -> bool:
     r = term_length(n, s, epsilon, delta)
     m = dnf_sample_size(n, s, r, epsilon, delta)
-    return r >= n or at_most(uncoupled(s, r, m, error), delta / 2)
+    is_no_longer_than_needed = r - 1 < max(
+        ceil(printed_term_length(s, epsilon)), ceil(log2(2 * s * m / delta))
+    )
+    is_coupled = r >= n or at_most(uncoupled(s, r, m, error), delta / 2)
+    return is_coupled and is_no_longer_than_needed
 
 
 @claim("dnf.learner", source=lecture("Theorem 1"))
@@ -151,9 +222,9 @@ def dnf_is_learnt(
     r: int | None,
     epsilon: Fraction,
     delta: Fraction,
-    learn: Callable[[Dnf, int, int | None, Fraction, Fraction], Concept],
-    error: ErrorOracle,
-    is_rare: RareTest,
+    learn: UnderTest[Callable[[Dnf, int, int | None, Fraction, Fraction], Concept]],
+    error: UnderTest[ErrorOracle],
+    is_rare: RarityTest,
 ) -> bool:
     """Winnow over the terms of length r = O(log(s/ε)), made a PAC learner by Fact 3, learns s-term
     DNF under the uniform distribution, in time n^O(log(s/ε)) when s ≥ log n.
@@ -164,6 +235,18 @@ def dnf_is_learnt(
     return is_rare(lambda: error(learn(f, n, r, epsilon, delta), f, n) > epsilon, delta)
 
 
+@step("dnf.learner")
+def dnf_size_is_as_stated(
+    n: int, s: int, r: int, epsilon: Fraction, delta: Fraction, sample_size: Callable[..., int]
+) -> bool:
+    """It is Fact 3's at ε/2 and δ/2, for Winnow's bound over the terms of length up to r."""
+    terms = sum(comb(n, length) * 2**length for length in range(r + 1))
+    most = 2 * s * (terms - 1).bit_length() + 1
+    stated = most + (most + 1) * ln(2 * (most + 1) / delta) * real(2 / epsilon)
+    return rounds_up(sample_size(n, s, r, epsilon, delta), stated)
+
+
+@step("dnf.learner")
 def expansion_is_quasipolynomial(
     s: int, epsilon: Fraction, term_length: Callable[[int, int, Fraction, Fraction], int]
 ) -> bool:

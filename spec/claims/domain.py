@@ -6,13 +6,12 @@ from itertools import product
 from typing import TypeAlias
 
 from halfspec.spec.arithmetic import Rational
-from halfspec.spec.claim import claim, paper
-from halfspec.spec.hypotheses import (
-    Halfspace,
-)
-from halfspec.spec.vectors import Vector, is_sparse, sparse_vectors
+from halfspec.spec.claim import UnderTest, as_printed, claim, paper, step
+from halfspec.spec.hypotheses import Halfspace, Halfspaces
+from halfspec.spec.vectors import Vector, is_sparse, sign, sparse_vectors
 
 SlicePart: TypeAlias = Callable[[int, Vector], int]
+SlicePoint: TypeAlias = Callable[[int, Vector], Vector]
 
 
 def cubic_size(n: Rational) -> Rational:
@@ -21,7 +20,9 @@ def cubic_size(n: Rational) -> Rational:
 
 @claim("domain.size", source=paper("Section 1"), status="erratum")
 def domain_has_cubic_size(
-    n: int, size: Callable[[int], Rational], domain_size: Callable[[int, int], int]
+    n: int,
+    size: UnderTest[Callable[[int], Rational]],
+    domain_size: UnderTest[Callable[[int, int], int]],
 ) -> bool:
     """|C_{n,3}| = (4n³ − 6n² + 8n + 3)/3.
 
@@ -31,46 +32,68 @@ def domain_has_cubic_size(
     return sum(1 for _ in sparse_vectors(n, 3)) == size(n) == domain_size(n, 3)
 
 
+@step("domain.size")
+def domain_outgrows_the_cube(n: int, size: UnderTest[Callable[[int], Rational]]) -> bool:
+    return n**3 <= size(n) <= 3 * n**3
+
+
+@as_printed("domain.size")
 def domain_is_below_the_cube(n: int) -> bool:
-    return sum(1 for x in product((-1, 0, 1), repeat=n) if n - x.count(0) <= 3) < n**3
+    """|C_{n,3}| < n³."""
+    points = [x for x in product((-1, 0, 1), repeat=n) if n - x.count(0) <= 3]
+    return len(points) < n**3
 
 
-def slices_holding(n: int, x: Vector) -> list[int]:
-    """b·i for each D_{n,i,b} that has x: x_i = b, x_j = 0 for j < i, and i ≤ n − 2."""
-    indices = (b * i for i in range(1, n - 1) for b in (1, -1))
-    return [s for s in indices if s in x and not any(abs(j) < abs(s) for j in x)]
+def is_in_slice(n: int, x: Vector, s: int) -> bool:
+    """Whether x is in D_{n,i,b}, for s = b·i: x_i = b, x_j = 0 for j < i, and i ≤ n − 2."""
+    return 1 <= abs(s) <= n - 2 and s in x and not any(abs(j) < abs(s) for j in x)
+
+
+def is_in_remainder(n: int, x: Vector) -> bool:
+    return all(abs(i) >= n - 1 for i in x)
 
 
 @claim("domain.slices", source=paper("proof of Theorem 4.1"), status="erratum")
-def slices_and_remainder_partition(n: int, part: SlicePart) -> bool:
-    """The sets D_{n,i,b}, with one more for the 9 points on the last two coordinates, partition
-    C_{n,3}.
+def slices_and_remainder_partition(n: int, x: Vector, s: int, part: UnderTest[SlicePart]) -> bool:
+    """The sets D_{n,i,b}, with one more for the points on the last two coordinates, partition
+    C_{n,3}: a point is in the set that `part` names, and in no other.
 
-    The paper leaves that last part out. It is a copy of C_{2,2}, so the theorem stands.
+    The paper leaves that last part out. It is a copy of C_{2,2}, with 9 points, so the theorem
+    stands. The predicate numbers a slice s = b·i, and the remainder 0.
     """
-    holding = {x: slices_holding(n, x) for x in sparse_vectors(n, 3)}
-    missed = [x for x in holding if not holding[x]]
-    return (
-        all((holding[x] or [0]) == [part(n, x)] for x in holding)
-        and len(missed) == 9
-        and all(abs(i) >= n - 1 for x in missed for i in x)
-    )
+    is_member = is_in_remainder(n, x) if s == 0 else is_in_slice(n, x, s)
+    return is_member == (part(n, x) == s)
 
 
+@as_printed("domain.slices")
 def slices_cover_as_printed(n: int, x: Vector) -> bool:
-    return len(slices_holding(n, x)) == 1
+    """Each point of C_{n,3} is in exactly one of the sets D_{n,i,b}."""
+    holding = [s for s in range(-n, n + 1) if is_in_slice(n, x, s)]
+    return len(holding) == 1
 
 
 @claim("domain.slice-restriction", source=paper("proof of Theorem 4.1"))
 def slice_is_two_sparse(
     h: Halfspace,
-    point: Callable[[int, Vector], Vector],
-    restrict: Callable[[Halfspace, int], Halfspace],
+    x: Vector,
+    part: UnderTest[SlicePart],
+    point: UnderTest[SlicePoint],
+    restrict: UnderTest[Callable[[Halfspace, int], Halfspace]],
 ) -> bool:
     """On D_{n,i,b}, a member of H_{n,3} acts as one of H_{n,2} does on the point without its first
     nonzero. The weights are the same, and the bias moves by b·w_i."""
     n = len(h.weights)
-    pairs = [(x, s) for x in sparse_vectors(n, 3) for s in slices_holding(n, x) or [0]]
-    return all(
-        is_sparse(point(s, x), n, 2) and restrict(h, s)(point(s, x)) == h(x) for x, s in pairs
-    )
+    s = part(n, x)
+    g, shorter = restrict(h, s), point(s, x)
+    return g in Halfspaces(n, 2) and is_sparse(shorter, n, 2) and g(shorter) == h(x)
+
+
+@claim("domain.slice-extension", source=paper("proof of Theorem 4.1"))
+def slice_has_every_halfspace(
+    g: Halfspace, x: Vector, part: UnderTest[SlicePart], point: UnderTest[SlicePoint]
+) -> bool:
+    """Conversely, each member of H_{n,2} acts on the shortened points of D_{n,i,b} as some member
+    of H_{n,3} does on the points themselves: take b·w_i off the bias."""
+    s = part(len(g.weights), x)
+    h = Halfspace(g.weights, g.bias - sign(s) * g.weights[abs(s) - 1]) if s else g
+    return h(x) == g(point(s, x))

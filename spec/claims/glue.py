@@ -7,11 +7,12 @@ mutant can change one and still run the same predicate.
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from math import ceil as round_up
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from halfspec.spec.arithmetic import Rational, at_most, ceil, exp, ln, real, sqrt
-from halfspec.spec.claim import claim, paper
+from halfspec.spec.claim import UnderTest, claim, paper, step
 from halfspec.spec.distributions import Distribution, Sample, err
 from halfspec.spec.hypotheses import Hypothesis
 from halfspec.spec.laws import at_most_heads
@@ -28,7 +29,7 @@ Padding: TypeAlias = Callable[[Rational, int], Rational]
 
 @claim("glue.bound", source=paper("Lemma A.4"))
 def glued_learner_learns(
-    part: Part,
+    part: UnderTest[Part],
     learners: Mapping[Hashable, Learner],
     c: Rational,
     d: Rational,
@@ -36,8 +37,8 @@ def glued_learner_learns(
     opt: Rational,
     epsilon: Fraction,
     delta: Fraction,
-    glue: Glue,
-    sample_size: SampleSize,
+    glue: UnderTest[Glue],
+    sample_size: UnderTest[SampleSize],
     is_pac: PacTest,
 ) -> bool:
     """If each of k parts of the domain can be learnt from C(d + ln(1/δ))/ε² examples, with C ≥ 8,
@@ -51,6 +52,29 @@ def glued_learner_learns(
     return is_pac(glue(part, learners), distribution, m, opt, epsilon, delta)
 
 
+@step("glue.bound")
+def each_part_gets_its_own(sample: Sample, x: Vector, part: Part, k: int, glue: Glue) -> bool:
+    """x is answered by the learner of its part, which saw just that part's examples, in order."""
+
+    def hypothesis(i: int, share: Sample, point: Vector) -> Any:
+        return i, share, point
+
+    def learner(i: int, share: Sample) -> Any:
+        return partial(hypothesis, i, share)
+
+    answer: Any = glue(part, {i: partial(learner, i) for i in range(k)})(sample)(x)
+    return bool(answer == (part(x), [(z, y) for z, y in sample if part(z) == part(x)], x))
+
+
+@step("glue.bound")
+def size_is_the_lemmas(
+    c: Fraction, k: int, d: Fraction, epsilon: Fraction, delta: Fraction, sample_size: SampleSize
+) -> bool:
+    stated = real(2 * c * k) * (real(d) + ln(2 * k / delta)) / real(epsilon**2)
+    return sample_size(c, k, d, epsilon, delta) == ceil(stated)
+
+
+@step("glue.bound")
 def glued_tables_take_majorities(
     sample: Sample, x: Vector, part: Part, parts: Sequence[Hashable], glue: Glue, table: Learner
 ) -> bool:
@@ -67,7 +91,7 @@ def excess_errors_add_up(
     d: Rational,
     epsilon: Fraction,
     delta: Fraction,
-    sample_size: SampleSize,
+    sample_size: UnderTest[SampleSize],
 ) -> bool:
     """Each inequality in the proof of Lemma A.4 holds, and together they give Σ α_i ε_i ≤ ε once
     every part has at least half of its expected examples.
@@ -84,6 +108,7 @@ def excess_errors_add_up(
     return min(luck) < Fraction(1, 2) or at_most(total, epsilon)
 
 
+@step("glue.proof-steps")
 def parts_succeed_together(
     k: int, delta: Fraction, share: Callable[[Fraction, int], Fraction] = lambda p, k: p / k
 ) -> bool:
@@ -91,12 +116,14 @@ def parts_succeed_together(
     return 1 - (1 - share(delta, k)) ** k <= delta
 
 
+@step("glue.proof-steps")
 def padding_keeps_the_guarantee(need: Rational, count: int, pad: Padding = max) -> bool:
     """An excess error is at most 1, so its bound √(L/m̂_i) may be replaced by √(L/m_i)."""
     squared_excess = min(Fraction(1), Fraction(need, count)) if count else Fraction(1)
     return squared_excess <= Fraction(need, pad(need, count))
 
 
+@step("glue.proof-steps")
 def error_splits_over_parts(
     h: Hypothesis,
     distribution: Distribution,
@@ -114,12 +141,14 @@ def error_splits_over_parts(
     return err(h, distribution) == sum(map(term, {part(x) for x, _ in distribution}))
 
 
+@step("glue.proof-steps")
 def cauchy_schwarz(masses: Sequence[Fraction], excess: Sequence[Fraction], power: int = 1) -> bool:
     """Σ α_i ε_i ≤ √(Σ α_i ε_i²)."""
     terms = list(zip(masses, excess, strict=True))
     return bool(sum(a * e for a, e in terms) ** 2 <= sum(a**power * e**2 for a, e in terms))
 
 
+@step("glue.proof-steps")
 def light_part_is_harmless(
     expected: Rational, need: Rational, count: int, pad: Padding = max
 ) -> bool:
@@ -127,12 +156,14 @@ def light_part_is_harmless(
     return expected >= need or expected <= pad(need, count)
 
 
+@step("glue.proof-steps")
 def chernoff(m: int, alpha: Fraction, rate: Fraction = Fraction(1, 8)) -> bool:
     """Pr[m̂_i < α_i m / 2] ≤ exp(−α_i m / 8), with the left side summed exactly."""
     starved = at_most_heads(round_up(alpha * m / 2) - 1, m, alpha)
     return at_most(starved, exp(-rate * alpha * m))
 
 
+@step("glue.proof-steps")
 def heavy_part_rarely_starves(
     c: int, d: Rational, k: int, delta: Fraction, least_c: int = 8
 ) -> bool:
@@ -141,6 +172,7 @@ def heavy_part_rarely_starves(
     return c < least_c or at_most(exp(Fraction(-expected, 8)), delta / k)
 
 
+@step("glue.proof-steps")
 def load_is_bounded(
     masses: Sequence[Fraction], counts: Sequence[int], need: Rational, factor: int = 2
 ) -> bool:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import pairwise, product
+from itertools import combinations, pairwise, permutations, product
+from math import prod
 from typing import TypeAlias
 
-from halfspec.spec.arithmetic import Real, at_most, ln, pi, real
+from halfspec.spec.arithmetic import Rational, Real, at_most, ln, pi, real
 from halfspec.spec.bounds import BetaBound
-from halfspec.spec.claim import claim, paper
-from halfspec.spec.decomposability import Decomposition, is_decomposition
+from halfspec.spec.claim import UnderTest, as_printed, claim, paper, step
+from halfspec.spec.decomposability import Decomposition, DualBound, is_decomposition
 from halfspec.spec.hypotheses import Halfspace
 from halfspec.spec.matrices import (
     Matrix,
@@ -39,7 +40,7 @@ def tensor_is_decomposable(
     w: Matrix,
     d: Decomposition,
     a: Matrix,
-    decompose_tensor: Callable[[Decomposition, Matrix], Decomposition],
+    decompose_tensor: UnderTest[Callable[[Decomposition, Matrix], Decomposition]],
 ) -> bool:
     """If W is β-decomposable and A is PSD with diagonal at most α, W ⊗ A is αβ-decomposable."""
     alpha, beta = max(diagonal(a)), d.beta
@@ -54,7 +55,7 @@ def submatrix_is_decomposable(
     d: Decomposition,
     rows: Sequence[int],
     columns: Sequence[int],
-    decompose_submatrix: Callable[..., Decomposition],
+    decompose_submatrix: UnderTest[Callable[..., Decomposition]],
 ) -> bool:
     """A β-decomposable matrix stays β-decomposable when rows and columns are deleted."""
     if not is_decomposition(d, w, d.beta):
@@ -65,7 +66,9 @@ def submatrix_is_decomposable(
 
 @claim("matrix.triangular", source=paper("Proposition A.7"))
 def triangular_is_decomposable(
-    n: int, decompose_triangular: Callable[[int], Decomposition], beta: BetaBound
+    n: int,
+    decompose_triangular: UnderTest[Callable[[int], Decomposition]],
+    beta: UnderTest[BetaBound],
 ) -> bool:
     """The triangular sign matrix T_n is O(log n)-decomposable: β = (1 + ⌈log₂ n⌉)/2 will do.
 
@@ -80,6 +83,7 @@ def _is_least_beta(beta: Real, w: Matrix, least_beta: BetaOracle) -> bool:
     return upper - lower <= TOLERANCE and at_most(lower, beta) and at_most(beta, upper)
 
 
+@step("matrix.triangular")
 def closed_form_is_least(
     n: int, closed_form: Callable[[int], Real], least_beta: BetaOracle
 ) -> bool:
@@ -87,6 +91,7 @@ def closed_form_is_least(
     return _is_least_beta(closed_form(n), triangular(n), least_beta)
 
 
+@step("matrix.triangular")
 def closed_form_is_logarithmic(n: int, closed_form: Callable[[int], Real]) -> bool:
     """(ln n)/π ≤ β(T_n) ≤ 1/2 + (ln n)/π, for n ≥ 2."""
     constant = closed_form(n) - ln(n) / pi
@@ -94,7 +99,7 @@ def closed_form_is_logarithmic(n: int, closed_form: Callable[[int], Real]) -> bo
 
 
 @claim("matrix.staircase-submatrix", source=paper("proof of Proposition A.8"), status="erratum")
-def staircase_is_a_submatrix(steps: Steps, embed: Callable[[Steps], Selection]) -> bool:
+def staircase_is_a_submatrix(steps: Steps, embed: UnderTest[Callable[[Steps], Selection]]) -> bool:
     """Deleting rows and columns of T_{n+1} ⊗ J gives every sorted n × n staircase.
 
     The paper has T_n ⊗ J. That misses one staircase, j(i) = i, whose rows and columns need n + 1
@@ -107,12 +112,14 @@ def staircase_is_a_submatrix(steps: Steps, embed: Callable[[Steps], Selection]) 
     return in_order and submatrix(whole, rows, columns) == staircase(steps)
 
 
+@as_printed("matrix.staircase-submatrix")
 def staircase_is_a_submatrix_as_printed(steps: Steps, find_submatrix: SubmatrixOracle) -> bool:
     """Deleting rows and columns of T_n ⊗ J gives every sorted n × n staircase."""
     n = len(steps)
     return find_submatrix(staircase(steps), tensor(triangular(n), ones(n))) is not None
 
 
+@step("matrix.staircase-submatrix")
 def printed_misses_one_staircase(steps: Steps, find_submatrix: SubmatrixOracle) -> bool:
     """The printed statement fails for j(i) = i, and for no other staircase."""
     is_exception = list(steps) == list(range(1, len(steps) + 1))
@@ -121,12 +128,17 @@ def printed_misses_one_staircase(steps: Steps, find_submatrix: SubmatrixOracle) 
 
 @claim("matrix.staircase", source=paper("Proposition A.8"))
 def staircase_is_decomposable(
-    steps: Steps, decompose_staircase: Callable[[Steps], Decomposition], beta: BetaBound
+    steps: Steps,
+    decompose_staircase: UnderTest[Callable[[Steps], Decomposition]],
+    beta: UnderTest[BetaBound],
 ) -> bool:
     """Every n × n staircase, sorted or not, is decomposable with β = (1 + ⌈log₂(n + 1)⌉)/2."""
-    return is_decomposition(decompose_staircase(steps), staircase(steps), beta(len(steps)))
+    n = len(steps)
+    is_stated = n + 1 <= 2 ** (2 * beta(n) - 1) < 2 * (n + 1)
+    return is_stated and is_decomposition(decompose_staircase(steps), staircase(steps), beta(n))
 
 
+@step("matrix.staircase")
 def staircase_is_no_worse_than_triangular(
     steps: Steps, closed_form: Callable[[int], Real], least_beta: BetaOracle
 ) -> bool:
@@ -140,19 +152,47 @@ def a_set(n: int, r: int) -> list[Vector]:
     return [x for x in sparse_vectors(n, 2) if coordinate_sum(x) == r]
 
 
-def five_sets_partition(n: int, part: Callable[[Vector], int]) -> bool:
+@claim("matrix.five-sets", source=paper("Appendix A, before Lemma A.3"))
+def five_sets_partition(x: Vector, part: UnderTest[Callable[[Vector], int]]) -> bool:
     """Each point of C_{n,2} is in exactly one of A_n^{−2}, …, A_n^2, and `part` says which."""
-    sets = {r: set(a_set(n, r)) for r in range(-2, 3)}
-    return all([r for r in sets if x in sets[r]] == [part(x)] for x in sparse_vectors(n, 2))
+    r = len([i for i in x if i > 0]) - len([i for i in x if i < 0])
+    return -2 <= r <= 2 and part(x) == r
+
+
+@step("matrix.realization")
+def cell_holds_the_label(
+    h: Halfspace,
+    x: Vector,
+    part: UnderTest[Callable[[Vector], int]],
+    cell: UnderTest[Callable[[Vector], tuple[int, int]]],
+    realize: UnderTest[Callable[[Halfspace, int], tuple[Matrix, Decomposition]]],
+) -> bool:
+    """The matrix of x's part has h(x) in x's cell."""
+    (w, _), (i, j) = realize(h, part(x)), cell(x)
+    return i >= 0 and j >= 0 and w[i][j] == h(x)
+
+
+@step("matrix.realization")
+def one_order_makes_a_staircase(
+    r: int,
+    row: Fraction,
+    left: Fraction,
+    right: Fraction,
+    bias: Fraction,
+    margin: UnderTest[Callable[..., Fraction]],
+) -> bool:
+    """In Cases 1 and 2, two columns that are in order in one row are so in every row."""
+    in_order = margin(r, 0, left, 0) <= margin(r, 0, right, 0)
+    return not in_order or margin(r, row, left, bias) <= margin(r, row, right, bias)
 
 
 @claim("matrix.realization", source=paper("Lemma A.3"))
 def part_is_realized(
     h: Halfspace,
     r: int,
-    cell: Callable[[Vector], tuple[int, int]],
-    realize: Callable[[Halfspace, int], tuple[Matrix, Decomposition]],
-    beta: Callable[[int, int], Fraction],
+    cell: UnderTest[Callable[[Vector], tuple[int, int]]],
+    realize: UnderTest[Callable[[Halfspace, int], tuple[Matrix, Decomposition]]],
+    beta: UnderTest[Callable[[int, int], Fraction]],
 ) -> bool:
     """On each of the five sets A_n^r that partition C_{n,2}, a halfspace can be read off an n × n
     sign matrix that is O(log n)-decomposable, at cells that do not depend on the halfspace.
@@ -176,6 +216,7 @@ def case_three_beta(n: int) -> Fraction:
     return Fraction(3, 2) - Fraction(2, n)
 
 
+@step("matrix.realization")
 def case_three_is_loose(n: int, least_beta: BetaOracle, worst: BetaBound = case_three_beta) -> bool:
     """With −1 off the diagonal, a diagonal of +1 needs β = 3/2 − 2/n, and no other needs more."""
 
@@ -185,3 +226,66 @@ def case_three_is_loose(n: int, least_beta: BetaOracle, worst: BetaBound = case_
     return _is_least_beta(real(worst(n)), with_ones(n), least_beta) and all(
         least_beta(with_ones(count))[1] <= worst(n) + TOLERANCE for count in range(n)
     )
+
+
+@step("matrix.tensor")
+def psd_goes_by_the_minors(a: Matrix, psd: UnderTest[Callable[[Matrix], bool]]) -> bool:
+    """Sylvester's criterion: A is symmetric, and no principal minor is negative."""
+
+    def determinant(kept: Sequence[int]) -> Rational:
+        def term(order: Sequence[int]) -> Rational:
+            inversions = sum(i > j for i, j in combinations(order, 2))
+            return int((-1) ** inversions) * prod(a[i][j] for i, j in zip(kept, order, strict=True))
+
+        return sum(map(term, permutations(kept)))
+
+    n = len(a)
+    is_symmetric = all(a[i][j] == a[j][i] for i in range(n) for j in range(i))
+    minors = (kept for size in range(1, n + 1) for kept in combinations(range(n), size))
+    return psd(a) == (is_symmetric and all(determinant(kept) >= 0 for kept in minors))
+
+
+@step("matrix.tensor")
+def decompositions_are_as_defined(
+    w: Rational,
+    p: Matrix,
+    n: Matrix,
+    beta: Rational,
+    accepts: UnderTest[Callable[[Decomposition, Matrix, Rational], bool]],
+) -> bool:
+    """For the 1 × 1 matrix (w), and any symmetric 2 × 2 matrices P and N."""
+
+    def is_fit(a: Matrix) -> bool:
+        (s, t), (_, u) = a
+        return 0 <= s <= beta and 0 <= u <= beta and t * t <= s * u
+
+    differ_by_sym = (p[0][0], p[1][1], p[0][1] - w) == (n[0][0], n[1][1], n[0][1])
+    is_one = is_fit(p) and is_fit(n) and differ_by_sym
+    return accepts(Decomposition(p, n), ((w,),), beta) == is_one
+
+
+@step("matrix.triangular")
+def duals_are_as_defined(
+    w: Rational,
+    q: Rational,
+    d: tuple[Rational, Rational],
+    beta: Fraction,
+    accepts: UnderTest[Callable[[DualBound, Matrix, Rational], bool]],
+) -> bool:
+    """For the 1 × 1 matrices (w) and (q)."""
+    is_dual = min(d) >= 0 and q * q <= d[0] * d[1] and sum(d) > 0 and beta * sum(d) <= q * w
+    return accepts(DualBound(((q,),), d), ((w,),), beta) == is_dual
+
+
+@step("matrix.triangular")
+def beta_is_attained(
+    n: int, decompose_triangular: Callable[[int], Decomposition], beta: BetaBound
+) -> bool:
+    """The stated β is the construction's own, and 2β − 1 is the least e with 2^e ≥ n."""
+    exponent = 2 * beta(n) - 1
+    return decompose_triangular(n).beta == beta(n) and n <= 2**exponent < 2 * n
+
+
+@step("matrix.realization")
+def betas_are_as_stated(n: int, r: int, beta: Callable[[int, int], Fraction]) -> bool:
+    return beta(n, r) == (Fraction(3, 2) if r in (1, -1) else Fraction(1 + n.bit_length(), 2))

@@ -5,11 +5,12 @@ from fractions import Fraction
 from functools import partial
 from itertools import cycle
 from math import prod
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-from halfspec.spec.arithmetic import Rational, Real, at_most, real
+from halfspec.spec.arithmetic import Rational, Real, at_most, ln, real
 from halfspec.spec.bounds import online_sample_size, streak_length
-from halfspec.spec.claim import claim, lecture
+from halfspec.spec.claim import UnderTest, claim, lecture, step
+from halfspec.spec.claims.common import RarityTest, rounds_up
 from halfspec.spec.distributions import Distribution, Example, Sample
 from halfspec.spec.hypotheses import Conjunction, Hypothesis
 from halfspec.spec.models import (
@@ -38,9 +39,9 @@ def consistent_learner_learns(
     points: Mapping[Vector, Rational],
     epsilon: Fraction,
     delta: Fraction,
-    occam: Occam,
-    sample_size: SampleSize,
-    law: LawOracle,
+    occam: UnderTest[Occam],
+    sample_size: UnderTest[SampleSize],
+    law: UnderTest[LawOracle],
 ) -> bool:
     """A member of a finite class C that agrees with ⌈(ln|C| + ln(1/δ))/ε⌉ examples has error at
     most ε, except with probability δ.
@@ -54,6 +55,7 @@ def consistent_learner_learns(
     return failure_probability(law(partial(occam, concepts), d, m), d, 0, epsilon) <= delta
 
 
+@step("pac.occam")
 def occam_is_consistent(concepts: Sequence[Hypothesis], sample: Sample, occam: Occam) -> bool:
     """The learner returns a member that fits the sample, whatever its order and repetitions."""
     h = occam(concepts, sample)
@@ -61,11 +63,34 @@ def occam_is_consistent(concepts: Sequence[Hypothesis], sample: Sample, occam: O
     return h in concepts and fits and h == occam(concepts, sorted(set(sample)))
 
 
+@step("pac.occam")
+def answer_fits_the_sample(concepts: Sequence[Hypothesis], sample: Sample, occam: Occam) -> bool:
+    h = occam(concepts, sample)
+    return all(h(x) == y for x, y in sample)
+
+
+@step("pac.occam")
+def union_bound_is_met(
+    size: int, epsilon: Fraction, delta: Fraction, sample_size: SampleSize
+) -> bool:
+    """|C|·(1 − ε)^m ≤ δ, in logarithms: that bounds the chance that some bad member fits."""
+    m = sample_size(size, epsilon, delta)
+    return at_most(ln(size) + m * ln(1 - epsilon), -ln(1 / delta))
+
+
+@step("pac.occam")
+def occam_size_is_as_stated(
+    size: int, epsilon: Fraction, delta: Fraction, sample_size: SampleSize
+) -> bool:
+    return rounds_up(sample_size(size, epsilon, delta), ln(size / delta) / real(epsilon))
+
+
 def tight_failure(size: int, p: Fraction | Real, m: int) -> Fraction | Real:
     """The chance that one of |C| − 1 independent bits of mass p is false in all m examples."""
     return 1 - (1 - (1 - p) ** m) ** (size - 1)
 
 
+@step("pac.occam")
 def tight_failure_is_the_learners(
     size: int, p: Fraction, m: int, occam: Occam, law: LawOracle
 ) -> bool:
@@ -78,6 +103,7 @@ def tight_failure_is_the_learners(
     return failure_probability(outcomes, d, 0, p / 2) == tight_failure(size, p, m)
 
 
+@step("pac.occam")
 def tight_family_is_learnt(
     size: int, epsilon: Fraction, delta: Fraction, sample_size: SampleSize
 ) -> bool:
@@ -92,10 +118,10 @@ def streak_survivor_learns(
     distribution: Distribution,
     epsilon: Fraction,
     delta: Fraction,
-    convert: Callable[[OnlineLearner, int], SequentialLearner],
-    streak: SampleSize,
-    sample_size: SampleSize,
-    stopping_law: StoppingOracle,
+    convert: UnderTest[Callable[[OnlineLearner, int], SequentialLearner]],
+    streak: UnderTest[SampleSize],
+    sample_size: UnderTest[SampleSize],
+    stopping_law: UnderTest[StoppingOracle],
 ) -> bool:
     """Run a learner with mistake bound M until one hypothesis is right on ⌈ln((M + 1)/δ)/ε⌉
     examples in a row. That takes at most ⌈M + (M + 1)·ln((M + 1)/δ)/ε⌉ examples, and the survivor
@@ -111,6 +137,87 @@ def streak_survivor_learns(
     return always_stops and failure_probability(law, distribution, 0, epsilon) <= delta
 
 
+@step("pac.online-to-batch")
+def streaks_fit_the_budget(
+    mistake_bound: int,
+    epsilon: Fraction,
+    delta: Fraction,
+    streak: SampleSize,
+    sample_size: SampleSize,
+) -> bool:
+    """Each of the M + 1 hypotheses is dropped or returned within one streak."""
+    drawn = (mistake_bound + 1) * streak(mistake_bound, epsilon, delta)
+    return drawn <= sample_size(mistake_bound, epsilon, delta)
+
+
+@step("pac.online-to-batch")
+def bad_hypotheses_rarely_survive(
+    mistake_bound: int, epsilon: Fraction, delta: Fraction, streak: SampleSize
+) -> bool:
+    """(1 − ε)^streak ≤ δ/(M + 1), in logarithms."""
+    length = streak(mistake_bound, epsilon, delta)
+    return at_most(length * ln(1 - epsilon), -ln((mistake_bound + 1) / delta))
+
+
+@step("pac.online-to-batch")
+def conversion_answers(
+    learner: Any,
+    mistake_bound: int,
+    sample: Sample,
+    epsilon: Fraction,
+    delta: Fraction,
+    online_to_pac: Callable[..., Any],
+) -> bool:
+    """Given its sample size, it returns one of the learner's M + 1 hypotheses.
+
+    The learner counts its `updates`.
+    """
+    h = online_to_pac(learner, mistake_bound, sample, epsilon, delta)
+    return bool(0 <= h.updates <= mistake_bound)
+
+
+@step("pac.online-to-batch")
+def sizes_are_as_stated(
+    mistake_bound: int,
+    epsilon: Fraction,
+    delta: Fraction,
+    streak: SampleSize,
+    sample_size: SampleSize,
+) -> bool:
+    length = (ln(mistake_bound + 1) - ln(delta)) / real(epsilon)
+    total = mistake_bound + (mistake_bound + 1) * length
+    given = (mistake_bound, epsilon, delta)
+    return rounds_up(streak(*given), length) and rounds_up(sample_size(*given), total)
+
+
+class Fit(NamedTuple):
+    """What a classifier's `fit` did with a sample."""
+
+    mistakes: int
+    examples: int
+    is_guaranteed: bool
+    streak: int
+    """What Fact 3 asks, for the classifier's own mistake bound, ε and δ."""
+
+
+@step("pac.online-to-batch")
+def fit_waits_for_a_streak(name: str, short: int, fit: Callable[[str, int], Fit]) -> bool:
+    """On copies of one example that it gets right, a classifier reads exactly one streak.
+
+    With `short` examples too few for that, it says that it has no guarantee.
+    """
+    run = fit(name, short)
+    return run[:3] == (0, run.streak - max(short, 0), short <= 0)
+
+
+@step("pac.online-to-batch")
+def classifier_rarely_misses(
+    epsilon: Fraction, delta: Fraction, misses: Callable[..., bool], is_rare: RarityTest
+) -> bool:
+    """Where the bound is tight: only a point of mass just over ε shows the first guess wrong."""
+    return is_rare(lambda: misses(epsilon, delta), delta)
+
+
 def keeps_its_mistake_bound(
     learner: OnlineLearner, mistake_bound: int, examples: Sequence[Example], adversary: Adversary
 ) -> bool:
@@ -118,6 +225,7 @@ def keeps_its_mistake_bound(
     return online_mistakes(learner, adversary(learner, examples, mistake_bound)) <= mistake_bound
 
 
+@step("pac.online-to-batch")
 def conversion_returns_the_survivor(
     learner: OnlineLearner,
     mistake_bound: int,

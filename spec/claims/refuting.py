@@ -3,19 +3,19 @@
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import combinations, product
-from math import prod
-from typing import TypeAlias
+from math import ceil as round_up
+from math import comb, prod
+from typing import Any, TypeAlias
 
-from halfspec.spec.arithmetic import ceil, ln, real
-from halfspec.spec.claim import claim, paper
+from halfspec.spec.arithmetic import ceil, ln, real, sqrt
+from halfspec.spec.claim import UnderTest, as_printed, claim, paper, step
+from halfspec.spec.claims.common import LawTest, RarityTest, repeated, uniform_over
 from halfspec.spec.claims.reduction import ValOracle
 from halfspec.spec.formulas import Formula, Kind, val
 from halfspec.spec.models import Learner
-from halfspec.spec.refutation import CONFIDENCE, HIGH_VALUE, Answer, refuter_false_alarm
-from halfspec.spec.vectors import cube, with_support
+from halfspec.spec.refutation import ACCURACY, CONFIDENCE, HIGH_VALUE, Answer, refuter_false_alarm
+from halfspec.spec.vectors import Vector, cube, with_support
 
-RarityTest: TypeAlias = Callable[[Callable[[], bool], Fraction], bool]
-"""Whether "this event has at most this probability" survives a test."""
 Draw: TypeAlias = Callable[[int, int, Kind], Formula]
 Refuter: TypeAlias = Callable[[Formula, Learner], Answer]
 Exceptional: TypeAlias = Callable[[Formula], Fraction]
@@ -37,17 +37,49 @@ def first_moment(n: int, m: int) -> Fraction:
 
 
 @claim("random.unsatisfiable", source=paper("Section 2.2"))
-def first_moment_vanishes(n: int, ratio: int, moment: Callable[[int, int], Fraction]) -> bool:
-    """With 6n clauses, a random 3CNF formula is satisfiable with probability o(1): it expects
-    (2·(7/8)⁶)ⁿ < 0.9ⁿ satisfying assignments."""
+def first_moment_vanishes(
+    n: int, ratio: UnderTest[int], moment: UnderTest[Callable[[int, int], Fraction]]
+) -> bool:
+    """With 6n clauses, the first moment 2ⁿ·(7/8)^(6n) of a random 3CNF formula is below 0.9ⁿ.
+
+    That is its mean number of satisfying assignments. So by Markov's inequality it is satisfiable
+    with probability o(1).
+    """
     return moment(n, ratio * n) < Fraction(9, 10) ** n
 
 
+@step("random.unsatisfiable")
 def first_moment_is_the_mean(n: int, m: int, moment: Callable[[int, int], Fraction]) -> bool:
     counts = (sum(phi.cost(psi) == 0 for psi in cube(n)) for phi in every_formula(n, m, "cnf"))
     return _mean(counts) == moment(n, m)
 
 
+@step("random.unsatisfiable")
+def clauses_are_uniform(n: int, draw: Draw, has_law: LawTest) -> bool:
+    """A clause is any three variables with any signs, each alike."""
+    clauses = (c for phi in repeated(lambda: draw(n, 2000, "cnf")) for c in phi.clauses)
+    return has_law(clauses, uniform_over(phi.clauses[0] for phi in every_formula(n, 1, "cnf")))
+
+
+@step("random.unsatisfiable")
+def planted_clauses_are_uniform(
+    kind: Kind, plant: Callable[..., tuple[Formula, Vector]], has_law: LawTest
+) -> bool:
+    """At the value 3/4, which literals of a clause ψ makes true is uniform, given that it holds."""
+    needed, patterns = 2 if kind == "maj" else 1, list(product((True, False), repeat=3))
+    good = [p for p in patterns if sum(p) >= needed]
+    law = {p: Fraction(1, 4 * (8 - len(good))) for p in patterns}
+    law |= {p: Fraction(3, 4 * len(good)) for p in good}
+
+    def first_clause() -> tuple[bool, ...]:
+        phi, psi = plant(4, 4, kind, value=Fraction(3, 4))
+        is_as_asked = phi.cost(psi) == 1
+        return tuple(literal in psi for literal in phi.clauses[0]) if is_as_asked else ()
+
+    return has_law(repeated(first_clause), dict(law.items()))
+
+
+@step("random.unsatisfiable")
 def rarely_satisfiable(
     n: int, ratio: int, draw: Draw, is_satisfiable: Callable[[Formula], bool], is_rare: RarityTest
 ) -> bool:
@@ -63,9 +95,9 @@ def ratio_for_value(epsilon: Fraction) -> int:
 def value_is_rarely_high(
     n: int,
     epsilon: Fraction,
-    ratio: Callable[[Fraction], int],
-    draw: Draw,
-    value: ValOracle,
+    ratio: UnderTest[Callable[[Fraction], int]],
+    draw: UnderTest[Draw],
+    value: UnderTest[ValOracle],
     is_rare: RarityTest,
 ) -> bool:
     """For each ε < 1/8, a random 3CNF formula with Δ = ⌈ln 2/(1/8 − ε)²⌉ has Val ≤ 1 − ε, except
@@ -79,18 +111,26 @@ def value_is_rarely_high(
     )
 
 
+@step("random.value")
 def value_has_a_floor(phi: Formula, value: ValOracle, floor: Fraction = Fraction(7, 8)) -> bool:
     return value(phi) >= floor
 
 
+@as_printed("random.value")
 def value_is_low_as_printed(phi: Formula, epsilon: Fraction, value: ValOracle) -> bool:
-    """Repeating every clause alike is the limit of a large Δ, and the least value that there is."""
+    """For each ε < 1/4, a random 3CNF formula with enough clauses has Val ≤ 1 − ε.
+
+    Repeating every clause alike is the limit of a large Δ, and the least value that there is."""
     return value(phi) <= 1 - epsilon
 
 
 @claim("refute.soundness", source=paper("proof of Theorem 3.1"))
 def high_value_is_exceptional(
-    phi: Formula, learner: Learner, refuter: Refuter, value: ValOracle, is_rare: RarityTest
+    phi: Formula,
+    learner: Learner,
+    refuter: UnderTest[Refuter],
+    value: UnderTest[ValOracle],
+    is_rare: RarityTest,
 ) -> bool:
     """If Val(φ) ≥ 3/4 − 1/100, the refuter says "exceptional" with probability at least 3/4,
     provided that its learner meets its guarantee on ⌈m/100⌉ examples."""
@@ -99,6 +139,28 @@ def high_value_is_exceptional(
     )
 
 
+@step("refute.soundness")
+def coins_are_fair(m: int, toss: Callable[[int], Any], has_law: LawTest) -> bool:
+    """The learner's examples come from any tenth of the clauses alike, with either sign."""
+    tosses = repeated(lambda: toss(m))
+    seen = ((10 * pick // m, coins.signs[pick]) for coins in tosses for pick in coins.picks[:1])
+    return has_law(seen, uniform_over(product(range(10), (1, -1))))
+
+
+@step("refute.soundness")
+def constants_are_the_papers(
+    m: int, toss: Callable[[int], Any], answer: Callable[[Fraction], Answer]
+) -> bool:
+    """The learner gets ⌈m/100⌉ examples, ε = 1/100 and δ = 1/4. The threshold is Err_S ≤ 3/8."""
+    coins, edge = toss(m), Fraction(3, 8)
+    return (
+        (len(coins.signs), len(coins.picks)) == (m, round_up(Fraction(m, 100)))
+        and (answer(edge), answer(edge + Fraction(1, 10**9))) == ("exceptional", "typical")
+        and [100 * number for number in (ACCURACY, CONFIDENCE, HIGH_VALUE)] == [1, 25, 74]
+    )
+
+
+@step("refute.soundness")
 def best_assignment_shows_the_value(
     phi: Formula, errors: Callable[[Formula], set[Fraction]], value: ValOracle
 ) -> bool:
@@ -108,7 +170,12 @@ def best_assignment_shows_the_value(
 
 @claim("refute.completeness", source=paper("proof of Theorem 3.1"))
 def random_formula_is_typical(
-    n: int, m: int, learner: Learner, draw: Draw, refuter: Refuter, is_rare: RarityTest
+    n: int,
+    m: int,
+    learner: Learner,
+    draw: UnderTest[Draw],
+    refuter: UnderTest[Refuter],
+    is_rare: RarityTest,
 ) -> bool:
     """Whatever the learner, a random 3MAJ formula is called "exceptional" with probability at most
     Pr[Bin(m − ⌈m/100⌉, 1/2) ≤ 3m/8], which tends to 0.
@@ -121,6 +188,14 @@ def random_formula_is_typical(
     )
 
 
+@step("refute.completeness")
+def bound_is_the_binomial_tail(m: int, tail: Callable[[int], Fraction]) -> bool:
+    unseen = m - round_up(Fraction(m, 100))
+    few = sum(comb(unseen, heads) for heads in range(unseen + 1) if 8 * heads <= 3 * m)
+    return tail(m) == Fraction(few, 2**unseen)
+
+
+@step("refute.completeness")
 def short_formulas_keep_the_bound(
     m: int, learner: Learner, chance: Callable[[Formula, Learner], Fraction]
 ) -> bool:
@@ -133,8 +208,8 @@ def short_formulas_keep_the_bound(
 @claim("refute.amplification", source=paper("Section 2.2"))
 def repetition_amplifies(
     n: int,
-    repetitions: Callable[[int], int],
-    amplify: Callable[[Callable[[], Answer], int], Answer],
+    repetitions: UnderTest[Callable[[int], int]],
+    amplify: UnderTest[Callable[[Callable[[], Answer], int], Answer]],
 ) -> bool:
     """Run the refuter ⌈n/2⌉ times, and say "exceptional" if any run does. That raises 3/4 to
     1 − 2⁻ⁿ, and multiplies the chance of a false alarm by at most the number of runs."""
@@ -146,7 +221,29 @@ def repetition_amplifies(
         return Fraction(sum(prod(p if a == answers[1] else 1 - p for a in r) for r in runs))
 
     rare = Fraction(1, 100)
-    return exceptional(1 - CONFIDENCE) >= 1 - Fraction(1, 2**n) and exceptional(rare) <= t * rare
+    is_raised = exceptional(1 - CONFIDENCE) >= 1 - Fraction(1, 2**n)
+    return n <= 2 * t <= n + 1 and is_raised and exceptional(rare) <= t * rare
+
+
+def is_sound_on(value: Fraction, chance: Fraction, least_value: Fraction) -> bool:
+    """A formula of high enough value is called "exceptional" with a chance of at least 3/4."""
+    return value < least_value or chance >= 1 - CONFIDENCE
+
+
+@claim("refute.monotone", source=paper("Section 2.2"))
+def smaller_epsilon_is_no_harder(
+    value: Fraction,
+    chance: Fraction,
+    epsilon: Fraction,
+    smaller: Fraction,
+    is_sound: UnderTest[Callable[[Fraction, Fraction, Fraction], bool]],
+) -> bool:
+    """An algorithm that is sound for ε, on a formula of any value, is sound for each ε′ ≤ ε.
+
+    Completeness does not mention ε. So whatever ε-refutes random formulas also ε′-refutes them.
+    """
+    applies = smaller <= epsilon and is_sound(value, chance, 1 - epsilon)
+    return not applies or is_sound(value, chance, 1 - smaller)
 
 
 def refutes(
@@ -154,8 +251,9 @@ def refutes(
 ) -> bool:
     """Soundness on each formula of this value, and completeness but for the o(1), at one size."""
     formulas = every_formula(n, m, kind)
-    high = (phi for phi in formulas if (val(phi) or 0) >= value)
-    is_sound = all(exceptional(phi) >= 1 - CONFIDENCE for phi in high)
+    is_sound = all(
+        is_sound_on(val(phi) or Fraction(0), exceptional(phi), value) for phi in formulas
+    )
     return is_sound and _mean(map(exceptional, formulas)) <= false_alarm
 
 
@@ -185,3 +283,14 @@ def refutes_majorities(
     checked by refute.soundness and refute.completeness.
     """
     return refutes(exceptional, "maj", n, m, Fraction(3, 4) - epsilon, false_alarm)
+
+
+@claim("refute.feige-ofek", source=paper("Section 2.2"), status="cited")
+def refutes_dense_formulas(
+    exceptional: Exceptional, n: int, constant: int, false_alarm: Fraction
+) -> bool:
+    """An efficient algorithm 0-refutes random 3CNF formulas with Ω(n^1.5) clauses.
+
+    This is Feige and Ofek's, and the best that the paper knows. halfspec has no such algorithm.
+    """
+    return refutes(exceptional, "cnf", n, ceil(constant * n * sqrt(n)), Fraction(1), false_alarm)

@@ -1,15 +1,26 @@
 """The lecture's table, which only cites its results. Each claim has the bound behind its row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from math import comb
 
-from halfspec.spec.arithmetic import sqrt
-from halfspec.spec.claim import claim, lecture
-from halfspec.spec.claims.dnf import RareTest, Searcher
+from halfspec.spec.arithmetic import ceil, ln, real, sqrt
+from halfspec.spec.claim import UnderTest, claim, lecture, step
+from halfspec.spec.claims.common import RarityTest, rounds_up
+from halfspec.spec.claims.dnf import Searcher
 from halfspec.spec.claims.ptf import DegreeOracle
 from halfspec.spec.claims.uniform import ErrorOracle
 from halfspec.spec.concept_classes import DecisionLists
-from halfspec.spec.concepts import Concept, DecisionList, Dnf, Intersection, Tree, leaves, rank
+from halfspec.spec.concepts import (
+    Concept,
+    DecisionList,
+    Dnf,
+    Intersection,
+    Tree,
+    leaves,
+    rank,
+    weight,
+)
 from halfspec.spec.degree import intersection_levels, monomial_count, sign_represents
 from halfspec.spec.distributions import Distribution, err
 from halfspec.spec.hypotheses import Hypothesis
@@ -24,16 +35,22 @@ _TABLE = lecture("the table of Section 3.1")
 
 @claim("table.decision-trees", source=_TABLE)
 def trees_are_learnt_online(
-    tree: Tree, n: int, learner: Callable[[int, int], OnlineLearner], searcher: Searcher
+    tree: Tree,
+    n: int,
+    learner: UnderTest[Callable[[int, int], OnlineLearner]],
+    searcher: UnderTest[Searcher],
 ) -> bool:
     """A tree of s leaves has rank at most log₂ s, so it is a list of s rules over the N =
-    n^O(log s) terms of that length. Those are learnt online with 2Ns mistakes, and so by Fact 3
-    under every distribution, with the uniform one among them."""
+    n^O(log s) terms of that length. Those are learnt online with 2Ns mistakes.
+
+    By Fact 3 they are then learnt under every distribution, with the uniform one among them.
+    """
     size = len(list(leaves(tree)))
     most = tree_mistake_bound(n, size)
     return online_mistakes(learner(n, size), searcher(learner(n, size), tree, n, most)) <= most
 
 
+@step("table.decision-trees")
 def tree_is_a_short_list(
     tree: Tree, n: int, to_list: Callable[[Tree], DecisionList], most_rank: Callable[[int], int]
 ) -> bool:
@@ -42,13 +59,14 @@ def tree_is_a_short_list(
     return rank(tree) <= most_rank(size) and is_short and uniform_error(rules, tree, n) == 0
 
 
+@step("table.decision-trees")
 def conversion_learns(
     target: Concept,
     distribution: Distribution,
     epsilon: Fraction,
     delta: Fraction,
     fit: Callable[[Concept, Distribution, Fraction, Fraction], Hypothesis],
-    is_rare: RareTest,
+    is_rare: RarityTest,
 ) -> bool:
     """From its own sample size, the classifier has Pr[Err(h) > ε] ≤ δ."""
 
@@ -58,7 +76,22 @@ def conversion_learns(
     return is_rare(fails, delta)
 
 
-@claim("table.dnf", source=_TABLE)
+@step("table.decision-trees")
+def tree_bound_is_as_stated(n: int, size: int, bound: Callable[[int, int], int]) -> bool:
+    lengths = [length for length in range(n + 1) if 2**length <= size]
+    return bound(n, size) == 2 * size * sum(comb(n, length) * 2**length for length in lengths)
+
+
+@step("table.dnf")
+def ellipsoid_bound_is_as_stated(
+    features: int, length: int | None, bound: Callable[[int, int | None], int]
+) -> bool:
+    """With no length given, it is N^((N + 1)/2)."""
+    norm = length or sqrt(features ** (features + 1))
+    stated = 2 * features * (features + 1) * ln(1 + norm * sqrt(features))
+    return rounds_up(bound(features, length), stated)
+
+
 def thresholds_are_learnt_online(
     f: Concept,
     n: int,
@@ -66,14 +99,7 @@ def thresholds_are_learnt_online(
     learner: Callable[[int, int], OnlineLearner],
     searcher: Searcher,
 ) -> bool:
-    """An s-term DNF is the sign of a polynomial of degree d = O(n^(1/3) log s). The ellipsoid
-    method learns that over its N = n^O(d) monomials with 2N(N + 1) ln(1 + R√N) mistakes, where R
-    is the length of the coefficients. Fact 3 makes this a PAC learner.
-
-    The degree is Klivans and Servedio's. It reaches n at sizes that can be run, so the checks learn
-    at a degree below n that the oracle certifies. R can be exponential, so the perceptron will not
-    do. The entry 2^(n^(1/3) log s) leaves out a factor of log n in the exponent.
-    """
+    """The ellipsoid method keeps its bound at f's certified degree, which must be below n."""
     p = oracle(f, n).polynomial
     length = sqrt(sum(c * c for _, c in p.coefficients))
     most = ellipsoid_mistake_bound(monomial_count(n, p.degree), length)
@@ -82,6 +108,29 @@ def thresholds_are_learnt_online(
     return is_certified and online_mistakes(learner(n, p.degree), sequence) <= most
 
 
+@claim("table.dnf", source=_TABLE)
+def dnfs_are_learnt_online(
+    f: Dnf,
+    n: int,
+    oracle: UnderTest[DegreeOracle],
+    enough: UnderTest[Callable[[int, int], int]],
+    learner: UnderTest[Callable[[int, int], OnlineLearner]],
+    searcher: UnderTest[Searcher],
+) -> bool:
+    """An s-term DNF is the sign of a polynomial of degree d = O(n^(1/3) log s). The ellipsoid
+    method learns that over its N = n^O(d) monomials with 2N(N + 1) ln(1 + R√N) mistakes, where R
+    is the length of the coefficients.
+
+    Fact 3 makes this a PAC learner. The degree is Klivans and Servedio's. It reaches n at sizes
+    that can be run, so the checks learn at a degree below n that the oracle certifies. R can be
+    exponential, so the perceptron will not do. The entry 2^(n^(1/3) log s) leaves out a factor of
+    log n in the exponent.
+    """
+    is_low = oracle(f, n).degree <= enough(n, len(f.terms))
+    return is_low and thresholds_are_learnt_online(f, n, oracle, learner, searcher)
+
+
+@step("table.dnf")
 def chebyshev_separates(t: int, s: int, degree: Callable[[int], int]) -> bool:
     """The step that gives √t·log s. A term's score is q(its true literals)^⌈log₂ 2s⌉, where
     q(j) = C_d(j(1 + 1/t)/t). A true term then outweighs twice s false ones."""
@@ -96,27 +145,61 @@ def chebyshev_separates(t: int, s: int, degree: Callable[[int], int]) -> bool:
     return score(t) >= 2 * s and all(score(j) <= 1 for j in range(t))
 
 
-def dnf_degree_is_enough(
-    f: Dnf, n: int, oracle: DegreeOracle, enough: Callable[[int, int], int]
-) -> bool:
-    return bool(oracle(f, n).degree <= enough(n, len(f.terms)))
+@step("table.dnf")
+def dnf_degree_is_as_stated(n: int, s: int, enough: Callable[[int, int], int]) -> bool:
+    """The least of n, of s, of Chebyshev's, and of a tree's rank plus Chebyshev's at its leaves."""
+
+    def chebyshev(t: int) -> int:
+        return next(root for root in range(t + 1) if root * root >= t) * ceil_log2(2 * s)
+
+    lengths = [t for t in (2**e for e in range(n.bit_length() + 1)) if t <= n]
+    split = [ceil(ln(s) * 2 * n / t) + 1 + chebyshev(t) for t in lengths]
+    return enough(n, s) == min(n, s, chebyshev(n), *split)
 
 
 @claim("table.intersections", source=_TABLE)
-def two_signs_make_a_polynomial(
-    weight: int, approximation: Callable[[int, int], tuple[int, int]]
+def intersections_are_learnt_online(
+    f: Intersection,
+    n: int,
+    oracle: UnderTest[DegreeOracle],
+    learner: UnderTest[Callable[[int, int], OnlineLearner]],
+    searcher: UnderTest[Searcher],
 ) -> bool:
     """The intersection of two halfspaces of weight W is the sign of a polynomial of degree
-    4⌈log₂(2W + 1)⌉ + 1. So the ellipsoid method learns it online and, by Fact 3, under every
-    distribution, in n^O(log W). Under the uniform one, the low-degree algorithm learns it at any
-    weight in n^O(1/ε²), from the Fourier coefficients up to degree 86/ε².
+    4⌈log₂(2W + 1)⌉ + 1. So the ellipsoid method learns it online, over n^O(log W) monomials.
 
-    Both are Klivans, O'Donnell and Servedio's. As for DNF, the learners are checked at degrees
-    below n that are computed for each target. The degree 86/ε² rests on Peres's bound on noise
-    sensitivity, which says nothing at those sizes, and is only cited.
+    By Fact 3 it is then learnt under every distribution. Under the uniform one, the low-degree
+    algorithm learns it at any weight in n^O(1/ε²), from the Fourier coefficients up to degree
+    86/ε². Both are Klivans, O'Donnell and Servedio's. The constant 86 comes from Peres's partition
+    argument for whole d, and not from his headline bound on noise sensitivity, whose constant is
+    larger.
     """
-    forms = range(-2 * weight - 1, 2 * weight + 2, 2)
-    ratios = {t: approximation(t, intersection_levels(weight)) for t in forms}
+    heaviest = max(weight(f.first), weight(f.second))
+    is_low = oracle(f, n).degree <= 4 * ceil_log2(2 * heaviest + 1) + 1
+    return is_low and thresholds_are_learnt_online(f, n, oracle, learner, searcher)
+
+
+@step("table.intersections")
+def intersection_sizes_are_as_stated(
+    n: int, heaviest: int, epsilon: Fraction, delta: Fraction, sizes: Callable[..., Sequence[int]]
+) -> bool:
+    """The two learners' default degrees, and the 2N(1 + √(2 ln(1/δ)))²/ε examples for degree 2."""
+    online, fourier, m = sizes(n, heaviest, epsilon, delta)
+    coefficients = 1 + n + comb(n, 2)
+    return (
+        online == min(n, 2 * heaviest, 4 * (2 * heaviest).bit_length() + 1)
+        and fourier == min(n, -(-86 // epsilon**2))
+        and rounds_up(m, 2 * coefficients * (1 + sqrt(-2 * ln(delta))) ** 2 / real(epsilon))
+    )
+
+
+@step("table.intersections")
+def two_signs_make_a_polynomial(
+    heaviest: int, approximation: Callable[[int, int], tuple[int, int]]
+) -> bool:
+    """The sum of two approximate signs, less 1, has the intersection's sign."""
+    forms = range(-2 * heaviest - 1, 2 * heaviest + 2, 2)
+    ratios = {t: approximation(t, intersection_levels(heaviest)) for t in forms}
     return all(
         min(sign(a), sign(b)) * (top_a * under_b + top_b * under_a - under_a * under_b) > 0
         for a, (top_a, under_a) in ratios.items()
@@ -124,6 +207,7 @@ def two_signs_make_a_polynomial(
     )
 
 
+@step("table.intersections")
 def low_degree_learns(
     f: Intersection,
     n: int,
@@ -132,7 +216,7 @@ def low_degree_learns(
     tails: Callable[[Concept, int], list[Fraction]],
     estimate: Callable[[Concept, int, int, Fraction, Fraction], Concept],
     error: ErrorOracle,
-    is_rare: RareTest,
+    is_rare: RarityTest,
 ) -> bool:
     """At the least degree that leaves a Fourier weight of ε/2, which must be below n."""
     degree = next(

@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import product
 from math import ceil, comb
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from halfspec.spec.claim import claim, lecture
+from halfspec.spec import arithmetic
+from halfspec.spec.arithmetic import ln
+from halfspec.spec.claim import UnderTest, claim, lecture, step
 from halfspec.spec.concepts import Concept
 from halfspec.spec.distributions import Example, Sample
 from halfspec.spec.hypotheses import Conjunction, Hypothesis
 from halfspec.spec.laws import at_most_heads
+from halfspec.spec.logarithms import ceil_log2
 from halfspec.spec.uniform import uniform_error
 from halfspec.spec.vectors import Vector, cube
 
@@ -22,13 +25,18 @@ _MOST_POSITIVES = 200
 
 @claim("uniform.error", source=lecture("Definitions 1 to 3"))
 def errors_agree(
-    h: Concept, f: Concept, n: int, enumerated: ErrorOracle, counted: ErrorOracle
+    h: Concept,
+    f: Concept,
+    n: int,
+    enumerated: UnderTest[ErrorOracle],
+    counted: UnderTest[ErrorOracle],
 ) -> bool:
     """EX(f) gives independent, uniform points with f's labels, and error(h, f) is the share of the
     cube on which h and f differ. Counting with a decision diagram agrees with enumeration."""
     return enumerated(h, f, n) == counted(h, f, n) == uniform_error(h, f, n)
 
 
+@step("uniform.error")
 def oracle_is_uniform(
     f: Hypothesis,
     n: int,
@@ -40,12 +48,14 @@ def oracle_is_uniform(
     return seen == Counter(product([(x, f(x)) for x in cube(n)], repeat=draws))
 
 
+@step("uniform.error")
 def count_is_the_known_one(
     h: Concept, f: Concept, n: int, known: Fraction, counted: ErrorOracle
 ) -> bool:
     return counted(h, f, n) == known
 
 
+@step("uniform.error")
 def solver_finds_a_difference(
     h: Concept, f: Concept, n: int, counterexample: Callable[..., Vector | None]
 ) -> bool:
@@ -59,16 +69,19 @@ def bogus_survives(bogus: int, k: int) -> Fraction:
 
 
 @claim("conjunction.bogus", source=lecture("Section 3.3"))
-def bogus_variables_rarely_survive(n: int, k: int, bound: Callable[[int, int], Fraction]) -> bool:
-    """Some variable outside the target has one value in k positive examples with probability at
-    most n/2^(k − 1).
+def bogus_variables_rarely_survive(
+    n: int, k: int, bound: UnderTest[Callable[[int, int], Fraction]]
+) -> bool:
+    """For b ≤ n, the chance 1 − (1 − 2^(1 − k))^b that one of b fair bits has the same value in k
+    examples is at most n/2^(k − 1).
 
-    With b such variables it is exactly 1 − (1 − 2^(1 − k))^b. At n = 10 and k = 9 that reaches
-    0.0384, and the bound is 0.0391.
+    In positive examples, the variables outside the target are such bits. At n = 10 and k = 9 the
+    chance reaches 0.0384, and the bound is 0.0391.
     """
     return all(bogus_survives(bogus, k) <= bound(n, k) for bogus in range(n + 1))
 
 
+@step("conjunction.bogus")
 def survival_is_the_learners(
     target: Conjunction, n: int, k: int, common: Callable[[list[Vector]], Conjunction]
 ) -> bool:
@@ -77,8 +90,10 @@ def survival_is_the_learners(
     return Fraction(wrong, len(samples)) == bogus_survives(n - len(target.literals), k)
 
 
+@step("conjunction.bogus")
 def enough_positives(n: int, delta: Fraction, positives: Callable[[int, Fraction], int]) -> bool:
-    return bogus_survives(n, positives(n, delta)) <= delta
+    k = positives(n, delta)
+    return bogus_survives(n, k) <= delta and 2 * n <= delta * 2**k < 4 * n
 
 
 def conjunction_failure(n: int, literals: int, m: int, epsilon: Fraction) -> Fraction:
@@ -102,7 +117,7 @@ def conjunctions_are_learnt(
     literals: int,
     epsilon: Fraction,
     delta: Fraction,
-    sample_size: Callable[[int, Fraction, Fraction], int],
+    sample_size: UnderTest[Callable[[int, Fraction, Fraction], int]],
 ) -> bool:
     """Answer h ≡ 0 if under ε/2 of the examples are positive, and else keep the literals that the
     positive ones share. From O(log(1/δ)/ε² + log(n/δ)/ε) uniform examples this gives the target
@@ -110,6 +125,45 @@ def conjunctions_are_learnt(
     return conjunction_failure(n, literals, sample_size(n, epsilon, delta), epsilon) <= delta
 
 
+@step("conjunction.learner")
+def conjunction_size_is_as_stated(
+    n: int,
+    epsilon: Fraction,
+    delta: Fraction,
+    sample_size: Callable[[int, Fraction, Fraction], int],
+) -> bool:
+    """The larger of 8 ln(4/δ)/ε² and 4·max(2k, 8 ln(4/δ))/ε, for k = ⌈log₂(8n/δ)⌉."""
+    k, tail = ceil_log2(8 * n / delta), 8 * ln(4 / delta)
+    estimating = arithmetic.ceil(tail / arithmetic.real(epsilon**2))
+    collecting = ceil(4 * max(2 * k, arithmetic.ceil(tail)) / epsilon)
+    return sample_size(n, epsilon, delta) == max(estimating, collecting)
+
+
+@step("conjunction.learner")
+def classifier_is_the_learner(
+    sample: Sample,
+    epsilon: Fraction,
+    learner: Callable[[Sample, Fraction], Conjunction],
+    predictions: Callable[[Sample, Fraction], list[int]],
+) -> bool:
+    h = learner(sample, epsilon)
+    return predictions(sample, epsilon) == [h(x) for x in cube(len(sample[0][0]))]
+
+
+@step("uniform.error")
+def large_tables_agree(
+    h: Concept,
+    f: Concept,
+    n: int,
+    wrap: Callable[[Concept], Any],
+    enumerated: ErrorOracle,
+    counted: ErrorOracle,
+) -> bool:
+    """Past one block of the truth table, and with h as a concept or as a classifier."""
+    return enumerated(wrap(h), f, n) == counted(h, f, n)
+
+
+@step("conjunction.learner")
 def failure_is_the_learners(
     target: Conjunction,
     n: int,

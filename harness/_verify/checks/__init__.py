@@ -2,7 +2,7 @@
 
 from halfspec._verify.checks.base import Case, Check, Evidence, Outcome, Parts, describe, grid
 from halfspec._verify.checks.listed import Certified, Exhaustive
-from halfspec._verify.checks.proofs import Proved
+from halfspec._verify.checks.proofs import Proved, Symbolic
 from halfspec._verify.checks.randomized import Randomized
 from halfspec._verify.checks.statistical import Statistical
 
@@ -17,6 +17,7 @@ __all__ = [
     "Proved",
     "Randomized",
     "Statistical",
+    "Symbolic",
     "describe",
     "grid",
 ]
