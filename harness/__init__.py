@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from halfspec._certificates.checking import check as check
     from halfspec._certificates.writing import certify as certify
     from halfspec._formats.dataset import Dataset as Dataset
+    from halfspec._classifier import ExactLinearClassifier as ExactLinearClassifier
     from halfspec._formats.dimacs import read_dimacs as read_dimacs
     from halfspec._formats.functions import BooleanFunction as BooleanFunction
     from halfspec._formats.functions import read_function as read_function
@@ -71,6 +72,7 @@ _HOMES = {
     "Command": "_adapters.targets",
     "Counterexample": "_audit.counterexample",
     "Dataset": "_formats.dataset",
+    "ExactLinearClassifier": "_classifier",
     "Explanation": "_verify.explanation",
     "Finding": "_audit.findings",
     "Games": "_formats.games",

@@ -1,10 +1,9 @@
 """Exact numbers: rationals, and intervals around the few irrational ones."""
 
 from fractions import Fraction
+from functools import cache
 from numbers import Integral
 from typing import Any, TypeAlias
-
-from mpmath.ctx_iv import MPIntervalContext
 
 Rational: TypeAlias = int | Fraction
 Number: TypeAlias = Rational | float | str
@@ -12,10 +11,22 @@ Number: TypeAlias = Rational | float | str
 Real: TypeAlias = Any
 """An mpmath interval that is certain to contain the number."""
 
-_intervals = MPIntervalContext()
-_intervals.prec = 256
 
-pi: Real = +_intervals.pi
+@cache
+def _intervals() -> Any:
+    """Made on first use, since a short command would spend a tenth of its time importing mpmath."""
+    from mpmath.ctx_iv import MPIntervalContext
+
+    context = MPIntervalContext()
+    context.prec = 256
+    return context
+
+
+def __getattr__(name: str) -> Real:
+    """The constant `pi`."""
+    if name != "pi":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return +_intervals().pi
 
 
 def rational(value: Number) -> Rational:
@@ -36,24 +47,24 @@ def probability(name: str, value: Number) -> Fraction:
 
 def real(value: Rational | Real) -> Real:
     if isinstance(value, int | Fraction):
-        return _intervals.mpf(value.numerator) / value.denominator
+        return _intervals().mpf(value.numerator) / value.denominator
     return value
 
 
 def ln(value: Rational | Real) -> Real:
-    return _intervals.log(real(value))
+    return _intervals().log(real(value))
 
 
 def exp(value: Rational | Real) -> Real:
-    return _intervals.exp(real(value))
+    return _intervals().exp(real(value))
 
 
 def sqrt(value: Rational | Real) -> Real:
-    return _intervals.sqrt(real(value))
+    return _intervals().sqrt(real(value))
 
 
 def sin(value: Rational | Real) -> Real:
-    return _intervals.sin(real(value))
+    return _intervals().sin(real(value))
 
 
 def at_most(left: Rational | Real, right: Rational | Real) -> bool:

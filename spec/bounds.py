@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from halfspec.spec.arithmetic import Number, Rational, Real, ceil, ln, pi, probability, real, sin
+from halfspec.spec import arithmetic
+from halfspec.spec.arithmetic import Number, Rational, Real, ceil, ln, probability, real, sin
 
 
 def occam_sample_size(class_size: int, epsilon: Number, delta: Number) -> int:
@@ -51,6 +52,7 @@ def glued_sample_size(c: Rational, k: int, d: Rational, epsilon: Number, delta: 
 
 def least_triangular_beta(n: int) -> Real:
     """β(T_n) = (1/2n) Σ_j 1 / sin((2j − 1)π / 2n)."""
+    pi = arithmetic.pi
     return sum(1 / sin((2 * j - 1) * pi / (2 * n)) for j in range(1, n + 1)) / (2 * n)
 
 

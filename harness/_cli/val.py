@@ -8,7 +8,7 @@ from halfspec._cli.common import exit_codes
 from halfspec._cli.solve import finish, oracle_command, solve
 
 
-@oracle_command("polynomial, propagation, enumeration, rc2 or z3")
+@oracle_command("polynomial, propagation, semidefinite, enumeration, rc2 or z3")
 @click.option(
     "--kind",
     type=click.Choice(["cnf", "maj"]),

@@ -1,4 +1,4 @@
-"""Vectors of integers as values in numba code.
+"""Vectors of integers or of 32-bit floats, as values in numba code.
 
 numba widens narrow integers to 64 bits, and leaves few loops that LLVM can vectorize. These are
 LLVM's own vector types, which it maps to whatever registers the processor has.
@@ -16,17 +16,17 @@ numba, extending, cgutils = map(import_module, ("numba", "numba.extending", "num
 types = numba.types
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
-_I32, _I64 = ir.IntType(32), ir.IntType(64)
+_I32, _I64, _F32 = ir.IntType(32), ir.IntType(64), ir.FloatType()
 
 
 class _Vector(types.Type):  # type: ignore[misc, name-defined]
-    def __init__(self, bits: int, lanes: int) -> None:
-        self.bits, self.lanes = bits, lanes
-        super().__init__(f"Vector({lanes} x i{bits})")
+    def __init__(self, element: Any, lanes: int) -> None:
+        self.bits, self.lanes, self.is_float = element.bitwidth, lanes, element == types.float32
+        super().__init__(f"Vector({lanes} x {element})")
 
     @property
     def llvm(self) -> Any:
-        return ir.VectorType(ir.IntType(self.bits), self.lanes)
+        return ir.VectorType(_F32 if self.is_float else ir.IntType(self.bits), self.lanes)
 
 
 @extending.register_model(_Vector)
@@ -37,7 +37,7 @@ class _Model(extending.models.PrimitiveModel):  # type: ignore[misc, name-define
 
 def _row_of(array: Any) -> _Vector:
     lanes = array.dtype.typeof("lanes")
-    return _Vector(lanes.dtype.bitwidth, lanes.shape[0])
+    return _Vector(lanes.dtype, lanes.shape[0])
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -48,8 +48,8 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 
 def _filled(builder: Any, vector: _Vector, number: Any) -> Any:
-    element = vector.llvm.element
-    number = builder.trunc(number, element) if number.type.width > vector.bits else number
+    if not vector.is_float and number.type.width > vector.bits:
+        number = builder.trunc(number, vector.llvm.element)
     one = builder.insert_element(vector.llvm(None), number, _I32(0))
     return builder.shuffle_vector(one, one, ir.VectorType(_I32, vector.lanes)(None))
 
@@ -70,7 +70,7 @@ def _trailing_zeros(builder: Any, word: Any) -> Any:
 
 def _operator(function: Any, build: Callable[..., Any]) -> None:
     def type_it(context: Any) -> Any:
-        return lambda a, b: a if isinstance(a, _Vector) and a == b else None
+        return lambda a, b: a if isinstance(a, _Vector) and a == b and not a.is_float else None
 
     extending.type_callable(function)(type_it)
     extending.lower_builtin(function, _Vector, _Vector)(
@@ -103,7 +103,8 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 def filled(typing: Any, array: Any, number: Any) -> Any:
     """A vector like the array's, with the number in every lane."""
     vector = _row_of(array)
-    return vector(array, types.int64), lambda _, builder, __, a: _filled(builder, vector, a[1])
+    scalar = types.float32 if vector.is_float else types.int64
+    return vector(array, scalar), lambda _, builder, __, a: _filled(builder, vector, a[1])
 
 
 @intrinsic
@@ -149,6 +150,31 @@ def is_empty(typing: Any, a: Any) -> Any:
         return builder.icmp_signed("==", word, word.type(0))
 
     return types.boolean(a), build
+
+
+# These two are for floats.
+
+
+@intrinsic
+def add_multiple(typing: Any, a: Any, factor: Any, b: Any) -> Any:
+    """a + factor·b."""
+
+    def build(context: Any, builder: Any, signature: Any, v: Any) -> Any:
+        name = f"llvm.fmuladd.v{a.lanes}f32"
+        return _call(builder, name, a.llvm, _filled(builder, a, v[1]), v[2], v[0])
+
+    return a(a, types.float32, a), build
+
+
+@intrinsic
+def dot(typing: Any, a: Any, b: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, v: Any) -> Any:
+        name = f"llvm.vector.reduce.fadd.v{a.lanes}f32"
+        total = _call(builder, name, _F32, _F32(0), builder.fmul(*v))
+        total.fastmath.add("reassoc")
+        return total
+
+    return types.float32(a, a), build
 
 
 # The rest treat a vector of 64-bit lanes as a set of numbers.

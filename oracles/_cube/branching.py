@@ -30,6 +30,8 @@ def minimize(
             best = cost
             report(Found(point))
 
+    floor = min(max(0, goal.tree.floor, cubic.floor) << goal.shift, forbidden)
+    report(AtLeast(floor))
     with Waves(goal, jobs) as waves:
 
         def advance(nodes: Array, ceiling: int, budget: int) -> tuple[Array, int]:
@@ -38,7 +40,7 @@ def minimize(
             return nodes, work
 
         offer(tabu.low_point(cubic, min(cubic.n**2, _FIRST_WAVE // step_work), seed=0))
-        ladder = _Ladder(goal.tree.root, best)
+        ladder = Ladder(goal.tree.root, floor, best)
         nodes, budget, waves_run = goal.tree.root, _FIRST_WAVE, 0
         while ladder.proved < best:
             nodes, work = advance(nodes, best, budget)
@@ -58,13 +60,14 @@ def minimize(
     report(AtLeast(best) if best < forbidden else Infeasible())
 
 
-class _Ladder:
+class Ladder:
     """Rungs so far apart that each takes a few times the work of the last."""
 
-    def __init__(self, root: Array, best: int) -> None:
+    def __init__(self, root: Array, proved: int, best: int) -> None:
         self.nodes = self._root = root
-        self.proved = 0
-        self.rung = self._stride = 1 + best // 8
+        self.proved = proved
+        self._stride = 1 + (best - proved) // 8
+        self.rung = proved + self._stride
         self._work = self._last_work = 0
 
     def climb(self, work: int, best: int) -> bool:

@@ -56,3 +56,16 @@ class Cubic:
         keys = keys[is_kept]
         merged = np.stack([keys % base, keys // base % base, keys // base**2], axis=1)
         return cls(n, constant, merged, sums[is_kept])
+
+    @property
+    def floor(self) -> int:
+        """No value is less, since no term is less than minus its coefficient's size."""
+        return -((int(np.abs(self.coefficients).sum()) - self.constant) // SCALE)
+
+    def given(self, signs: Array) -> "Cubic":
+        """The cubic in the variables whose sign is 0, numbered afresh from 1. signs[0] is 1."""
+        is_free = signs == 0
+        places = np.cumsum(is_free) * is_free
+        i, j, k = (signs + is_free)[self.terms].T
+        coefficients = i * j * k * self.coefficients
+        return Cubic.of_terms(int(is_free.sum()), self.constant, places[self.terms], coefficients)

@@ -53,6 +53,11 @@ class DenseTree:
     def root(self) -> Array:
         return np.zeros((1, 2), dtype=np.int64)
 
+    @property
+    def floor(self) -> int:
+        lower_terms = np.abs(self.coefficients[self.terms[:, 0] == 0]).sum()
+        return -(int(lower_terms - self.cubic_floor[-1] - self.constant) // SCALE)
+
     def explore(self, nodes: Array, ceiling: int, budget: int) -> Step:
         point, nodes, work = self._descend(nodes, SCALE * (ceiling - 1) - self.constant, budget)
         if point is None:

@@ -32,6 +32,10 @@ class Tree(Protocol):
     @property
     def root(self) -> Array: ...
 
+    @property
+    def floor(self) -> int:
+        """The root's bound: no point is valued lower."""
+
     def explore(self, nodes: Array, ceiling: int, budget: int) -> Step:
         """Search below the nodes, up to the first point that is valued under the ceiling."""
 

@@ -94,6 +94,8 @@ def erm(
         for guess in task.first_guesses():
             bounds.record(Found(guess))
     search([task.engine.on(jobs)], task.problem, bounds, cutoff)
+    if task.simpler:
+        bounds.record(Found(task.simpler(bounds.witness)))
 
     assert bounds.cost is not None
     return ErmResult(

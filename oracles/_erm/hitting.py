@@ -59,11 +59,15 @@ class Node:
 
 
 class Search:
-    def __init__(self, weights: Sequence[int], geometry: Geometry, report: Report) -> None:
+    """With a `ceiling`, it looks only for a cost below that, and proves no higher bound."""
+
+    def __init__(
+        self, weights: Sequence[int], geometry: Geometry, report: Report, ceiling: int | None = None
+    ) -> None:
         self.root = Node()
         self._weights = np.array(weights, dtype=object)
         self._geometry, self._report = geometry, report
-        self._best = sum(weights) + 1
+        self._best = sum(weights) + 1 if ceiling is None else ceiling
         self._pool = _Pool(len(weights))
         self._gains = np.ones((2, 2, len(weights)))
         """For each side of a split and each example: the sum of the bound's gains, and how many."""

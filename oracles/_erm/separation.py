@@ -49,14 +49,19 @@ def rows(n: int, examples: Sequence[Example]) -> Array:
 
 
 def separate(n: int, examples: Sequence[Example]) -> Separator | Core:
-    m, equations = len(examples), n + 2
-    a = rows(n, examples).T.astype(object)
+    return separate_rows(rows(n, examples).astype(object))
+
+
+def separate_rows(signed_rows: Array) -> Separator | Core:
+    """For any a_j, as Python's integers."""
+    a = signed_rows.T
+    m, equations = len(signed_rows), len(a) + 1
 
     # Columns: the examples, the right-hand side, an artificial variable for each equation.
     # The last row is the objective. Every entry stands over the same denominator.
     tableau = np.zeros((equations + 1, m + 1 + equations), dtype=object)
-    tableau[: n + 1, :m] = a
-    tableau[n + 1, : m + 1] = 1
+    tableau[:-2, :m] = a
+    tableau[-2, : m + 1] = 1
     tableau[-1] = tableau.sum(axis=0)
     tableau[:-1, m + 1 :] = np.identity(equations, dtype=object)
     denominator = 1

@@ -24,3 +24,5 @@ class Task:
     """The cost of a hypothesis, according to spec."""
     first_guesses: Callable[[], Sequence[object]]
     """Witnesses that cost nothing to find, for a search that is cut short."""
+    simpler: Callable[[Any], object] | None = None
+    """From the best witness, one that is easier to read and no worse."""

@@ -59,12 +59,16 @@ class Simplified:
     unavoidable: int
     """What every halfspace loses on the points that have both labels."""
 
+    @property
+    def denominators(self) -> list[int]:
+        """The problem's columns are the sample's features times these."""
+        return [self.sample.columns[i].denominator for i in self.features]
+
     def restore(self, witness: object) -> RealHalfspace:
         """The halfspace in the sample's own units."""
         assert isinstance(witness, Sequence)
         *found, bias = witness
-        denominators = [self.sample.columns[i].denominator for i in self.features]
-        scaled = [w * denominator for w, denominator in zip(found, denominators, strict=True)]
+        scaled = [w * unit for w, unit in zip(found, self.denominators, strict=True)]
         common = gcd(*scaled, bias) or 1
         weights = [0] * self.sample.n
         for i, w in zip(self.features, scaled, strict=True):

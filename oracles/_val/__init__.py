@@ -22,6 +22,9 @@ ENGINES = {
     "enumeration": Engine("_val.by_enumeration", limit=shape.MOST_TO_ENUMERATE),
     "polynomial": Engine("_val.by_polynomial", limit=shape.MOST_IN_POLYNOMIAL, is_parallel=True),
     "propagation": Engine("_val.by_propagation", is_parallel=True),
+    "semidefinite": Engine(
+        "_val.by_semidefinite", limit=shape.MOST_IN_SEMIDEFINITE, is_parallel=True
+    ),
 }
 _AUTO = Engine("_val.auto", is_parallel=True)
 _WARM_START = Engine("_val.descent")

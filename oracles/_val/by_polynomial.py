@@ -9,7 +9,7 @@ from halfspec.oracles._cube.branching import minimize
 from halfspec.oracles._cube.dense import DenseTree
 from halfspec.oracles._cube.split import Goal
 from halfspec.oracles._engine import Report
-from halfspec.oracles._val.costing import Cost, failed_weight, narrowed, padded, plain
+from halfspec.oracles._val.costing import Cost, narrowed, short_part
 from halfspec.spec.formulas import Formula
 
 
@@ -20,15 +20,6 @@ def solve(phi: Formula, report: Report, jobs: int | None) -> None:
 
 def waves(phi: Formula, report: Report, jobs: int | None) -> Generator[int, None, None]:
     shift, weights, hard_weight = narrowed(phi)
-    weights += [hard_weight] * len(phi.hard)
-    clauses = phi.clauses + phi.hard
-    plain_clauses = clauses if phi.kind == "maj" else map(plain, clauses)
-    short = [
-        (clause, weight)
-        for clause, weight in zip(plain_clauses, weights, strict=True)
-        if clause is not None and len(clause) <= 3
-    ]
+    cubic = short_part(phi, weights, hard_weight)
     cost = Cost.of(phi)
-    rows = padded([clause for clause, _ in short])
-    cubic = failed_weight(phi.n, rows, [weight for _, weight in short], cost.needed)
     return minimize(Goal(DenseTree.of(cubic), shift, cost), cubic, cost.forbidden, report, jobs)

@@ -69,6 +69,7 @@ class _Tree:
     """For each literal, the set of clauses that hold it."""
     is_exact: bool
     """Whether the weights have all their bits."""
+    floor = 0
 
     @classmethod
     def of(cls, n: int, rows: Array, weights: list[int], is_exact: bool) -> "_Tree":

@@ -71,3 +71,18 @@ def failed_weight(n: int, rows: Array, weights: Sequence[int], needed: int) -> C
     support = (np.sign(rows)[:, None] == CORNERS).sum(axis=2)
     tables = (support < needed) * np.array(weights, dtype=np.int64).reshape(-1, 1)
     return Cubic.of_tables(n, np.abs(rows), tables)
+
+
+def short_part(phi: Formula, soft_weights: list[int], hard_weight: int) -> Cubic:
+    """The failed weight of the clauses that have up to three literals."""
+    weights = soft_weights + [hard_weight] * len(phi.hard)
+    clauses = phi.clauses + phi.hard
+    plain_clauses = clauses if phi.kind == "maj" else map(plain, clauses)
+    short = [
+        (clause, weight)
+        for clause, weight in zip(plain_clauses, weights, strict=True)
+        if clause is not None and len(clause) <= 3
+    ]
+    rows = padded([clause for clause, _ in short])
+    needed = 2 if phi.kind == "maj" else 1
+    return failed_weight(phi.n, rows, [weight for _, weight in short], needed)

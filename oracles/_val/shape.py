@@ -7,6 +7,7 @@ from halfspec.spec.formulas import Formula
 
 MOST_TO_ENUMERATE = 36
 MOST_IN_POLYNOMIAL = 63
+MOST_IN_SEMIDEFINITE = 1000
 MOST_CLAUSES = 4096
 """For the propagation engine, as `short_clauses` counts them."""
 _QUICK_TO_ENUMERATE = 25
@@ -42,6 +43,12 @@ def is_enumerated_at_once(phi: Formula) -> bool:
     return phi.n <= 22 and len(phi.clauses) <= 2000 and not phi.hard and skips_rc2(phi)
 
 
+def suits_semidefinite(phi: Formula) -> bool:
+    """Clauses of two, and so many that propagation would find few of their conflicts."""
+    is_quadratic = phi.kind == "cnf" and all(len(c) <= 2 for c in phi.clauses) and not phi.hard
+    return is_quadratic and phi.n <= MOST_IN_SEMIDEFINITE and len(phi.clauses) >= 5 * phi.n
+
+
 def best_search(phi: Formula) -> str | None:
     """The engine for a formula that RC2 finds hard, if any takes it."""
     if phi.n <= _QUICK_TO_ENUMERATE:
@@ -52,6 +59,8 @@ def best_search(phi: Formula) -> str | None:
     is_crowded = _failing(phi)[0] >= 1.7 * phi.n
     fits_polynomial = phi.n <= MOST_IN_POLYNOMIAL and is_short
     fits_propagation = short_clauses(phi) <= MOST_CLAUSES and phi.n <= 1000
+    if suits_semidefinite(phi) and not is_blurred:
+        return "semidefinite"
     if (
         phi.n <= MOST_TO_ENUMERATE
         and is_dense(phi)

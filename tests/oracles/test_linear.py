@@ -1,0 +1,195 @@
+"""ERM over halfspaces on ℝⁿ, on the samples that floats get wrong."""
+
+import csv
+import os
+import shlex
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import halfspec
+from halfspec import oracles
+from halfspec.spec import RealHalfspaces, RealSample
+
+ENGINES = ["auto", "boxes", "cores"]
+UNITS = [1, -3, Fraction(1, 10), 10**30, Fraction(1, 10**25)]
+OFFSETS = [0, 7, 10**9, -(10**40)]
+WEIGHTS = [
+    st.just(1),
+    st.integers(0, 5),
+    st.sampled_from([Fraction(1, 3), 0.7142857142857143, 1234.5678901234567, 1e-9]),
+    st.sampled_from([1, 2, 10**30, 10**30 + 1]),
+]
+
+
+@st.composite
+def awkward_samples(draw, most_features=4, most_rows=14):
+    """Points of a small grid, so with ties and coplanar ones, moved to where floats lose them."""
+    n, reach = draw(st.integers(1, most_features)), draw(st.sampled_from([1, 2, 50]))
+    size = draw(st.integers(1, most_rows))
+
+    def each(values):
+        return np.array(draw(st.lists(values, min_size=size, max_size=size)), dtype=object)
+
+    columns = [each(st.integers(-reach, reach)) for _ in range(n)]
+    if draw(st.booleans()):
+        columns.append(columns[0] * 2 - columns[-1] + 1)
+    if draw(st.booleans()):  # Nearly coplanar, or nearly dependent.
+        columns[-1] = columns[-1] + each(st.integers(-1, 1)) * Fraction(1, 10**17)
+    if draw(st.booleans()):
+        columns[0][0] += 10**20
+    columns = [
+        column * draw(st.sampled_from(UNITS)) + draw(st.sampled_from(OFFSETS)) for column in columns
+    ]
+    labels, weights = each(st.sampled_from([1, -1])), each(draw(st.sampled_from(WEIGHTS)))
+    return RealSample.of(zip(*columns, strict=True), labels, weights)
+
+
+def solve(sample, **options):
+    result = oracles.erm(RealHalfspaces(sample.n), sample, **options)
+    assert sample.mistakes(result.hypothesis) == result.cost
+    return result
+
+
+def gaussians(size, n, seed=0, grid=None):
+    rng = np.random.default_rng(seed)
+    labels = rng.choice([-1, 1], size)
+    points = rng.normal(size=(size, n)) + labels[:, None] / n**0.5
+    return points if grid is None else np.rint(points * grid).astype(int), labels.tolist()
+
+
+def check_against_z3(sample):
+    least = solve(sample, engine="z3").cost
+    for engine in ENGINES:
+        result = solve(sample, engine=engine)
+        assert (result.status, result.cost, result.lower) == ("optimal", least, least)
+
+
+@settings(max_examples=40)
+@given(awkward_samples())
+def test_every_engine_agrees_with_z3(sample):
+    check_against_z3(sample)
+
+
+@pytest.mark.slow
+@settings(max_examples=300)
+@given(awkward_samples(most_rows=22))
+def test_every_engine_agrees_with_z3_on_larger_samples(sample):
+    check_against_z3(sample)
+
+
+@pytest.mark.parametrize("engine", [*ENGINES, "z3"])
+@pytest.mark.parametrize(
+    ("rows", "labels", "least"),
+    [
+        ([], [], 0),
+        ([(0, 0)] * 3, [1, 1, -1], 1),
+        ([(5, 5), (6, 1)], [-1, -1], 0),
+        # A point on the line would count as right for either label, if that were allowed.
+        ([(0, 0), (1, 1), (2, 2), (3, 3)], [1, -1, 1, -1], 1),
+        ([(0, 0), (1, 1), (0, 1), (1, 0)], [1, 1, -1, -1], 1),
+        ([(0.1, 0.1), (0.2, 0.2), (0.3, 0.3)], [1, -1, 1], 1),
+        ([(0.1, 0.1), (0.2, 0.2), (0.3, 0.1 + 0.2)], [1, -1, 1], 0),
+        ([(1e-300, 1e300), (2e-300, 1e300), (1e300, 1e300)], [1, -1, -1], 0),
+    ],
+)
+def test_small_samples_with_known_answers(engine, rows, labels, least):
+    result = oracles.erm(RealHalfspaces(2), list(zip(rows, labels, strict=True)), engine=engine)
+    assert (result.status, result.cost) == ("optimal", least)
+
+
+@pytest.mark.parametrize(("size", "n", "grid"), [(70, 2, 1), (90, 3, 1), (60, 3, None), (45, 4, 1)])
+def test_boxes_and_cores_agree_in_any_units(size, n, grid):
+    points, labels = gaussians(size, n, grid=grid)
+    sample = RealSample.of(points.tolist(), labels)
+    least = solve(sample, engine="cores").cost
+    assert solve(sample, engine="boxes").cost == least
+    moved = [(x[0] * 10**25 + 10**50, *x[1:], x[0] - x[1] / Fraction(7)) for x, _ in sample]
+    assert solve(RealSample.of(moved, labels), engine="boxes").cost == least
+
+
+def test_rows_that_share_a_plane_are_searched_in_fewer_dimensions():
+    """The last feature settles half of the sample, so the other half vanishes near the optimum."""
+    points, labels = gaussians(300, 2)
+    flat = RealSample.of(points.tolist(), labels)
+    rows = [(*x, 0) for x in points.tolist()] + [(*x, 1) for x in points.tolist()]
+    assert solve(RealSample.of(rows, labels + [1] * 300)).cost == solve(flat).cost
+
+
+def test_the_order_of_the_examples_does_not_change_the_witness():
+    points, labels = gaussians(200, 3)
+    forwards = solve(RealSample.of(points.tolist(), labels))
+    assert solve(RealSample.of(points.tolist()[::-1], labels[::-1])) == forwards
+
+
+def test_the_weights_are_short():
+    result = solve(RealSample.of([(0.5, 10.25), (1.5, 30.5), (9.5, 12.0)], [1, 1, -1]))
+    assert max(map(abs, result.hypothesis.weights)) <= 2
+
+
+@pytest.mark.slow
+def test_any_number_of_jobs_gives_one_witness():
+    points, labels = gaussians(3000, 4)
+    sample = RealSample.of(points.tolist(), labels)
+    assert solve(sample, jobs=1) == solve(sample, jobs=2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n", [6, 20])
+def test_a_stopped_run_has_a_good_witness_and_some_bound(n):
+    solve(RealSample.of(*gaussians(50, 2)))  # So that the kernel is compiled.
+    points, labels = gaussians(2000, n)
+    result = solve(RealSample.of(points.tolist(), labels), time_limit=6)
+    planted = np.sum(np.sign(points.sum(axis=1)) != labels)
+    assert result.status == "bounded"
+    assert 0 < result.lower < result.cost < planted
+
+
+def test_every_bound_on_the_way_is_true():
+    points, labels = gaussians(1500, 4)
+    seen = []
+    result = solve(RealSample.of(points.tolist(), labels), on_progress=lambda *b: seen.append(b))
+    assert all(lower <= result.cost <= cost for lower, cost in seen)
+    assert any(0 < lower < result.cost for lower, _ in seen)
+
+
+@pytest.mark.parametrize(("size", "width"), [(30, 80), (40, 3000)])
+def test_more_features_than_examples(size, width):
+    points, labels = gaussians(size, width, grid=100)
+    assert solve(RealSample.of(points.tolist(), labels)).cost == 0
+
+
+def test_an_engine_refuses_what_it_cannot_take():
+    with pytest.raises(oracles.TooLargeError, match="up to 23 features"):
+        solve(RealSample.of(*gaussians(5, 30)), engine="boxes")
+
+
+def published_samples():
+    folder = os.environ.get("HALFSPEC_DATA")
+    if not folder:
+        return [pytest.param(None, {}, None, marks=pytest.mark.skip("HALFSPEC_DATA is not set"))]
+    with open(Path(folder, "answers.tsv"), encoding="utf-8") as file:
+        rows = [r for r in csv.DictReader(file, delimiter="\t") if r["file"].startswith("samples/")]
+    cases = []
+    for row in rows:
+        flag, *value = shlex.split(row["flags"]) or [""]
+        options = {flag[2:].replace("-", "_"): value[0] if value else True} if flag else {}
+        cases.append(
+            pytest.param(Path(folder, row["file"]), options, int(row["cost"]), id=row["file"])
+        )
+    return cases
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("path", "options", "least"), published_samples())
+def test_published_samples(path, options, least):
+    sample = halfspec.read_data(path, **options).sample
+    if sample.n > 30:
+        result = solve(sample, time_limit=10)
+        assert result.lower <= least <= result.cost <= least + 2
+    else:
+        assert solve(sample).cost == least
