@@ -1,1 +1,1 @@
-"""Certificates. To trust `halfspec check`, read `statement`, `proofs` and `checking`."""
+"""Certificates. To trust `halfspec check`, read `checking` and what it imports from here."""

@@ -1,22 +1,26 @@
 """Check a certificate against its input. Nothing here, or below it, imports a solver or engine."""
 
 import json
-import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import ceil
 from typing import Any, Literal
 
+from halfspec._certificates import inputs
 from halfspec._certificates.proofs import verify
-from halfspec._certificates.statement import Rejected, Statement, digest, require, state, whole
+from halfspec._certificates.statement import Rejected, Statement, digest, require, whole
 from halfspec._core.codec import to_json
+from halfspec._formats.given import is_path
 from halfspec._formats.reading import Reading, Subject
 from halfspec._formats.source import PathLike, Source
+from halfspec._formats.version_1 import read_version_1
 from halfspec.spec.arithmetic import Rational, rational
 
 FORMAT = "halfspec-certificate"
-VERSION = 1
-_MALFORMED = (AttributeError, KeyError, TypeError, ValueError, ZeroDivisionError, RecursionError)
+VERSION = 2
+_FIRST_OPTIONS = ("problem", "format", "columns", "score")
+"""All that version 1 records."""
+_MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,10 @@ class CheckResult:
     """The lower bound that was checked."""
     reason: str | None = None
     """Why it was rejected."""
+    reading: dict[str, Any] | None = field(default=None, compare=False)
+    """The `problem` that was checked, and the options for reading the input. None if malformed."""
+    version: int | None = field(default=None, compare=False)
+    """That of the certificate's format."""
 
     def __bool__(self) -> bool:
         return self.status in ("optimal", "infeasible")
@@ -38,25 +46,64 @@ class CheckResult:
         return dict(to_json(self))
 
 
-def check(subject: PathLike | Subject, certificate: PathLike) -> CheckResult:
-    """`subject` is a file, which is read as the certificate says, or what `certify` was given."""
+def check(subject: Any, certificate: PathLike, **reading: Any) -> CheckResult:
+    """Check a certificate's witness and lower bound against the input, without a solver.
+
+    `subject` is anything that `certify` takes. A file, a DataFrame or an array is read as the
+    certificate says. To hold the certificate to the problem that you mean, give `problem` ("cnf",
+    "maj", "halfspace", "binary" or "ranking"), or any option of `read_data` or `read_games`.
+    """
+    asked = inputs.given_options(reading)
     document = _load(certificate)
+    used = None
     try:
+        used = _recorded_reading(document)
         body = {name: value for name, value in document.items() if name != "sha256"}
         require(document["sha256"] == digest(body), "it was altered after it was written")
-        reading = Reading.of(**document["reading"])
-        require(isinstance(reading.score, str | None), "it is malformed")
+        recorded, used = used, inputs.as_asked(used, asked)
     except (Rejected, *_MALFORMED) as fault:
-        return _rejection(fault)
-    if isinstance(subject, str | os.PathLike):
-        subject = reading.subject(reading.read(subject))
-    statement = state(subject)
+        result = _rejection(fault)
+    else:
+        result = _check_against(subject, document, recorded, used)
+    described = used and dict.fromkeys(_FIRST_OPTIONS) | used.to_json()
+    return replace(result, reading=described, version=document["version"])
+
+
+def _recorded_reading(document: dict[str, Any]) -> Reading:
+    options = document["reading"]
+    require(document["version"] > 1 or set(options) <= set(_FIRST_OPTIONS), "it is malformed")
+    return Reading.of(**options)
+
+
+def _check_against(
+    data: Any, document: dict[str, Any], recorded: Reading, used: Reading
+) -> CheckResult:
+    other_input = "it was made for another input"
+    if used != recorded:
+        other_input += f", or for another reading: {inputs.flags(recorded.to_json())}"
+        # The options of version 1 were compared as they stand. The others need the input reread.
+        first = {name: getattr(recorded, name) for name in _FIRST_OPTIONS}
+        if inputs.is_read(data) and replace(used, **first) != recorded:
+            return CheckResult("rejected", reason=other_input)
     try:
-        is_same = (reading.problem, document["input"]) == (statement.problem, statement.fingerprint)
-        require(is_same, "it was made for another input")
+        subject = _read(data, used, document["version"])
+    except ValueError as refusal:
+        if used == recorded or not inputs.exists(data):
+            raise
+        return CheckResult("rejected", reason=f"{other_input} ({refusal})")
+    statement = inputs.state(subject)
+    try:
+        require(inputs.same_problem(used.problem, statement.problem), other_input)
+        require(document["input"] == statement.fingerprint, other_input)
         return _judge(statement, document)
     except (Rejected, *_MALFORMED) as fault:
         return _rejection(fault)
+
+
+def _read(data: Any, reading: Reading, version: int) -> Subject:
+    if version == 1 and is_path(data):
+        return read_version_1(reading, data)
+    return inputs.read(data, reading)[0]
 
 
 def _judge(statement: Statement, document: dict[str, Any]) -> CheckResult:
@@ -101,6 +148,7 @@ def _load(path: PathLike) -> dict[str, Any]:
         raise source.error(line, "it is not a certificate: it is not whole, valid JSON") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise source.error(None, "it is not a certificate from halfspec val or erm")
-    if document.get("version") != VERSION:
-        raise source.error(None, f"this halfspec reads only version {VERSION} of the format")
+    version = document.get("version")
+    if type(version) is not int or not 1 <= version <= VERSION:
+        raise source.error(None, f"this halfspec reads versions 1 to {VERSION} of the format")
     return document

@@ -20,7 +20,8 @@ def verify(statement: Statement, proof: Any, bound: int) -> None:
         require(enumeration_work(statement) <= MOST_ENUMERATION, "it is too large to enumerate")
         _verify_by_enumeration(statement, bound)
     else:
-        require(proof["method"] == "tree", "the method of proof is unknown")
+        is_tree = proof["method"] == "tree" and statement.problem != "linear"
+        require(is_tree, "the method of proof is unknown")
         _verify_tree(statement, proof["nodes"], whole(proof["scale"]), bound)
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 from halfspec._core.codec import to_json
 from halfspec._formats.games import Games
-from halfspec._formats.reading import Subject, as_sample
+from halfspec._formats.reading import as_sample
 from halfspec.spec.distributions import Example, mistakes, weighted
 from halfspec.spec.formulas import Formula
 from halfspec.spec.hypotheses import BinaryHalfspaces, Halfspace, Ranking, Rankings
@@ -64,11 +64,7 @@ class Statement:
         return self.problem in ("cnf", "maj", "binary")
 
 
-def state(subject: Subject) -> Statement:
-    return _of_formula(subject) if isinstance(subject, Formula) else _of_sample(subject)
-
-
-def _of_formula(phi: Formula) -> Statement:
+def state_formula(phi: Formula) -> Statement:
     needed, forbidden = 2 if phi.kind == "maj" else 1, sum(phi.whole_weights) + 1
     weights = [weight if isinstance(weight, int) else str(weight) for weight in phi.weights]
     return Statement(
@@ -82,7 +78,7 @@ def _of_formula(phi: Formula) -> Statement:
     )
 
 
-def _of_sample(subject: Games | tuple[Any, Any]) -> Statement:
+def state_sample(subject: Games | tuple[Any, Any]) -> Statement:
     hypotheses, examples = as_sample(subject)
     given = dict(sorted(weighted(examples).items()))
     if not all(hypotheses.has_point(x) for x, _ in given):

@@ -1,12 +1,12 @@
 """Write a certificate: the result's witness, and a proof of its bound if one is in reach."""
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
+from halfspec._certificates import inputs
 from halfspec._certificates.checking import FORMAT, VERSION
 from halfspec._certificates.proofs import MOST_ENUMERATION, enumeration_work
-from halfspec._certificates.statement import Statement, digest, state
+from halfspec._certificates.statement import Statement, digest
 from halfspec._core.codec import to_json
 from halfspec._formats.games import Games
 from halfspec._formats.output import write_whole
@@ -14,34 +14,48 @@ from halfspec._formats.reading import Reading, Subject
 from halfspec._formats.source import PathLike
 from halfspec.oracles import ErmResult, ValResult
 from halfspec.oracles._provers import Goal, find_tree
-from halfspec.spec.hypotheses import Halfspace
+from halfspec.spec.hypotheses import Halfspace, Ranking
 
 _QUICK_ENUMERATION = 2**34
 
 
 def certify(
-    subject: Subject,
+    subject: Any,
     result: ValResult | ErmResult,
     path: PathLike,
     *,
-    format: str | None = None,
-    columns: Sequence[str] | str | None = None,
-    score: str | None = None,
+    problem: str | None = None,
     time_limit: float | None = None,
     stop_on_interrupt: bool = False,
+    **reading: Any,
 ) -> bool:
     """Write a certificate for an oracle's result. Return whether it proves the answer the best.
 
-    `subject` is a `Formula`, `Games`, or the pair (hypotheses, examples). `format`, `columns` and
-    `score` tell `halfspec check` how to read the file that it came from.
+    `subject` is a `Formula`, `Games`, the pair (hypotheses, examples), a `Dataset`, or data as
+    `read_data` and `rank` take it: a file, a DataFrame or an array. The further options are theirs.
+    The certificate records them, so that `halfspec check` reads the file in the same way. Give
+    `problem` as "maj" or "binary" where neither the subject nor the result tells that.
     """
-    statement = state(subject)
-    reading = Reading.of(statement.problem, format, columns, score)
+    options = inputs.given_options({**reading, "problem": problem})
+    if inputs.is_subject(subject):
+        statement = inputs.state(subject)
+        if not inputs.same_problem(problem or statement.problem, statement.problem):
+            raise ValueError(f"this is an input for {statement.problem}, not for {problem}")
+        _, used = inputs.read(subject, Reading.of(**options | {"problem": statement.problem}))
+    else:
+        subject, used = inputs.read(subject, Reading.of(**{"problem": _problem(result)} | options))
+        statement = inputs.state(subject)
     text, is_proved = certificate_text(
-        subject, statement, reading, result, time_limit, stop_on_interrupt
+        subject, statement, used, result, time_limit, stop_on_interrupt
     )
     write_whole(path, text)
     return is_proved
+
+
+def _problem(result: ValResult | ErmResult) -> str:
+    if isinstance(result, ValResult):
+        return "cnf"
+    return {Ranking: "ranking", Halfspace: "halfspace"}.get(type(result.hypothesis), "linear")
 
 
 def certificate_text(
@@ -52,8 +66,12 @@ def certificate_text(
     time_limit: float | None,
     stop_on_interrupt: bool,
 ) -> tuple[str, bool]:
-    witness = to_json(_witness(subject, result))
-    if witness is not None and statement.cost(witness) != result.cost:
+    try:
+        witness = to_json(_witness(subject, result))
+        is_for_input = witness is None or statement.cost(witness) == result.cost
+    except (LookupError, ValueError):
+        is_for_input = False
+    if not is_for_input:
         raise ValueError("the result is not for this input")
     proof = None
     is_proved = result.cost == 0
@@ -65,7 +83,7 @@ def certificate_text(
     body = {
         "format": FORMAT,
         "version": VERSION,
-        "reading": to_json(reading),
+        "reading": reading.to_json(),
         "input": statement.fingerprint,
         # Only what the proof shows is stated.
         "status": result.status if is_proved else "bounded",
@@ -81,7 +99,7 @@ def _witness(subject: Subject, result: ValResult | ErmResult) -> dict[str, Any] 
     if isinstance(result, ValResult):
         return None if result.assignment is None else {"assignment": result.assignment}
     h = result.hypothesis
-    if isinstance(h, Halfspace):
+    if not isinstance(h, Ranking):
         return {"weights": h.weights, "bias": h.bias}
     is_named = isinstance(subject, Games)
     return {"ranking": [subject.players[i - 1] if is_named else i for i in h.order]}  # type: ignore[union-attr]
@@ -92,6 +110,8 @@ def _prove(
 ) -> dict[str, Any] | None:
     if bound <= 0:
         return {"method": "tree", "scale": 1, "nodes": [[]]}
+    if statement.problem == "linear":
+        return None
     work = enumeration_work(statement) if statement.has_demands else MOST_ENUMERATION + 1
     fallback = {"method": "enumeration"} if work <= MOST_ENUMERATION else None
     if work <= _QUICK_ENUMERATION:

@@ -99,14 +99,14 @@ def solve(
             return data, result, {}
         display.say("proving the bound, for the certificate")
         left = None if time_limit is None else max(0, time_limit + started - time.monotonic())
-        return data, result, _certify(certificate, subject, reading, result, left)
+        return data, result, _certify(certificate, subject, reading.as_used(data), result, left)
 
 
 def _certify(
     path: Path, subject: "Subject", reading: "Reading", result: Any, time_limit: float | None
 ) -> dict[str, Any]:
     """The fields to print. A failure is one of them, so that it cannot lose the answer."""
-    from halfspec._certificates.statement import state
+    from halfspec._certificates.inputs import state
     from halfspec._certificates.writing import certificate_text
     from halfspec.oracles import OracleError
 

@@ -1,8 +1,8 @@
-"""How a file is read for a certificate of version 1, which hashed what was read then.
+"""How a file is read for a certificate of version 1, whose hash is of that reading.
 
-Only two readings have changed for files that such a certificate can be about. In a file of games,
-a `weight` column was ignored, and a later header counted as a game unless it was the first one
-again, without a byte-order mark. In a formula, a variable 0 ended its clause.
+It differs from the ordinary one in three ways. In a file of games, a `weight` column is ignored,
+and a later header counts as a game unless it repeats the first one without a byte-order mark. In a
+formula, a variable 0 ends its clause.
 """
 
 import csv
@@ -26,33 +26,34 @@ _COUNT = re.compile(r"[0-9]{1,100}([.,]00?)?|[0-9]([.,][0-9]{1,20})?[eE]\+?[0-9]
 
 
 def read_version_1(reading: Reading, path: PathLike) -> Subject:
-    """The old reading, with a warning where today's differs."""
+    """With a warning if `val` or `erm` would read the file otherwise."""
     is_games = reading.problem == "ranking" and reading.format in ("csv", None)
     if not is_games and reading.problem not in ("cnf", "maj"):
         return reading.subject(reading.read(path))
     source = Source(path, reading.encoding)
     kind: Kind = "maj" if reading.problem == "maj" else "cnf"
-    today: Subject | InputError
+    ordinary: Subject | InputError
     try:
-        if is_games:
-            today = parse_games(source, reading.columns, reading.score, None)
-        else:
+        if not is_games:
             return parse_dimacs(source, kind)
+        ordinary = parse_games(source, reading.columns, reading.score, reading.decimal)
     except InputError as refusal:
-        today = refusal
+        ordinary = refusal
     with warnings.catch_warnings(action="ignore"):
-        then = _games(source, reading) if is_games else formula_as_written(source, kind)
-    if then is None:  # No such certificate was made for this file.
-        if isinstance(today, InputError):
-            raise today
-        return today
-    if then != today:
-        change = "reads it otherwise, by its weight column or its later headers"
-        if isinstance(today, InputError):
-            change = f"refuses it ({today})"
-        cause = "this certificate is of version 1, so the file was read as it was then"
-        source.warn(None, f"{cause}. halfspec now {change}. Solve it again for today's answer")
-    return then
+        subject = _games(source, reading) if is_games else formula_as_written(source, kind)
+    if subject is None:  # No certificate of version 1 is about this file.
+        if isinstance(ordinary, InputError):
+            raise ordinary
+        return ordinary
+    if subject != ordinary:
+        rule = "ignores a weight column, and may count a later header as a game"
+        advice = "erm reads this file otherwise, so its answer may differ: solve it again"
+        if not is_games:
+            rule = "takes a variable 0 for the end of its clause"
+        if isinstance(ordinary, InputError):
+            advice = f"{'erm' if is_games else 'val'} refuses this file ({ordinary})"
+        source.warn(None, f"the certificate is of version 1, whose reading {rule}. {advice}")
+    return subject
 
 
 def _games(source: Source, reading: Reading) -> Games | None:

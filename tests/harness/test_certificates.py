@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 import halfspec
 from halfspec import spec, strategies
 from halfspec._certificates import proofs, writing
-from halfspec._certificates.statement import Rejected, digest, state
+from halfspec._certificates.inputs import state
+from halfspec._certificates.statement import Rejected, digest
 
 STORED = Path(__file__).with_name("certificates")
 CYCLE = "winner,loser,count\nA,B,3\nB,C,2\nC,A,1\nB,A,1\n"
@@ -123,20 +124,24 @@ def places(value):
             yield from places(item)
 
 
+versions = pytest.mark.parametrize("version", [1, 2])
 stored = pytest.mark.parametrize(
     ("name", "cost"), [("formula.wcnf", 5), ("majority.cnf", 1), ("xor.svm", 1), ("season.csv", 2)]
 )
 
 
 @stored
-def test_a_certificate_of_version_1_still_checks(name, cost):
-    result = halfspec.check(STORED / name, STORED / f"{name}.version-1.json")
-    assert result == halfspec.CheckResult("optimal", cost, cost)
+@versions
+def test_a_stored_certificate_checks(name, cost, version):
+    result = halfspec.check(STORED / name, STORED / f"{name}.version-{version}.json")
+    assert (result, result.version) == (halfspec.CheckResult("optimal", cost, cost), version)
 
 
 @stored
-def test_no_alteration_passes_and_no_forgery_proves_a_falsehood(tmp_path, name, cost):
-    original = json.loads((STORED / f"{name}.version-1.json").read_text(encoding="utf-8"))
+@versions
+@pytest.mark.filterwarnings("ignore::halfspec.InputWarning")
+def test_no_alteration_passes_and_no_forgery_proves_a_falsehood(tmp_path, name, cost, version):
+    original = json.loads((STORED / f"{name}.version-{version}.json").read_text(encoding="utf-8"))
 
     def check(text):
         (tmp_path / "altered").write_text(text)
@@ -203,7 +208,7 @@ def test_a_bound_without_a_proof_is_never_called_checked(cli, write):
     assert (run.returncode, run.json["certified"], "no proof" in run.stderr) == (3, False, True)
     run = cli("check", file, "c", "--json")
     assert run.returncode == 3
-    assert run.json == {"status": "bounded", "cost": 1, "lower": 0, "reason": None}
+    assert run.json.items() >= {"status": "bounded", "cost": 1, "lower": 0, "reason": None}.items()
 
 
 def test_a_prover_that_gives_up_leaves_the_witness(tmp_path, monkeypatch):
