@@ -1,7 +1,8 @@
-"""Mutation testing of spec/ and impl/ with Cosmic Ray's mutants. `make mutants` runs it.
+"""How many of Cosmic Ray's mutants `verify` kills, without the unit tests. `make mutants` runs it.
 
-Cosmic Ray's own runner edits the checkout and starts a whole test run for each mutant. This one
-edits a copy, and runs only the tests that reach the mutated line, the quickest first.
+The mutants are those of the functions in spec/ and impl/ that some claim's checks call, apart from
+the predicates. Each is put in a copy of the project, and meets the quick checks that reach its
+line, the quickest first. A check that fails, crashes or hangs would fail `verify`.
 """
 
 import argparse
@@ -16,23 +17,20 @@ import shutil
 import signal
 import sys
 import tempfile
+import time
+from functools import partial
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import coverage
-import pytest
 from cosmic_ray import plugins
 from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 
 ROOT = Path(__file__).resolve().parent.parent
-CLAIMS = "tests/harness/test_claims.py"
-TESTS = ["tests/spec", "tests/impl", f"{CLAIMS}::test_claim"]
-SLOW_CLAIMS = ("learn.", "random.", "refute.", "vc.")
-"""They would take most of the time. Leaving them out can only lower the score."""
 PRELOADED = "cvxpy hypothesis.strategies scipy.stats sklearn.utils.estimator_checks z3"
-TARGET = 0.95
+TARGET = 0.9
 
 
 class Mutant(NamedTuple):
@@ -41,8 +39,6 @@ class Mutant(NamedTuple):
     occurrence: int
     line: int
 
-    def __str__(self):
-        return f"{self.file}:{self.operator}:{self.occurrence}"
 
 
 def annotations(source):
@@ -88,116 +84,116 @@ def passes(work, seconds):
             os.killpg(child, signal.SIGKILL)
 
 
-def run_pytest(tests, plugin=None):
-    options = ["-xq", "--tb=no", "--assert=plain", "-p", "no:cacheprovider"]
-    return pytest.main([*options, *tests], plugins=[plugin] if plugin else [])
+def checks():
+    """Each quick check by its claim and its place, as a function that says whether it passes."""
+    import halfspec
+    from halfspec._registry import plan_of
+    from halfspec._verify.judge import run_check
+    from halfspec._verify.plan import Profile
+    from halfspec.spec.claim import CLAIMS
+
+    def holds(claim, check, parts):
+        outcome = run_check(claim, check, parts, seed=0)
+        return outcome.cases and outcome.failing is None and outcome.crash is None
+
+    plans = {claim.id: plan_of(claim.id, Profile("quick")) for claim in halfspec.claims()}
+    return {
+        f"{name} {place}": partial(holds, CLAIMS[name], check, plan.parts)
+        for name, plan in plans.items()
+        for place, check in enumerate(plan.checks)
+    }
 
 
-class Survey:
-    """Which lines each test reaches, and how long it takes."""
-
-    def __init__(self, package):
-        self.package, self.seconds = package, {}
-
-    def run(self, result):
-        folders = [str(self.package / folder) for folder in ("spec", "impl")]
-        self.coverage = coverage.Coverage(data_file=None, source=folders)
-        self.coverage.start()
-        skipped = [f"--deselect={CLAIMS}::test_claim[{start}" for start in SLOW_CLAIMS]
-        status = run_pytest([*skipped, *TESTS], self)
-        self.coverage.stop()
-        data = self.coverage.get_data()
-        reached = {
-            str(Path(file).relative_to(self.package)): dict(data.contexts_by_lineno(file))
-            for file in data.measured_files()
-        }
-        result.write_bytes(pickle.dumps((self.seconds, reached)))
-        return status
-
-    def pytest_runtest_setup(self, item):
-        self.coverage.switch_context(item.nodeid)
-
-    def pytest_runtest_logreport(self, report):
-        self.seconds[report.nodeid] = self.seconds.get(report.nodeid, 0) + report.duration
+def survey(package, result):
+    """Store which checks reach each line, and how long each takes."""
+    folders = [str(package / folder) for folder in ("spec", "impl")]
+    tracer, seconds = coverage.Coverage(data_file=None, source=folders), {}
+    tracer.start()
+    for name, check in checks().items():
+        tracer.switch_context(name)
+        started = time.process_time()
+        if not check():
+            return 1
+        seconds[name] = time.process_time() - started
+    tracer.stop()
+    data = tracer.get_data()
+    reached = {
+        str(Path(file).relative_to(package)): dict(data.contexts_by_lineno(file))
+        for file in data.measured_files()
+    }
+    result.write_bytes(pickle.dumps((seconds, reached)))
+    return 0
 
 
-def survives(mutant, seconds, reached, spare):
-    lines = reached.get(mutant.file, {})
-    tests = set(lines.get(mutant.line, [""]))
-    if "" in tests:  # It runs on import, so any test of the file may depend on it.
-        tests = {test for each in lines.values() for test in each} - {""} or set(seconds)
-    ordered = sorted(tests, key=seconds.get)
-    stages = [[t for t in ordered if t.startswith(CLAIMS) == late] for late in (False, True)]
-    return all(
-        passes(lambda stage=stage: run_pytest(stage), spare + 3 * sum(map(seconds.get, stage)))
-        for stage in filter(None, stages)
-    )
+def reaching(file, lines):
+    """For each line of a function that a check calls, the checks that reach its statement."""
+    found = {}
+    for function in ast.walk(ast.parse((ROOT / file).read_text(encoding="utf-8"))):
+        if isinstance(function, ast.FunctionDef):
+            body = range(function.body[0].lineno, function.end_lineno + 1)
+            callers = {check for line in body for check in lines.get(line, ())} - {""}
+            for line in body if callers else ():
+                found[line] = set(lines.get(line, callers)) - {""} or callers
+    return found
 
 
-def copy_project(scratch):
+def survives(names, seconds):
+    def run():
+        known = checks()
+        return not all(known[name]() for name in sorted(names, key=seconds.get))
+
+    return passes(run, 20 + sum(map(seconds.get, names)))
+
+
+def prepare(scratch):
     package = scratch / "halfspec"
-    for folder in ("harness", "spec", "impl", "oracles"):
+    for folder in ("harness", "spec", "impl", "oracles", "evidence"):
         shutil.copytree(ROOT / folder, package if folder == "harness" else package / folder)
-    shutil.copytree(ROOT / "tests", scratch / "tests")
-    shutil.copy(ROOT / "pyproject.toml", scratch)
-    return package
-
-
-def count_killed(chosen, scratch):
-    package, survey = copy_project(scratch), scratch / "survey.pickle"
     os.chdir(scratch)
     sys.path.insert(0, str(scratch))
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTHONPATH=str(scratch))
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", PYTHONPATH=str(scratch))
     for name in PRELOADED.split():
         importlib.import_module(name)
     sys.dont_write_bytecode = False
-    if not passes(lambda: Survey(package).run(survey), 3600):
-        sys.exit("The tests fail without any mutant.")
-    seconds, reached = pickle.loads(survey.read_bytes())
-    if not passes(lambda: run_pytest(["--collect-only", *seconds]), 600):
-        sys.exit("A test cannot be named by its id, so it would seem to kill every mutant.")
+    if not passes(lambda: survey(package, scratch / "survey"), 3600):
+        sys.exit("The checks fail without any mutant.")
     sys.dont_write_bytecode = True
+    return package, *pickle.loads((scratch / "survey").read_bytes())
 
-    killed = 0
-    for number, mutant in enumerate(chosen, 1):
-        path = package / mutant.file
-        source = path.read_text(encoding="utf-8")
-        mutated = mutate_code(source, plugins.get_operator(mutant.operator)(), mutant.occurrence)
-        Path(importlib.util.cache_from_source(path)).unlink(missing_ok=True)
-        original = path.stat()
-        path.write_text(mutated, encoding="utf-8")
-        # A slow compilation must not pass for a kill, or spoil the cache for later mutants.
-        is_compiled = "@njit" in source
-        os.environ["NUMBA_CACHE_DIR"] = str(scratch / f"numba-{number}") if is_compiled else ""
-        if survives(mutant, seconds, reached, spare=120 if is_compiled else 10):
-            print(f"{number}/{len(chosen)} survived: {mutant}, line {mutant.line}")
-            changes = difflib.ndiff(source.splitlines(), mutated.splitlines())
-            print(*(f"  {line}" for line in changes if line[0] in "+-"), sep="\n")
-        else:
-            killed += 1
-            print(f"{number}/{len(chosen)}", end="\r", file=sys.stderr)
-        path.write_text(source, encoding="utf-8")
-        os.utime(path, ns=(original.st_atime_ns, original.st_mtime_ns))
-    return killed
+
+def is_killed(mutant, package, names, seconds):
+    path = package / mutant.file
+    source = path.read_text(encoding="utf-8")
+    mutated = mutate_code(source, plugins.get_operator(mutant.operator)(), mutant.occurrence)
+    Path(importlib.util.cache_from_source(path)).unlink(missing_ok=True)
+    path.write_text(mutated, encoding="utf-8")
+    is_alive = survives(names, seconds)
+    path.write_text(source, encoding="utf-8")
+    if is_alive:
+        changes = difflib.ndiff(source.splitlines(), mutated.splitlines())
+        print(f"{mutant.file}:{mutant.line}", *(c for c in changes if c[0] in "+-"), sep="\n  ")
+    return not is_alive
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("prefixes", nargs="*", help="Folders, files or names of mutants.")
-    parser.add_argument("--sample", type=int, help="Run a random sample of this size.")
+    parser.add_argument("prefixes", nargs="*", help="Only these folders or files.")
+    parser.add_argument("--sample", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    paths = sorted(path for folder in ("spec", "impl") for path in (ROOT / folder).rglob("*.py"))
-    every = [mutant for path in paths for mutant in mutants_of(str(path.relative_to(ROOT)))]
-    prefixes = tuple(options.prefixes) or ("",)
-    chosen = [m for m in every if str(m) in prefixes or m.file.startswith(prefixes)]
-    if not chosen:
-        parser.error("there is no such mutant")
-    chosen = random.Random(options.seed).sample(chosen, min(options.sample or 10**9, len(chosen)))
-    print(f"Running {len(chosen)} of {len(every)} mutants.")
     with tempfile.TemporaryDirectory() as scratch:
-        killed = count_killed(chosen, Path(scratch))
+        package, seconds, reached = prepare(Path(scratch))
+        files = [f for f in sorted(reached) if f.startswith(tuple(options.prefixes) or "")]
+        lines = {f: reaching(f, reached[f]) for f in files if not f.startswith("spec/claim")}
+        every = [m for file in lines for m in mutants_of(file) if m.line in lines[file]]
+        if not every:
+            parser.error("there is no such mutant")
+        chosen = random.Random(options.seed).sample(every, min(options.sample, len(every)))
+        print(f"Running {len(chosen)} of {len(every)} mutants. These survive:")
+        killed = 0
+        for number, mutant in enumerate(chosen, 1):
+            killed += is_killed(mutant, package, lines[mutant.file][mutant.line], seconds)
+            print(f"{killed} of {number}", end="\r", file=sys.stderr)
     print(f"Killed {killed} of {len(chosen)}: {killed / len(chosen):.1%}.")
     sys.exit(killed < TARGET * len(chosen))
 

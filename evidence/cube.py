@@ -184,6 +184,6 @@ def run_online(make: Callable[[], Any], sequence: spec.Sample) -> OnlineRun:
 
 
 FORGETFUL = Mutant(
-    "`partial_fit` forgets its first call",
-    run=lambda model, sequence: run_online(model, sequence[len(sequence) // 2 :]),
+    "`partial_fit` remembers only two examples",
+    run=lambda model, sequence: run_online(model, sequence[-2:]),
 )

@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from halfspec._gate.testing import assert_learns as assert_learns
     from halfspec._gate.testing import gate_tests as gate_tests
     from halfspec._gate.vectors import write_vectors as write_vectors
+    from halfspec._ranking import RankResult as RankResult
+    from halfspec._ranking import rank as rank
     from halfspec._refute import LearnerError as LearnerError
     from halfspec._refute import Refutation as Refutation
     from halfspec._refute import refute as refute
@@ -102,6 +104,8 @@ _HOMES = {
     "gate_tests": "_gate.testing",
     "html_report": "_reports.pages",
     "learner": "_adapters.built_in",
+    "rank": "_ranking",
+    "RankResult": "_ranking",
     "race": "_tradeoff.race",
     "read_data": "_formats.given",
     "read_dimacs": "_formats.dimacs",

@@ -22,6 +22,8 @@ def minimize(
 ) -> None:
     """Falsify the least weight. `decode` makes a witness from the values of Z3's variables."""
     solver = z3.SimpleSolver(ctx=context)
+    # A limit that the caller set for their own use of Z3 would end a check just as Ctrl-C does.
+    solver.set(timeout=2**32 - 1, rlimit=0)
     solver.add(*hard)
 
     def named(condition: z3.BoolRef) -> z3.BoolRef:

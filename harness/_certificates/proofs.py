@@ -1,10 +1,12 @@
-"""The two proofs that every witness fails items of at least some weight. Only integers are used."""
+"""The proofs that every witness fails items of at least some weight. Only integers are used."""
 
 from collections import Counter
 from collections.abc import Sequence
 from itertools import product, zip_longest
 from typing import Any
 
+from halfspec._certificates.boxes import verify_boxes
+from halfspec._certificates.propagation import is_refutation, propagates_to_conflict
 from halfspec._certificates.statement import Statement, require, whole
 
 MOST_ENUMERATION = 2**40
@@ -19,9 +21,10 @@ def verify(statement: Statement, proof: Any, bound: int) -> None:
     if proof["method"] == "enumeration" and statement.has_demands:
         require(enumeration_work(statement) <= MOST_ENUMERATION, "it is too large to enumerate")
         _verify_by_enumeration(statement, bound)
+    elif proof["method"] == "boxes" and statement.problem == "linear":
+        verify_boxes(statement, proof["lemmas"], bound)
     else:
-        is_tree = proof["method"] == "tree" and statement.problem != "linear"
-        require(is_tree, "the method of proof is unknown")
+        require(proof["method"] == "tree", "the method of proof is unknown")
         _verify_tree(statement, proof["nodes"], whole(proof["scale"]), bound)
 
 
@@ -56,17 +59,18 @@ def _packed_weight(statement: Statement, leaf: list[Any], assumed: set[int], sca
     """Each core has an item that fails, and no item that can fail pays more than its weight."""
     paid: Counter[int] = Counter()
     total = 0
-    for amount, members, *multipliers in leaf:
+    for amount, members, *reason in leaf:
         amount, members = whole(amount), list(map(whole, members))
         require(amount >= 0, "a core has a negative amount")
         require(all(1 <= j <= len(statement.items) for j in members), "a core names no such item")
         core = [statement.items[j - 1] for j in members]
-        if statement.has_demands:
-            holds = _propagates_to_conflict(core, assumed)
+        if not statement.has_demands:
+            is_given_up = any(-j in assumed for j in members)
+            holds = is_given_up or _cancels(statement.problem, core, list(map(whole, *reason)))
+        elif reason:
+            holds = is_refutation(core, [tuple(map(whole, clause)) for clause in reason[0]])
         else:
-            holds = any(-j in assumed for j in members) or _cancels(
-                core, list(map(whole, *multipliers)), statement.problem == "halfspace"
-            )
+            holds = propagates_to_conflict(core, assumed)
         require(holds, "a core is not contradictory")
         total += amount
         for j in members:
@@ -77,19 +81,7 @@ def _packed_weight(statement: Statement, leaf: list[Any], assumed: set[int], sca
     return total
 
 
-def _propagates_to_conflict(demands: list[tuple[tuple[int, ...], int]], assumed: set[int]) -> bool:
-    """In order, each demand that has no literal to spare makes its literals true."""
-    implied: set[int] = set()
-    for literals, needed in demands:
-        possible = [i for i in literals if -i not in assumed and -i not in implied]
-        if len(possible) < needed:
-            return True
-        if len(possible) == needed:
-            implied.update(possible)
-    return False
-
-
-def _cancels(examples: list[tuple[tuple[int, ...], int]], times: list[int], has_bias: bool) -> bool:
+def _cancels(problem: str, examples: list[tuple[tuple[int, ...], int]], times: list[int]) -> bool:
     """Whether Σ t·y·(x, 1) = 0 with each t > 0, or Σ t·y·x = 0 for a ranking.
 
     A hypothesis that got them all right would make each term's product with it at least 0, and
@@ -97,7 +89,10 @@ def _cancels(examples: list[tuple[tuple[int, ...], int]], times: list[int], has_
     """
     sums: Counter[int] = Counter()
     for (x, y), t in zip(examples, times, strict=True):
-        sums[0] += t * y * has_bias
+        if problem == "linear":
+            sums.update({i: t * entry for i, entry in enumerate(x)})
+            continue
+        sums[0] += t * y * (problem == "halfspace")
         for i in x:
             sums[abs(i)] += t * y if i > 0 else -t * y
     return min(times, default=0) > 0 and not any(sums.values())

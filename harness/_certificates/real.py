@@ -11,6 +11,9 @@ from halfspec.spec.arithmetic import Rational
 from halfspec.spec.linear import RealHalfspace, RealHalfspaces, RealSample
 
 
+_MOST_ENTRIES = 10**7
+
+
 def state_real(hypotheses: RealHalfspaces, examples: Any) -> Statement:
     sample = _as_sample(examples)
     given = [1] * len(sample) if sample.weights is None else sample.weights
@@ -35,9 +38,26 @@ def state_real(hypotheses: RealHalfspaces, examples: Any) -> Statement:
         return sample.mistakes(h) if h in hypotheses else None
 
     content = [(x, y, str(Fraction(w, unit))) for (x, y), w in sorted(weights.items()) if w]
+    leads = weights - Counter({(x, -y): weight for (x, y), weight in weights.items()})
+    places = {i: place for place, (i, _) in enumerate(denominators)}
+    # Any lower bound for some of the examples holds for all, and that for none is 0.
+    kept = sorted(leads) if len(leads) * len(places) <= _MOST_ENTRIES else []
     return Statement(
-        "linear", digest(["linear", hypotheses.n, denominators, content]), [], [], cost, unit=unit
+        "linear",
+        digest(["linear", hypotheses.n, denominators, content]),
+        [(_row(x, y, places), 1) for x, y in kept],
+        [leads[example] for example in kept],
+        cost,
+        unavoidable=(weights.total() - leads.total()) // 2,
+        unit=unit,
     )
+
+
+def _row(x: tuple[int, ...], y: int, places: Mapping[int, int]) -> tuple[int, ...]:
+    row = [0] * len(places) + [y]
+    for i, numerator in zip(x[::2], x[1::2], strict=True):
+        row[places[i]] = y * numerator
+    return tuple(row)
 
 
 def _as_sample(examples: Any) -> RealSample:

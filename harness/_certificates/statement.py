@@ -1,7 +1,8 @@
 """What a certificate is about: a list of weighted items, of which a witness fails some.
 
 For a formula or binary weights, an item is a demand: some signed variables, and how many of them
-must be true. For real weights or rankings, it is an example.
+must be true. For real weights or rankings, it is an example. For a sample of real numbers, it is
+the row y·(x, 1) in whole numbers.
 """
 
 import hashlib

@@ -13,7 +13,7 @@ from halfspec._formats.output import write_whole
 from halfspec._formats.reading import Reading, Subject
 from halfspec._formats.source import PathLike
 from halfspec.oracles import ErmResult, ValResult
-from halfspec.oracles._provers import Goal, find_tree
+from halfspec.oracles._provers import Goal, find_proof
 from halfspec.spec.hypotheses import Halfspace, Ranking
 
 _QUICK_ENUMERATION = 2**34
@@ -110,7 +110,7 @@ def _prove(
 ) -> dict[str, Any] | None:
     if bound <= 0:
         return {"method": "tree", "scale": 1, "nodes": [[]]}
-    if statement.problem == "linear":
+    if not statement.items:
         return None
     work = enumeration_work(statement) if statement.has_demands else MOST_ENUMERATION + 1
     fallback = {"method": "enumeration"} if work <= MOST_ENUMERATION else None
@@ -118,5 +118,5 @@ def _prove(
         return fallback
     # A tree is quicker to check, so it gets a short try even where enumeration would do.
     goal = Goal(statement.problem, statement.items, statement.weights, bound, bool(fallback))
-    tree = find_tree(goal, time_limit, stop_on_interrupt)
-    return fallback if tree is None else {"method": "tree", **to_json(tree)}
+    proof = find_proof(goal, time_limit, stop_on_interrupt)
+    return fallback if proof is None else dict(to_json(proof))

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+import click
+
 from halfspec._cli.common import class_option, exit_codes
 from halfspec._cli.reading_options import reading_flags
 from halfspec._cli.solve import finish, oracle_command, solve
@@ -9,11 +11,18 @@ from halfspec._cli.solve import finish, oracle_command, solve
 if TYPE_CHECKING:
     from halfspec._formats.dataset import Dataset
     from halfspec._formats.games import Games
-    from halfspec.spec.hypotheses import Halfspace, Ranking
+    from halfspec.spec.hypotheses import Halfspace
+    from halfspec._ranking import RankResult
 
 
 @oracle_command(
-    "z3, cores (halfspace), polynomial or enumeration (binary), subsets or cuts (ranking)"
+    "z3, boxes or cores (halfspace), polynomial, semidefinite or enumeration (binary), "
+    "subsets or cuts (ranking)"
+)
+@click.option(
+    "--places",
+    is_flag=True,
+    help="For a ranking, take the time to find each player's range over all the best ones.",
 )
 @class_option("class_name")
 @reading_flags
@@ -25,10 +34,12 @@ def erm(file: str, class_name: str, reading: dict[str, Any], as_json: bool, **op
     """
     from halfspec._formats.reading import Reading
 
+    if class_name != "ranking" and options.pop("places"):
+        raise click.UsageError("--places is for --class ranking")
     with exit_codes(file):
         data, result, extras = solve(file, Reading.of(class_name, **reading), **options)
     if class_name == "ranking":
-        witness = _ranking(result.hypothesis, data)
+        witness = _ranking(result, data, as_json, options["places"])
     elif as_json:
         witness = {**vars(result.hypothesis), **data.description()}
     else:
@@ -37,8 +48,26 @@ def erm(file: str, class_name: str, reading: dict[str, Any], as_json: bool, **op
     finish({**bounds, **witness, "engine": result.engine, **extras}, as_json)
 
 
-def _ranking(h: "Ranking", games: "Games") -> dict[str, Any]:
-    return {"ranking": [games.players[i - 1] for i in h.order], "note": games.note}
+def _ranking(result: "RankResult", games: "Games", as_json: bool, asked: bool) -> dict[str, Any]:
+    if as_json:
+        places = {"places": result.places} if asked else {}
+        return {"ranking": result.ranking, "unique": result.unique, **places, "note": games.note}
+    lines = []
+    for place, player in enumerate(result.ranking, 1):
+        best, worst = result.places[player] if result.places else (place, place)
+        name = player if player.isprintable() else repr(player)
+        lines.append(f"{place}. {name}" + (f" (from {best} to {worst})" if best < worst else ""))
+    unique = {
+        True: "yes",
+        False: "no (other rankings are as good, and --places gives each player's range)",
+        None: "unknown (it could not be settled in time)",
+    }[result.unique]
+    return {
+        "ranking": "\n".join(lines),
+        "unique": "no" if asked and result.unique is False else unique,
+        "places": "unknown (the search was stopped)" if asked and not result.places else None,
+        "note": games.note,
+    }
 
 
 def _halfspace_in_words(h: "Halfspace", data: "Dataset") -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """What `halfspec val` and `halfspec erm` share."""
 
 import math
+import signal
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -49,7 +51,7 @@ def oracle_command(engines: str) -> Callable[[Callable[..., None]], click.Comman
                 type=float,
                 callback=_check_seconds,
                 metavar="SECONDS",
-                help="Stop the search then, print both bounds, and exit with 3. So does Ctrl-C.",
+                help="Stop the search then, print both bounds, and exit with 3. So do Ctrl-C and SIGTERM.",
             ),
             click.option(
                 "--engine",
@@ -74,13 +76,13 @@ def solve(
 ) -> tuple[Any, Any, dict[str, Any]]:
     """The file's content, the oracle's result, and further fields to print."""
     from halfspec import oracles
-    from halfspec._formats.reading import as_sample
     from halfspec.spec.formulas import Formula
 
     if certificate:
         check_writable(certificate)
         if certificate.exists() and Path(file).exists() and certificate.samefile(file):
             raise BadInput(f"{certificate}: it is the input, and writing to it would lose that")
+    _stop_gently_on_sigterm()
     data = reading.read(file)
     subject = reading.subject(data)
     started = time.monotonic()
@@ -90,16 +92,27 @@ def solve(
             "stop_on_interrupt": True,
             "on_progress": display.show,
         }
-        result: oracles.ValResult | oracles.ErmResult = (
-            oracles.val(subject, **options)
-            if isinstance(subject, Formula)
-            else oracles.erm(*as_sample(subject), **options)
-        )
+        result: oracles.ValResult | oracles.ErmResult
+        if isinstance(subject, Formula):
+            result = oracles.val(subject, **options)
+        elif isinstance(subject, tuple):
+            result = oracles.erm(*subject, **options)
+        else:
+            from halfspec._ranking import rank
+
+            result = rank(subject, **options)
         if not certificate:
             return data, result, {}
         display.say("proving the bound, for the certificate")
         left = None if time_limit is None else max(0, time_limit + started - time.monotonic())
         return data, result, _certify(certificate, subject, reading.as_used(data), result, left)
+
+
+def _stop_gently_on_sigterm() -> None:
+    """Until the command ends, SIGTERM does what Ctrl-C does."""
+    if threading.current_thread() is threading.main_thread():
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, before))
 
 
 def _certify(
@@ -154,7 +167,4 @@ def _in_words(name: str, value: Any) -> str:
             return "yes" if value else "no (no proof of the lower bound was written)"
         case "index_base":
             return f"{value} (the first weight is for the file's index {value})"
-        case "ranking":
-            names = (player if player.isprintable() else repr(player) for player in value)
-            return f"\n{'':<12}".join(f"{place}. {player}" for place, player in enumerate(names, 1))
     return str(value).replace("\n", f"\n{'':<12}")

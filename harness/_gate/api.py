@@ -62,7 +62,13 @@ def gate(
         assert baseline is not None
         proctor.baseline.save(baseline)
     return Gate(
-        subject.name, tuple(subject.ops), options.seed, tuple(outcomes), is_complete, is_saved
+        subject.name,
+        tuple(subject.ops),
+        options.seed,
+        tuple(outcomes),
+        is_complete,
+        is_saved,
+        subject.remarks,
     )
 
 

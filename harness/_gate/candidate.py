@@ -1,6 +1,7 @@
 """The implementation under test, in a worker, and started again whenever it breaks down."""
 
 import sys
+from collections import Counter
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -30,6 +31,8 @@ class Candidate:
             implementation = _hosted(Path(implementation))
         self.command, self.name, self.options = implementation, implementation.name, options
         self.ops: list[str] = []
+        self.remarks: Counter[str] = Counter()
+        """Where a MaxSAT solver strayed from the rules, and how often."""
         self._output = ""
         self._cleanup = ExitStack()
 
@@ -45,6 +48,8 @@ class Candidate:
 
     def ask(self, request: Json) -> Json:
         reply, self._output = self._runner.call(_Resident.ask, request)
+        if isinstance(self.command, MaxSat):
+            self.remarks.update(reply.pop("remarks", ()))
         if has(reply, "unsupported"):
             raise Unsupported(str(reply["unsupported"])[:200])
         try:

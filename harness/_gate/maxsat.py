@@ -20,8 +20,7 @@ from halfspec.spec.formulas import Formula
 
 DIALECTS = ("classic", "2022")
 _ORDINARY_EXITS = (0, 10, 20, 30, 40)
-_MOST_WEIGHT = 2**63 - 2
-"""In all, so that the top weight is below 2⁶³, as the Evaluation requires."""
+_EXITS = {"OPTIMUM FOUND": 30, "UNSATISFIABLE": 20, "SATISFIABLE": 10}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 
 
@@ -49,8 +48,12 @@ class Solver:
         phi = formula(fields)
         if phi.kind != "cnf":
             return {"unsupported": "WCNF has no majority clauses"}
-        if sum(phi.weights) > _MOST_WEIGHT:
-            return {"unsupported": "WCNF keeps the sum of the weights below 2^63 - 1"}
+        # The classic dialect needs room for its top weight.
+        bits = 64 if self._target.wcnf == "2022" else 63
+        if sum(phi.weights) >= 2**bits - 1:
+            return {"unsupported": f"WCNF keeps the sum of the weights below 2^{bits} - 1"}
+        if max(phi.weights, default=0) >= 2**63:
+            return {"unsupported": "WCNF keeps each weight below 2^63"}
         self._file.write_text(wcnf(phi, self._target.wcnf), encoding="ascii")
         arguments = [fill(word, {"file": self._file}) for word in self._target.arguments]
         with stage(op):
@@ -64,7 +67,8 @@ class Solver:
         try:
             if solver.returncode not in _ORDINARY_EXITS:
                 raise ended(op, solver.returncode)
-            return read_answer(op, output, phi)
+            reply = read_answer(op, output, phi)
+            return {**reply, "remarks": _remarks(output, reply, solver.returncode)}
         except Fault:
             # Some solvers say what went wrong on standard output.
             print(*output[-500:].splitlines(), sep="\n", file=sys.stderr)
@@ -84,13 +88,11 @@ def wcnf(phi: Formula, dialect: str) -> str:
 
 def read_answer(op: str, output: str, phi: Formula) -> Json:
     """The last status, cost and model. Other lines are taken for comments."""
-    status = None
+    status = _status(output)
     reply: Json = {}
     models: list[list[list[str]]] = [[]]
     for kind, *words in filter(None, map(str.split, output.splitlines())):
-        if kind == "s":
-            status = " ".join(words).upper()
-        elif kind == "o":
+        if kind == "o":
             reply["cost"] = to_json(_integer(op, words[0] if words else ""))
             models.append([])
         elif kind == "v":
@@ -101,7 +103,7 @@ def read_answer(op: str, output: str, phi: Formula) -> Json:
         found = 'no "s" line' if status is None else f"the status {quoted(status)}"
         raise violation(op, f"it printed {found}")
     if printed := [model for model in models if model]:
-        reply["assignment"] = [i for i in _literals(op, printed[-1]) if abs(i) <= phi.n]
+        reply["assignment"] = [i for i in _literals(op, printed[-1], phi.n) if abs(i) <= phi.n]
         if "cost" not in reply:
             true = set(reply["assignment"])
             soft = zip(phi.clauses, phi.weights, strict=True)
@@ -111,11 +113,26 @@ def read_answer(op: str, output: str, phi: Formula) -> Json:
     return reply
 
 
-def _literals(op: str, lines: list[list[str]]) -> list[int]:
-    """A model is a string of bits, or literals that may end in 0."""
+def _status(output: str) -> str | None:
+    lines = (words for words in map(str.split, reversed(output.splitlines())) if words[:1] == ["s"])
+    return next((" ".join(words[1:]).upper() for words in lines), None)
+
+
+def _remarks(output: str, reply: Json, exit_code: int) -> list[str]:
+    """What the rules ask for, but the verdict does not rest on."""
+    remarks, status = [], str(_status(output))
+    if "cost" in reply and "assignment" not in reply:
+        remarks.append('it printed no "v" line, so no model was checked')
+    if exit_code != _EXITS[status]:
+        remarks.append(f"it exited with {exit_code} after {status}, which calls for {_EXITS[status]}")
+    return remarks
+
+
+def _literals(op: str, lines: list[list[str]], n: int) -> list[int]:
+    """A model is bits, which may have spaces between them, or literals that may end in 0."""
     words = [word for line in lines for word in line]
-    is_bits = all(len(line) <= 1 for line in lines) and not "".join(words).strip("01")
-    if is_bits:
+    is_one_literal = n == 1 and words == ["1", "0"]
+    if not "".join(words).strip("01") and not is_one_literal:
         return [v if bit == "1" else -v for v, bit in enumerate("".join(words), 1)]
     literals = [_integer(op, word) for word in words]
     return literals[:-1] if literals[-1:] == [0] else literals

@@ -1,7 +1,8 @@
 """What `gate` returns."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from collections.abc import Mapping
 from typing import Literal
 
 from halfspec._core.junit import JunitCase
@@ -27,6 +28,8 @@ class Gate(Report):
     outcomes: tuple[CaseResult, ...]
     is_complete: bool
     baseline_updated: bool
+    remarks: Mapping[str, int] = field(default_factory=dict)
+    """Where a MaxSAT solver strayed from the Evaluation's rules, and how often."""
 
     @property
     def verdict(self) -> Literal["passed", "failed", "inconclusive"]:
@@ -62,6 +65,7 @@ class Gate(Report):
             "known_failures": known,
             "unsupported": reasons([o for o in self._with("unsupported") if o.case.op in ran]),
             "skipped": reasons(self._with("skipped")),
+            "remarks": [{"remark": text, "runs": runs} for text, runs in self.remarks.items()],
             "complete": self.is_complete,
             "baseline_updated": self.baseline_updated,
         }

@@ -69,6 +69,8 @@ def _notes(run: Json) -> Iterator[str]:
         for op, group in groupby(counts, lambda key: key[0]):
             for key in list(group)[:_SHOWN_REASONS]:
                 yield printable(f"{name.capitalize()}, {counts[key]} of {op}: {key[1]}")
+    for note in run.get("remarks", ()):
+        yield f"Note, in {note['runs']:,} of its runs: {note['remark']}"
     if run["skipped_ops"] and run["complete"]:
         yield f"Not offered: {', '.join(run['skipped_ops'])}"
     if run["unknown_ops"]:

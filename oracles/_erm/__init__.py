@@ -33,6 +33,7 @@ ENGINES: dict[type, dict[str, Engine]] = {
         "z3": Engine("_erm.by_z3", "solve_binary"),
         "enumeration": Engine("_erm.by_enumeration", limit=36),
         "polynomial": Engine("_erm.by_polynomial", limit=63, is_parallel=True),
+        "semidefinite": Engine("_erm.by_polynomial", "solve_relaxed", 1000, is_parallel=True),
     },
     Rankings: {
         "z3": Engine("_erm.by_z3", "solve_ranking"),
@@ -143,6 +144,9 @@ def _best_engine(hypotheses: HypothesisClass, problem: Problem) -> str:
     if isinstance(hypotheses, BinaryHalfspaces):
         if n <= 20 or (n <= 25 and m > n):
             return "enumeration"
+        is_quadratic = all(len(x) <= 2 for x, _ in problem.examples)
+        if is_quadratic and n > 35 and m > 3 * n and engines["semidefinite"].takes(n):
+            return "semidefinite"
         is_cubic = all(len(x) <= 3 for x, _ in problem.examples)
         if m > n and is_cubic and engines["polynomial"].takes(n):
             return "polynomial"

@@ -12,6 +12,7 @@ from halfspec.oracles._arrays import Array
 from halfspec.oracles._cube.branching import minimize
 from halfspec.oracles._cube.cubic import CORNERS, Cubic, shift_to_fit
 from halfspec.oracles._cube.dense import DenseTree
+from halfspec.oracles._cube.semidefinite import HEADROOM, SemidefiniteTree
 from halfspec.oracles._cube.split import Goal
 from halfspec.oracles._engine import Event, Found, Report
 from halfspec.oracles._erm.problem import Problem
@@ -30,12 +31,21 @@ class _Mistakes:
 
 
 def solve(problem: Problem, report: Report, jobs: int | None) -> None:
+    _solve(problem, report, jobs, is_relaxed=False)
+
+
+def solve_relaxed(problem: Problem, report: Report, jobs: int | None) -> None:
+    """With semidefinite bounds, which suit points of two nonzeros."""
+    _solve(problem, report, jobs, is_relaxed=True)
+
+
+def _solve(problem: Problem, report: Report, jobs: int | None, is_relaxed: bool) -> None:
     is_positive = np.array([y > 0 for _, y in problem.examples], dtype=bool)
     mistakes = _Mistakes(
         matrix(problem.n, problem.examples), is_positive, np.array(problem.weights, dtype=object)
     )
     total = sum(problem.weights)
-    shift = shift_to_fit(total)
+    shift = shift_to_fit(total * HEADROOM if is_relaxed else total)
 
     is_short = np.array([len(x) <= 3 for x, _ in problem.examples], dtype=bool)
     padded = [(*x, 0, 0, 0)[:3] for x, _ in problem.examples]
@@ -49,6 +59,8 @@ def solve(problem: Problem, report: Report, jobs: int | None) -> None:
             event = Found(([1 if i in event.witness else -1 for i in range(1, problem.n + 1)], 0))
         report(event)
 
-    goal = Goal(DenseTree.of(cubic), shift, mistakes)
+    is_exact = shift == 0 and bool(is_short.all())
+    tree = SemidefiniteTree.of(cubic, cubic, is_exact) if is_relaxed else DenseTree.of(cubic)
+    goal = Goal(tree, shift, mistakes)
     for _ in minimize(goal, cubic, total + 1, report_weights, jobs):
         pass

@@ -24,6 +24,7 @@ Packing: TypeAlias = list[tuple[int, Core]]
 
 SCALE = 2**20
 SLACK = 1e-4
+_WIDEST_RANGE = 10**7
 
 
 class Geometry(Protocol):
@@ -114,7 +115,8 @@ class Search:
         is_root = node is self.root
         room = np.minimum(self._weights, self._best)
         room[list(node.wrong)] = 0
-        unit = max(room.max(), 1)
+        # The lightest costs must stay above the program's tolerances, and the heaviest in reach.
+        unit = max(min(room[room > 0], default=1), room.max() // _WIDEST_RANGE)
         self._pool.start(node, (room / unit).astype(float))
         room *= SCALE
         room[list(node.right)] = self._best * SCALE
@@ -155,7 +157,7 @@ class Search:
 
     def _has_stalled(self, history: list[int], is_root: bool) -> bool:
         """Whether the last rounds closed too little of the gap. The root gets more patience."""
-        rounds, share = (4, 50) if is_root else (1, 5)
+        rounds, share = (getattr(self._geometry, "patience", 4), 50) if is_root else (1, 5)
         if len(history) <= rounds:
             return False
         gap = (self._best - 1) * SCALE - history[-1]

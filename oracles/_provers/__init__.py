@@ -1,4 +1,4 @@
-"""Proofs of lower bounds, as the trees that a certificate holds. The checker trusts none."""
+"""Proofs of lower bounds, as a certificate holds them. The checker trusts none."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,33 +16,31 @@ class Goal:
 
     problem: str
     items: Sequence[tuple[tuple[int, ...], int]]
-    """Examples for "halfspace" and "ranking". Otherwise literals, and how many must be true."""
+    """Examples, rows for "linear", or else literals and how many of them must be true."""
     weights: Sequence[int]
     bound: int
     is_brief: bool = False
     """Whether to give up early."""
 
 
-@dataclass(frozen=True)
-class Tree:
-    scale: int
-    nodes: list[Any]
+_PROVERS = {"halfspace": "for_examples", "ranking": "for_examples", "linear": "for_rows"}
 
 
-def find_tree(goal: Goal, time_limit: float | None, stop_on_interrupt: bool) -> Tree | None:
+def find_proof(
+    goal: Goal, time_limit: float | None, stop_on_interrupt: bool
+) -> dict[str, Any] | None:
     """None if the prover gives up, or is stopped."""
-    is_linear = goal.problem in ("halfspace", "ranking")
-    prover = Engine("_provers.for_examples" if is_linear else "_provers.for_demands", "prove")
+    prover = Engine(f"_provers.{_PROVERS.get(goal.problem, 'for_demands')}", "prove")
     cutoff = Cutoff(time_limit, stop_on_interrupt)
-    trees = []
+    proofs = []
 
     def keep(event: Event) -> None:
         assert isinstance(event, Found)
-        trees.append(event.witness)
+        proofs.append(event.witness)
 
     if cutoff.is_possible:
         with suppress(*[KeyboardInterrupt] * stop_on_interrupt):
             run_in_worker([prover], goal, keep, cutoff.deadline)
     else:
         prover(goal, keep)
-    return trees[0] if trees else None
+    return proofs[0] if proofs else None

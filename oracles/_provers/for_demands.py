@@ -8,7 +8,7 @@ from typing import Any
 
 from halfspec.oracles._engine import Found, Report
 from halfspec.oracles._errors import OracleError
-from halfspec.oracles._provers import Goal, Tree
+from halfspec.oracles._provers import Goal, by_learning
 
 _MOST_WORK, _BRIEF_WORK = 2 * 10**8, 3 * 10**6
 """In visits to a demand."""
@@ -16,6 +16,9 @@ _MOST_MEMBERS = 5 * 10**6
 
 
 def prove(goal: Goal, report: Report) -> None:
+    if cores := by_learning.leaf(goal):
+        report(Found({"method": "tree", "scale": 1, "nodes": [cores]}))
+        return
     search = _Search(goal)
     budget = _BRIEF_WORK if goal.is_brief else _MOST_WORK
     nodes: list[Any] = []
@@ -34,7 +37,7 @@ def prove(goal: Goal, report: Report) -> None:
             while path and path[-1] < 0:
                 search.retract(path.pop())
             if not path:
-                report(Found(Tree(1, nodes)))
+                report(Found({"method": "tree", "scale": 1, "nodes": nodes}))
                 return
             search.retract(path[-1])
             fact = -path.pop()

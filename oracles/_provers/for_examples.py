@@ -8,7 +8,7 @@ from halfspec.oracles._erm.by_cuts import Orders
 from halfspec.oracles._erm.hitting import SCALE, Geometry, Search
 from halfspec.oracles._erm.problem import games, simplify
 from halfspec.oracles._errors import OracleError
-from halfspec.oracles._provers import Goal, Tree
+from halfspec.oracles._provers import Goal
 
 _MOST_NODES = 1000
 _MOST_COORDINATES = 500
@@ -23,9 +23,15 @@ def prove(goal: Goal, report: Report) -> None:
         Orders(problem.n, games(problem)) if goal.problem == "ranking" else Halfspaces(problem)
     )
     search = Search(problem.weights, geometry, lambda event: None)
+    if tree := written_out(search, goal.bound):
+        report(Found(tree))
+
+
+def written_out(search: Search, bound: int) -> dict[str, Any] | None:
+    """Run the search, unless it takes too long."""
     for count, _ in enumerate(search.nodes()):
         if count >= _MOST_NODES:
-            return
+            return None
 
     nodes: list[Any] = []
     waiting = [search.root]
@@ -35,10 +41,10 @@ def prove(goal: Goal, report: Report) -> None:
             j, right, wrong = node.split
             nodes.append(j + 1)
             waiting += [wrong, right]
-        elif node.lower < goal.bound:
+        elif node.lower < bound:
             raise OracleError("the prover found a witness that beats the lower bound")
         else:
             nodes.append(
                 [[a, [j + 1 for j, _ in core], [t for _, t in core]] for a, core in node.packing]
             )
-    report(Found(Tree(SCALE, nodes)))
+    return {"method": "tree", "scale": SCALE, "nodes": nodes}

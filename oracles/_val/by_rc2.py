@@ -11,6 +11,8 @@ from pysat.solvers import Glucose3
 from halfspec.oracles._engine import AtLeast, Found, Infeasible, Report
 from halfspec.spec.formulas import Clause, Formula, Kind
 
+_MOST_CONFLICTS = 20_000
+
 
 def disjunctions(clause: Clause, kind: Kind) -> list[list[int]]:
     """The clause in CNF. A majority holds when each pair of its literals has a true one."""
@@ -54,13 +56,15 @@ def solve(
 
         def _call_oracle(self, *arguments: object, **keywords: object) -> object:
             while True:
+                counts = self.oracle.accum_stats()
                 if pause:
-                    counts = self.oracle.accum_stats()
                     self.calls += 1
                     work = 100 * counts["propagations"] + self.calls * 50 * (500 + len(self.sels))
                     pause(Effort(self.cores, counts["conflicts"], work))
-                    if not self.is_shrinking:
-                        self.oracle.conf_budget(200 + counts["conflicts"] // 8)
+                if not self.is_shrinking:
+                    # Python notices Ctrl-C only between calls, so each must be short.
+                    budget = min(200 + counts["conflicts"] // 8, _MOST_CONFLICTS)
+                    self.oracle.conf_budget(budget if pause else _MOST_CONFLICTS)
                 verdict = super()._call_oracle(*arguments, **keywords)
                 # Elsewhere RC2 would take "out of budget" for "unsatisfiable".
                 if verdict is not None or self.is_shrinking:
