@@ -18,8 +18,8 @@ import signal
 import sys
 import tempfile
 import time
-from functools import partial
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,7 +38,6 @@ class Mutant(NamedTuple):
     operator: str
     occurrence: int
     line: int
-
 
 
 def annotations(source):

@@ -123,7 +123,7 @@ def scaled(
 
 
 def exact_opt(members: HypothesisClass, d: spec.Distribution) -> Fraction:
-    return oracles.erm(members, dict(d)).error
+    return oracles.erm(members, d).error
 
 
 def case(members: HypothesisClass, distribution: spec.Distribution, epsilon: Fraction) -> Case:

@@ -69,7 +69,8 @@ def _boosting(wrong: Sequence[int], m: int, rng: Any = None) -> claim.Boosting:
 
     from halfspec.impl.learners import ConfidenceBooster
 
-    blocks, seeds, voters = [], [], []
+    blocks: list[Any] = []
+    seeds, voters = [], []
 
     class Recorded(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         def __init__(self, random_state: int = 0) -> None:

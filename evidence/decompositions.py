@@ -52,8 +52,8 @@ def _sign_matrices(*shapes: tuple[int, int]) -> Iterator[tuple[spec.Matrix, spec
 
 def _small_squares() -> Iterator[spec.Matrix]:
     yield from product(product((-1, 0, 1, 2), repeat=2), repeat=2)
-    for a, b, c in product((0, 1, Fraction(5, 2)), repeat=3):
-        for s, t, u in product((-1, 0, Fraction(2, 3)), repeat=3):
+    for a, b, c in product([Fraction(halves, 2) for halves in (0, 2, 5)], repeat=3):
+        for s, t, u in product([Fraction(thirds, 3) for thirds in (-3, 0, 2)], repeat=3):
             yield (a, s, t), (s, b, u), (t, u, c)
     for top, corner, last in product((0, 2, 3), (-2, 1, 2), (1, 2, 5)):
         yield (top, 0, 0, 0), (0, 3, 1, corner), (0, 1, 2, 1), (0, corner, 1, last)
@@ -92,7 +92,7 @@ def tensor(profile: Profile) -> Plan:
             ),
             Exhaustive(
                 claim.decompositions_are_as_defined,
-                "`is_decomposition` rejects each way of breaking the definition, for 1 × 1 matrices",
+                "`is_decomposition` rejects each way of breaking the definition, on 1 × 1 matrices",
                 lambda: grid(w=(1, -1), p=squares, n=squares, beta=(1, 3, 4)),
             ),
             Exhaustive(
@@ -208,7 +208,7 @@ def triangular(profile: Profile) -> Plan:
         checks=[
             Exhaustive(
                 claim.duals_are_as_defined,
-                "`is_lower_bound` rejects each way of breaking the definition, for 1 × 1 matrices",
+                "`is_lower_bound` rejects each way of breaking the definition, on 1 × 1 matrices",
                 lambda: grid(
                     w=(1, -2),
                     q=range(-2, 3),

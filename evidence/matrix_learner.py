@@ -203,7 +203,7 @@ def matrix(profile: Profile) -> Plan:
         checks=[
             Exhaustive(
                 claim.matrix_size_is_as_stated,
-                "the size is the stated one, on both sides of ln 4n = 13, and above the lower bound",
+                "the size is the stated one on both sides of ln 4n = 13, and above the lower bound",
                 lambda: grid(n=(3, 10**7 + 1), beta=betas, **shared.ACCURACIES),
             ),
             Exhaustive(
@@ -265,8 +265,9 @@ def matrix(profile: Profile) -> Plan:
             ),
             Statistical(
                 claim.matrices_are_learnt,
-                f"the low-rank solver at δ = {shared.DELTA}, with exact errors on noisy staircases: "
-                "at the proved size on 4 × 8, and from n ln n/4ε² examples on 60 × 120, where the "
+                f"the low-rank solver at δ = {shared.DELTA}, with exact errors on noisy "
+                "staircases: at the proved size on 4 × 8, and from n ln n/4ε² examples on "
+                "60 × 120, where the "
                 "table fails",
                 lambda: [
                     {**_staircase_case(60, 120, Fraction(1, 5)), "sample_size": _observed_size},

@@ -187,7 +187,8 @@ def _high_value_cases() -> list[Case]:
     )
 
     def erm(sample: spec.Sample) -> spec.Hypothesis:
-        return oracles.erm(members, sample).hypothesis
+        best: spec.Hypothesis = oracles.erm(members, sample).hypothesis
+        return best
 
     return [{"phi": short, "learner": _best(short)}, {"phi": long, "learner": erm}]
 

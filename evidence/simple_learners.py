@@ -147,7 +147,7 @@ def erm(profile: Profile) -> Plan:
         ],
         worked=shared.four_points(),
         untested="ERM takes exponential time, so noise is tried only up to n = 10. The capacity "
-        "56√(n + 1) applies only to astronomical n, where it is held against the lower bound alone.",
+        "56√(n + 1) applies only to astronomical n, where it is only held to the lower bound.",
     )
 
 
@@ -217,8 +217,8 @@ def realizable(profile: Profile) -> Plan:
             shared.predictions(spec.Halfspaces(3, 3)),
             Statistical(
                 claim.program_learns,
-                f"`LinearProgram` at its own sample size and δ = {shared.DELTA}, with exact errors: "
-                "on C_{12,3}, where the table fails, and on 200 axes",
+                f"`LinearProgram` at its own sample size and δ = {shared.DELTA}, with exact "
+                "errors: on C_{12,3}, where the table fails, and on 200 axes",
                 lambda: [
                     _noiseless(wide, domain(wide), Fraction(1, 5)),
                     _noiseless(
@@ -285,8 +285,9 @@ def table(profile: Profile) -> Plan:
             shared.predictions(spec.Halfspaces(3, 3)),
             Statistical(
                 claim.table_learns,
-                f"`MajorityTable` at its own sample size and δ = {shared.DELTA}, with exact errors: "
-                "on four points that defeat convex losses, on noisy parities with k = 4, and on "
+                f"`MajorityTable` at its own sample size and δ = {shared.DELTA}, with exact "
+                "errors: on four points that defeat convex losses, on noisy parities with "
+                "k = 4, and on "
                 "300 axes",
                 lambda: [shared.four_points(), _parity(4, 4), shared.many_axes(300)],
                 runs=runs,

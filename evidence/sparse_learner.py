@@ -187,7 +187,7 @@ def sparse(profile: Profile) -> Plan:
                 claim.glued_matrices_learn,
                 f"`MatrixLearner` at δ = {shared.DELTA}, with exact errors under 5% noise, from "
                 "n ln n/2ε² examples for each copy of C_{n,2}, where the table fails: on H_{n,2}, "
-                f"slices of H_{{n,3}} and rankings, with n up to {profile.pick(quick=80, full=200)}",
+                f"slices of H_{{n,3}} and rankings, for n up to {profile.pick(quick=80, full=200)}",
                 lambda: _rate_cases(profile),
                 runs=runs,
             ),
@@ -232,7 +232,7 @@ def sparse(profile: Profile) -> Plan:
             Mutant("the scores are rounded at 0", rounded=lambda *case: _rounded(*case, holdout=0)),
         ],
         worked=shared.four_points(Fraction(1, 4)),
-        untested="The proved size runs to millions past n = 2, and a table would pass at it. So the "
+        untested="Past n = 2 the proved size runs to millions, at which a table would pass. So the "
         "rate is tested at far smaller sizes, with a constant that is measured and not proved, and "
         "under random noise alone. No check measures the running time.",
     )
@@ -248,7 +248,7 @@ def _errors(model: Any, n: int, noise: Fraction, m: int, rng: Generator) -> list
         return rows, (signs * psi[variables - 1]).prod(axis=1)
 
     (rows, labels), (fresh, truth) = examples(m), examples(1000)
-    model.fit(rows, labels * np.where(rng.random(m) < noise, -1, 1))
+    model.fit(rows, labels * np.where(rng.random(m) < float(noise), -1, 1))
     return list((model.predict(fresh) != truth).tolist())
 
 
@@ -268,7 +268,7 @@ def parities(profile: Profile) -> Plan:
         checks=[
             Statistical(
                 claim.parities_are_recovered,
-                f"`SpectralLearner` from 0.8·n^1.5 examples with 5% noise, for n up to {sizes[-1]:,}",
+                f"`SpectralLearner` from 0.8·n^1.5 examples with 5% noise, n up to {sizes[-1]:,}",
                 lambda: map(_parities, sizes),
                 runs=runs,
             )

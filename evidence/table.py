@@ -341,8 +341,8 @@ def intersections(profile: Profile) -> Plan:
             _conversion(slab, 3, runs),
             Statistical(
                 claim.low_degree_learns,
-                "the low-degree algorithm's exact errors, at a degree below n, up to n = 16, where a "
-                "memorizer fails",
+                "the low-degree algorithm's exact errors, at a degree below n, up to n = 16, where "
+                "a memorizer fails",
                 lambda: ({"f": f, "n": n, **accuracy} for f, n in fourier),
                 runs=runs,
             ),

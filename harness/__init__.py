@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from halfspec._certificates.checking import CheckResult as CheckResult
     from halfspec._certificates.checking import check as check
     from halfspec._certificates.writing import certify as certify
-    from halfspec._formats.dataset import Dataset as Dataset
     from halfspec._classifier import ExactLinearClassifier as ExactLinearClassifier
+    from halfspec._formats.dataset import Dataset as Dataset
     from halfspec._formats.dimacs import read_dimacs as read_dimacs
     from halfspec._formats.functions import BooleanFunction as BooleanFunction
     from halfspec._formats.functions import read_function as read_function

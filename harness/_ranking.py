@@ -109,7 +109,9 @@ def _by_strength(games: Games) -> list[int]:
     if not pairs:
         return first_seen
     place, usual = {player: i for i, player in enumerate(first_seen)}, min(pairs.values())
-    listed = sorted((place[a], place[b], min(count / usual, 10**100)) for (a, b), count in pairs.items())
+    listed = sorted(
+        (place[a], place[b], min(count / usual, 10**100)) for (a, b), count in pairs.items()
+    )
     winners, losers, counts = (np.array(column) for column in zip(*listed, strict=True))
     counts = counts.astype(float)
     strengths, won = np.ones(n), np.bincount(winners, counts, n) + 0.5
@@ -165,7 +167,9 @@ class _Optima:
                         seen[each].add(place)
         return {player: (min(places), max(places)) for player, places in seen.items()}
 
-    def _best_with(self, wishes: Sequence[tuple[int, int]], deadline: float) -> tuple[list[int], bool]:
+    def _best_with(
+        self, wishes: Sequence[tuple[int, int]], deadline: float
+    ) -> tuple[list[int], bool]:
         """A best ranking that grants the most wishes, and whether that is proved."""
         is_brief = self._n <= _MOST_FOR_THE_NEAREST or deadline == float("inf")
         left = None if is_brief else max(0, deadline - time.monotonic())

@@ -121,7 +121,8 @@ def _verify_face(
             halves = _halves(box, abs(node) - 1, rows)
             waiting += halves if node > 0 else halves[::-1]
             continue
-        cited = _Lemma(frozenset(), 0) if node == 0 else lemmas[whole(*node)]
+        reference: Any = node  # Zero, or a list of one lemma's number.
+        cited = _Lemma(frozenset(), 0) if node == 0 else lemmas[whole(*reference)]
         require(cited.members <= rows.keys(), "a leaf cites a lemma about other items")
         weight = sum(weights[j] for j in box.wrong if j not in cited.members)
         require(weight + cited.bound >= bound, "a box falls short of the lower bound")

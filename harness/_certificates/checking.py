@@ -65,7 +65,7 @@ def check(subject: Any, certificate: PathLike, **reading: Any) -> CheckResult:
         result = _rejection(fault)
     else:
         result = _check_against(subject, document, recorded, used)
-    described = used and dict.fromkeys(_FIRST_OPTIONS) | used.to_json()
+    described = None if used is None else dict.fromkeys(_FIRST_OPTIONS) | used.to_json()
     return replace(result, reading=described, version=document["version"])
 
 

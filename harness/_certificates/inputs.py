@@ -41,7 +41,7 @@ def is_subject(data: Any) -> bool:
 
 
 def read(data: Any, reading: Reading) -> tuple[Subject, Reading]:
-    """What an oracle is asked about, and the reading with the format that a file turned out to have.
+    """What an oracle is asked about, and the reading with the format that the file has.
 
     Data that was read already stays as it is. The reading then describes the file behind it.
     """

@@ -10,7 +10,6 @@ from halfspec._certificates.statement import Statement, digest, whole
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.linear import RealHalfspace, RealHalfspaces, RealSample
 
-
 _MOST_ENTRIES = 10**7
 
 

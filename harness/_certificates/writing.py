@@ -41,9 +41,11 @@ def certify(
         statement = inputs.state(subject)
         if not inputs.same_problem(problem or statement.problem, statement.problem):
             raise ValueError(f"this is an input for {statement.problem}, not for {problem}")
-        _, used = inputs.read(subject, Reading.of(**options | {"problem": statement.problem}))
+        options["problem"] = statement.problem
+        _, used = inputs.read(subject, Reading.of(**options))
     else:
-        subject, used = inputs.read(subject, Reading.of(**{"problem": _problem(result)} | options))
+        options.setdefault("problem", _problem(result))
+        subject, used = inputs.read(subject, Reading.of(**options))
         statement = inputs.state(subject)
     text, is_proved = certificate_text(
         subject, statement, used, result, time_limit, stop_on_interrupt

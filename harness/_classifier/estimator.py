@@ -97,7 +97,9 @@ class ExactLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         for i, column in real_sample(X, [1] * X.shape[0]).columns.items():
             for j, numerator in column.entries():
                 scores[j] += h.weights[i] * Fraction(numerator, column.denominator)
-        sizes = [float(min(max(abs(score), _TINY), 1 / _TINY)) for score in scores]
+        sizes = [
+            float(min(max(abs(score), Fraction(_TINY)), Fraction(1 / _TINY))) for score in scores
+        ]
         return [size if score >= 0 else -size for score, size in zip(scores, sizes, strict=True)]
 
     def predict(self, X: Any) -> Any:

@@ -14,18 +14,18 @@ from halfspec.spec.linear import RealHalfspace, RealSample
 
 _MOST_WORK = 10**10
 _FREE_BIAS = 100
-"""The constant feature, in radii of the points. It is so long that the bias costs next to nothing."""
+"""The constant feature, in radii of the points. It is so long that the bias is nearly free."""
 
 
 def widened(h: RealHalfspace, points: Any, sample: RealSample) -> RealHalfspace:
-    """Floats propose it. If none survives the exact check, it is h, scaled to the range of floats."""
+    """Floats propose it. If none survives the exact check, it is h, scaled to fit floats."""
     labels = np.array(sample.labels)
     is_right = np.array(sample.predictions(h)) == labels
     if len(set(labels[is_right])) == 2:
         for wider in _proposals(points[is_right], labels[is_right]):
             if (np.array(sample.predictions(wider)) == labels)[is_right].all():
                 return wider
-    largest = max(map(abs, (*h.weights, h.bias))) or 1
+    largest = max(abs(Fraction(w)) for w in (*h.weights, h.bias)) or 1
     weights = tuple(w and Fraction(w, largest) for w in h.weights)
     return RealHalfspace(weights, Fraction(h.bias, largest))
 

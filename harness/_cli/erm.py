@@ -11,8 +11,8 @@ from halfspec._cli.solve import finish, oracle_command, solve
 if TYPE_CHECKING:
     from halfspec._formats.dataset import Dataset
     from halfspec._formats.games import Games
-    from halfspec.spec.hypotheses import Halfspace
     from halfspec._ranking import RankResult
+    from halfspec.spec.hypotheses import Halfspace
 
 
 @oracle_command(

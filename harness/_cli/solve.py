@@ -51,7 +51,8 @@ def oracle_command(engines: str) -> Callable[[Callable[..., None]], click.Comman
                 type=float,
                 callback=_check_seconds,
                 metavar="SECONDS",
-                help="Stop the search then, print both bounds, and exit with 3. So do Ctrl-C and SIGTERM.",
+                help="Stop the search then, print both bounds, and exit with 3. "
+                "So do Ctrl-C and SIGTERM.",
             ),
             click.option(
                 "--engine",

@@ -1,6 +1,5 @@
 """A labelled sample of exact numbers, with what a user needs to know about how it was read."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -119,7 +118,7 @@ class Dataset:
         examples = tuple(zip(self.vectors, self.sample.labels, strict=True))
         if self.sample.weights is None:
             return examples
-        weights: dict[Example, Rational] = Counter()
+        weights: dict[Example, Rational] = dict.fromkeys(examples, 0)
         for example, weight in zip(examples, self.sample.weights, strict=True):
             weights[example] += weight
         return weights

@@ -91,7 +91,7 @@ class _SparseRows(RowBatch):
         return self.points.copy()
 
     def is_in(self, matrix: Any) -> bool:
-        return matrix.shape == self.points.shape and (matrix != self.points).nnz == 0
+        return bool(matrix.shape == self.points.shape and (matrix != self.points).nnz == 0)
 
 
 def fit(

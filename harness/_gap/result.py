@@ -92,7 +92,10 @@ class Gap(Report):
 
     def _rows(self) -> list[tuple[str, ...]]:
         best = "the best halfspace (proved)" if self._is_proved else "the best halfspace found"
-        rows = [("", "mistakes", "error", "gap"), (best, *self._mistakes(self.optimum), "")]
+        rows: list[tuple[str, ...]] = [
+            ("", "mistakes", "error", "gap"),
+            (best, *self._mistakes(self.optimum), ""),
+        ]
         for fit in self.learners:
             if fit.mistakes is None:
                 rows.append((fit.learner, "broke down", "", ""))

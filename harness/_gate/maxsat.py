@@ -124,7 +124,9 @@ def _remarks(output: str, reply: Json, exit_code: int) -> list[str]:
     if "cost" in reply and "assignment" not in reply:
         remarks.append('it printed no "v" line, so no model was checked')
     if exit_code != _EXITS[status]:
-        remarks.append(f"it exited with {exit_code} after {status}, which calls for {_EXITS[status]}")
+        remarks.append(
+            f"it exited with {exit_code} after {status}, which calls for {_EXITS[status]}"
+        )
     return remarks
 
 

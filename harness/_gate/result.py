@@ -1,8 +1,8 @@
 """What `gate` returns."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from halfspec._core.junit import JunitCase

@@ -11,7 +11,6 @@ from halfspec.oracles._erm import by_subsets, insertion
 from halfspec.oracles._erm.hitting import SLACK, Core, Search
 from halfspec.oracles._erm.problem import Problem, games
 
-
 _MOST_SHAKING = 2 * 10**6
 
 
@@ -73,7 +72,10 @@ class Orders:
             thirds[games], sums[games] = ways.argmin(axis=1), x[games] + ways.min(axis=1)
         cores, used = [], set[int]()
         for j in np.argsort(sums, kind="stable")[: np.sum(sums < 1 - 10 * SLACK)]:
-            onward, back = self._game[self._losers[j], thirds[j]], self._game[thirds[j], self._winners[j]]
+            onward, back = (
+                self._game[self._losers[j], thirds[j]],
+                self._game[thirds[j], self._winners[j]],
+            )
             members = sorted(map(int, (j, onward, back)))
             if used.isdisjoint(members):
                 used.update(members)

@@ -166,7 +166,7 @@ def _vanish_together(table: Table, stack: Stack, notes: Notes, top: int) -> bool
 
 @inlined
 def _split(table: Table, stack: Stack, top: int, axis: int) -> int:
-    """Replace the top box by its halves, the more promising one on top. Return the trace's entry."""
+    """Replace the top box by its halves, the better one on top. Return the trace's entry."""
     boxes, states = stack.boxes, stack.states
     members, highest, lowest = stack.members, stack.highest, stack.lowest
     dimension = len(table.by_axis)

@@ -70,6 +70,10 @@ class _Tree:
     def root(self) -> Array:
         return self.boxes.faces
 
+    @property
+    def floor(self) -> int:
+        return 0
+
     def explore(self, nodes: Array, ceiling: int, budget: int) -> Step:
         descent = Descent(self.boxes, nodes, ceiling)
         while stuck := descent.run(budget):

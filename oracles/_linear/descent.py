@@ -16,7 +16,7 @@ def descend(rows: Array, shares: Array) -> Array:
     """The direction with the least share of wrong rows among those visited."""
     best, least = np.zeros(rows.shape[1]), np.inf
     for direction, products in _path(rows, shares):
-        if (cost := shares @ (products <= 1e-9)) < least:
+        if (cost := float(shares @ (products <= 1e-9))) < least:
             best, least = direction, cost
             if not cost:
                 break

@@ -1,6 +1,6 @@
 """The engines that start from a heuristic: `boxes`, `cores`, and `auto`, which runs both.
 
-Their work is counted and not timed, so the answer is the same on any machine and any number of jobs.
+Their work is counted and not timed, so the answer is the same on any machine and for any `jobs`.
 """
 
 from collections.abc import Iterator

@@ -30,7 +30,7 @@ def rounds(frame: Frame, progress: Progress) -> Iterator[int]:
             if shares @ is_wrong < least:
                 progress.offer(frame.witness(direction))
             if shares @ is_wrong <= least:
-                best, least = is_wrong, shares @ is_wrong
+                best, least = is_wrong, float(shares @ is_wrong)
             yield hinge.take_work()
             if not (is_wrong & ~given_up).any() or shares @ given_up >= least:
                 break

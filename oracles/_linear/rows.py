@@ -1,5 +1,6 @@
 """Weighted rows of whole numbers, and what a search knows about them so far."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +13,7 @@ from halfspec.oracles._linear.problem import Problem, Witness
 
 @dataclass(frozen=True)
 class Rows:
-    """A witness gets a row right if their product is positive. The arrays hold Python's integers."""
+    """A witness gets a row right if their product is positive. The arrays hold Python ints."""
 
     values: Array
     weights: Array
@@ -34,12 +35,12 @@ class Rows:
     @cached_property
     def shares(self) -> Array:
         """The weights as floats, of which the largest is 1."""
-        return (self.weights / max(self.weights, default=1)).astype(float)  # type: ignore[no-any-return]
+        return (self.weights / max(self.weights, default=1)).astype(float)
 
-    def is_wrong(self, witness: Witness) -> Array:
-        return self.values @ np.array(witness, dtype=object) <= 0
+    def is_wrong(self, witness: Sequence[int]) -> Array:
+        return np.asarray(self.values @ np.array(witness, dtype=object) <= 0)
 
-    def cost(self, witness: Witness) -> int:
+    def cost(self, witness: Sequence[int]) -> int:
         return int(self.weights[self.is_wrong(witness)].sum())
 
 

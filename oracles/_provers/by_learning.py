@@ -19,7 +19,8 @@ _Demand = tuple[tuple[int, ...], int]
 
 def leaf(goal: Goal) -> list[Any] | None:
     """Amounts and cores that reach the bound without a split, if they are easily found."""
-    left, gap, cores = list(goal.weights), goal.bound, []
+    left, gap = list(goal.weights), goal.bound
+    cores: list[Any] = []
     while gap > 0:
         members = _core(goal.items, [c for c, weight in enumerate(left) if weight])
         if members is None or len(cores) == _MOST_CORES:

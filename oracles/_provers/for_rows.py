@@ -98,7 +98,9 @@ class _Lemmas:
             if stuck is None:
                 continue
             needed = bound - stuck.wrong
-            cited = self.place(members[stuck.undecided], needed, frame.dimension) if needed > 0 else 0
+            cited = (
+                self.place(members[stuck.undecided], needed, frame.dimension) if needed > 0 else 0
+            )
             if cited is not None:
                 nodes.append([cited] if needed > 0 else 0)
                 descent.close()

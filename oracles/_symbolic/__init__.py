@@ -1,7 +1,7 @@
 """Proofs about Python code, by running it on symbols along every path.
 
-`statements`, `expressions` and `interpreter` follow the code, and `library` and `reals` say what the
-functions beneath it mean. `paths` branches, and `solver` asks Z3. The other modules are the
+`statements`, `expressions` and `interpreter` follow the code, and `library` and `reals` say what
+the functions beneath it mean. `paths` branches, and `solver` asks Z3. The other modules are the
 mathematics of numbers and collections of unknown size.
 """
 

@@ -4,7 +4,8 @@ import operator
 from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
-from typing import Any
+from itertools import pairwise
+from typing import Any, cast
 
 import z3
 
@@ -66,9 +67,9 @@ def _family(value: Any) -> Any:
         return type
     if value is None or type(value) is str:
         return type(value)
-    if isinstance(value, Record) and "__eq__" in vars(value.cls) and is_dataclass(value.cls):
-        if is_generated(value.cls.__eq__):
-            return value.cls
+    has_own_eq = isinstance(value, Record) and "__eq__" in vars(value.cls)
+    if has_own_eq and is_dataclass(value.cls) and is_generated(value.cls.__eq__):
+        return cast(type, value.cls)
     refuse(f"a comparison with {describe(value)}")
 
 
@@ -228,7 +229,7 @@ def in_order(items: Items, key: Callable[[Any], Any] | None, reverse: bool) -> I
     may_precede = operator.ge if reverse else operator.le
     if is_plain(keyed):
         pairs = list(keyed)
-        neighbours = zip(pairs, pairs[1:], strict=False)
+        neighbours = pairwise(pairs)
         if proves(all_of(compare(may_precede, a[0], b[0]) for a, b in neighbours)):
             return items
         for end in range(1, len(pairs)):  # Insertion sort is stable, as Python's is.

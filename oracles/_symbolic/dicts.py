@@ -121,7 +121,7 @@ def with_added(pairs: Items, entries: Items) -> Items:
 
 
 def _tally(entries: Items) -> Items:
-    """An unknown number of distinct keys, each from some entry. `sums` knows what they add up to."""
+    """An unknown number of distinct keys, each from some entry. `sums` knows their total."""
     shapes = {_shape(key) for key, _ in leaves(entries)}
     kind = common_kind(amount for _, amount in leaves(entries))
     if current().indices or len(shapes) > 1 or kind in (None, Kind.BOOL, Kind.REAL):

@@ -122,7 +122,7 @@ def is_nonempty(items: Items) -> Term:
 
 
 def first_position(loop: Loop, condition: Term) -> tuple[Term, Term]:
-    """The first position at which a condition on the loop's index holds, and whether there is one."""
+    """The first position where a condition on the loop's index holds, and whether one exists."""
     position = fresh("first", z3.IntSort())
     holds = z3.And(loop.has(loop.index), condition)
     is_found = z3.substitute(holds, (loop.index, position))

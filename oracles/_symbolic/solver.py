@@ -1,6 +1,6 @@
 """The questions that Z3 is asked. Only its answer "unsatisfiable" ever counts towards a proof."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -89,7 +89,9 @@ class Solver:
     def contradicts(self, facts: Sequence[Fact]) -> bool:
         """At a glance. Facts about every index can distract Z3, so it first goes without them."""
         ground = [fact for fact in facts if not fact.indices]
-        attempts = (ground, facts) if len(ground) < len(facts) else (facts,)
+        attempts: tuple[Callable[[int], z3.Solver], ...] = (
+            (ground, facts) if len(ground) < len(facts) else (facts,)
+        )
         return any(self._solver(some, _GLANCE).check() == z3.unsat for some in attempts)
 
     def contradicts_at(self, facts: Sequence[Fact], positions: Sequence[Term]) -> bool:
@@ -104,7 +106,7 @@ class Solver:
             return bool(verdict == z3.unsat)
         spelt_out = [*facts, *_instances(facts, positions)]
         ground = [fact for fact in spelt_out if not fact.indices]
-        attempts = (
+        attempts: tuple[Callable[[int], z3.Solver], ...] = (
             lambda effort: self._solver(ground, effort),
             lambda effort: self._solver(spelt_out, effort),
             lambda effort: self._solver(spelt_out, effort, guesses_instances=True),

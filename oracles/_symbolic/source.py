@@ -29,7 +29,7 @@ def _definition(code: CodeType, text: str) -> Definition | None:
 
     def fits(node: Definition) -> bool:
         if isinstance(node, ast.FunctionDef):
-            first_line = min(part.lineno for part in (node, *node.decorator_list))
+            first_line = min([node.lineno, *(part.lineno for part in node.decorator_list)])
             return (node.name, first_line) == (code.co_name, code.co_firstlineno)
         body = node.body
         start, end = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)

@@ -143,8 +143,8 @@ def _run(node: ast.stmt, scope: Scope) -> _Exit | None:
     return None
 
 
-# A list or dict can grow from the statement that makes it until it is first read. Nothing else holds
-# it in that time, so to add to it is to give its variable a longer one.
+# A list or dict can grow from the statement that makes it until it is first read. Nothing else
+# holds it in that time, so to add to it is to give its variable a longer one.
 
 
 def _start(name: str, value: Container, scope: Scope) -> None:
@@ -228,7 +228,7 @@ def _run_for(node: ast.For, scope: Scope) -> _Exit | None:
 
 
 def _run_independent_turns(node: ast.For, items: Items, scope: Scope) -> _Exit | None:
-    """A loop in which no turn reads what an earlier one set. It may add to collections, or return."""
+    """A loop in which no turn reads what an earlier one set. It may collect, or return."""
     assigned = assigned_names(node.target, *node.body)
     carried = Unusable("from another turn of a loop of unknown length, without an invariant")
     for name in assigned:

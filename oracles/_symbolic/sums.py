@@ -132,7 +132,7 @@ def _over(loop: Loop, guard: Term, term: Term) -> Term:
 
 
 def _regrouped(tally: Tally, loop: Loop, guard: Term, term: Term) -> Items | None:
-    """A sum of a tally's totals, over the keys of some kind, is that of its entries of that kind."""
+    """A tally's totals, over the keys of some kind, add up to its entries of that kind."""
     if not (loop.length.eq(tally.count) and term.eq(tally.amount(loop.index))):
         return None
     key = [number(loop.index) for number in tally.key]
@@ -179,8 +179,9 @@ def _series(loop: Loop, term: Term) -> Term:
         path.notes.append(series)
     for other in dict.fromkeys(earlier):
         is_alike = len(other.parameters) == len(arguments) and other.term.sort() == term.sort()
-        if other is not series and is_alike:
-            if _is_always(loop, term == other.term_at(arguments, loop.index)):
-                learn(result == other.symbol(*arguments, loop.length))
-                break
+        if other is series or not is_alike:
+            continue
+        if _is_always(loop, term == other.term_at(arguments, loop.index)):
+            learn(result == other.symbol(*arguments, loop.length))
+            break
     return result

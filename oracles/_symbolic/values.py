@@ -235,7 +235,7 @@ def either(condition: Term, a: Any, b: Any) -> Any:
 def merged(outcomes: Sequence[tuple[Term, Any]]) -> Any:
     """One value for the results of paths whose conditions cover all cases. The first true wins."""
     *others, (_, last) = outcomes
-    return reduce(lambda rest, outcome: either(*outcome, rest), reversed(others), last)
+    return reduce(lambda rest, case: either(case[0], case[1], rest), reversed(others), last)
 
 
 def chosen(outcomes: Sequence[tuple[Term, Any]]) -> Any:

@@ -139,7 +139,7 @@ def threshold_beats_random_rounding(
     def wrong(theta: Rational | float) -> int:
         return sum((score >= theta) != (y == 1) for score, y in scored)
 
-    theta, least = threshold(scored), min(wrong(t) for t in (2, *(score for score, _ in scored)))
+    theta, least = threshold(scored), min([wrong(2), *(wrong(score) for score, _ in scored)])
     is_best = wrong(theta) == least and (theta == 0 or wrong(0) > least)
     return is_best and wrong(theta) <= sum(abs(score - y) / 2 for score, y in scored)
 

@@ -114,7 +114,8 @@ def test_games_and_formulas_in_any_form(write):
     assert halfspec.certify(
         rows, halfspec.erm(spec.Rankings(3), halfspec.read_games(file).counts), path
     )
-    assert halfspec.check(file, path) and halfspec.check(np.array(rows), path)
+    assert halfspec.check(file, path)
+    assert halfspec.check(np.array(rows), path)
     file = STORED / "majority.cnf"
     result = halfspec.val(halfspec.read_dimacs(file, "maj"))
     assert halfspec.certify(file, result, path, problem="maj")
@@ -159,4 +160,5 @@ def test_no_malformed_field_gives_a_traceback(cli, write, name):
             forged = write("c", json.dumps({**body, "sha256": digest(body)}))
             run = cli("check", STORED / name, forged)
             assert run.returncode in (1, 2) or f"cost        {original['cost']}" in run.stdout
-            assert len(run.stdout + run.stderr) < 2000 and "\x1b" not in run.stdout + run.stderr
+            assert len(run.stdout + run.stderr) < 2000
+            assert "\x1b" not in run.stdout + run.stderr

@@ -73,7 +73,9 @@ def test_the_margin_is_that_of_a_support_vector_machine_on_the_points_it_gets_ri
     X, y = overlapping(60, 3)
     fitted = ExactLinearClassifier().fit(X + offset, y)
     right = fitted.predict(X + offset) == y
-    margin = np.abs(fitted.decision_function(X[right] + offset)).min() / np.linalg.norm(fitted.coef_)
+    margin = np.abs(fitted.decision_function(X[right] + offset)).min() / np.linalg.norm(
+        fitted.coef_
+    )
     widest = 1 / np.linalg.norm(SVC(kernel="linear", C=1e7).fit(X[right], y[right]).coef_)
     assert fitted.mistakes_ > 0
     assert margin == pytest.approx(widest, rel=0.01)

@@ -8,7 +8,10 @@ from numba.core.caching import FunctionCache
 _Kernel = TypeVar("_Kernel")
 
 
-class _ForgivingCache(FunctionCache):  # type: ignore[misc]
+_Cache: Any = FunctionCache  # Only some releases of numba have type annotations.
+
+
+class _ForgivingCache(_Cache):  # type: ignore[misc]
     def load_overload(self, *arguments: Any) -> Any:
         try:
             return super().load_overload(*arguments)
