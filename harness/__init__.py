@@ -12,9 +12,13 @@ if TYPE_CHECKING:
     from halfspec._adapters.targets import TrainPredict as TrainPredict
     from halfspec._audit.api import audit as audit
     from halfspec._audit.api import replay as replay
-    from halfspec._audit.counterexample import Counterexample as Counterexample
+    from halfspec._audit.comparing import Comparison as Comparison
+    from halfspec._audit.comparing import compare as compare
     from halfspec._audit.findings import Finding as Finding
     from halfspec._audit.result import Audit as Audit
+    from halfspec._audit.samples.api import samples as samples
+    from halfspec._audit.samples.result import SampleSizes as SampleSizes
+    from halfspec._audit.scenarios import Counterexample as Counterexample
     from halfspec._certificates.checking import CheckResult as CheckResult
     from halfspec._certificates.checking import check as check
     from halfspec._certificates.writing import certify as certify
@@ -72,7 +76,8 @@ _HOMES = {
     "ClaimResult": "_verify.results",
     "ClusterError": "_run.cluster",
     "Command": "_adapters.targets",
-    "Counterexample": "_audit.counterexample",
+    "Comparison": "_audit.comparing",
+    "Counterexample": "_audit.scenarios",
     "Dataset": "_formats.dataset",
     "ExactLinearClassifier": "_classifier",
     "Explanation": "_verify.explanation",
@@ -86,6 +91,7 @@ _HOMES = {
     "MaxSat": "_gate.maxsat",
     "Race": "_tradeoff.race",
     "Refutation": "_refute",
+    "SampleSizes": "_audit.samples.result",
     "SvmlightFile": "_formats.svmlight",
     "TargetError": "_run.faults",
     "Tradeoff": "_tradeoff.result",
@@ -97,6 +103,7 @@ _HOMES = {
     "check": "_certificates.checking",
     "claims": "_registry",
     "cluster": "_run.cluster",
+    "compare": "_audit.comparing",
     "erm": "oracles",
     "explain": "_registry",
     "gap": "_gap.api",
@@ -116,6 +123,7 @@ _HOMES = {
     "read_svmlight": "_formats.svmlight",
     "refute": "_refute",
     "replay": "_audit.api",
+    "samples": "_audit.samples.api",
     "serve": "_gate.serving",
     "tradeoff": "_tradeoff.api",
     "val": "oracles",

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import product
-from math import comb, factorial, gcd
+from math import comb, gcd
+from typing import Any
 
 from halfspec.oracles._errors import OracleError, TooLargeError
+from halfspec.oracles._finite import FiniteClass, labellings_of
 from halfspec.spec.hypotheses import (
+    BinaryHalfspaces,
     Halfspaces,
     Hypothesis,
     HypothesisClass,
@@ -17,12 +20,11 @@ from halfspec.spec.vectors import Vector, domain_size, sign
 Normal = tuple[int, ...]
 
 _MOST_FLATS = 10**7
-_MOST_LABELS = 2 * 10**6
 _MOST_SETS = 10**6
 _MOST_POINTS, _MOST_COORDINATES = 50_000, 12
 
 
-def count_hypotheses(hypotheses: HypothesisClass) -> int:
+def count_hypotheses(hypotheses: HypothesisClass | FiniteClass) -> int:
     """The number of distinct functions on the class's domain."""
     if not isinstance(hypotheses, Halfspaces):
         return len(_labellings(hypotheses))
@@ -32,10 +34,18 @@ def count_hypotheses(hypotheses: HypothesisClass) -> int:
     return _regions([_lifted(n, x) for x in domain(hypotheses)])
 
 
-def vc_dimension(hypotheses: HypothesisClass) -> int:
-    """The size of the largest set of points that gets every labelling."""
+def vc_dimension(
+    hypotheses: HypothesisClass | FiniteClass, points: Iterable[Any] | None = None
+) -> int:
+    """The size of the largest set of points that gets every labelling.
+
+    The class is one of `spec`'s, what a `finite_class` function returns, or any functions. The last
+    need `points`, and the others have their whole domain by default.
+    """
     if not isinstance(hypotheses, Halfspaces):
-        return largest_shattered(_labellings(hypotheses))
+        return largest_shattered(_labellings(hypotheses, points))
+    if points is not None:
+        raise ValueError("halfspaces are not a list, so they take no points")
     n = hypotheses.n
     if n > _MOST_COORDINATES or domain_size(n, hypotheses.k) > _MOST_POINTS:
         raise TooLargeError(
@@ -84,20 +94,10 @@ def splits(functions: Collection[tuple[int, ...]]) -> list[int]:
     return sorted({sum((y == c[0]) << i for i, y in enumerate(c)) for c in columns})
 
 
-def _labellings(hypotheses: HypothesisClass) -> set[tuple[int, ...]]:
-    assert not isinstance(hypotheses, Halfspaces)
-    n = hypotheses.n
-    if (
-        n > _MOST_COORDINATES
-        or (
-            factorial(n) * n * n
-            if isinstance(hypotheses, Rankings)
-            else 2**n * domain_size(n, hypotheses.k)
-        )
-        > _MOST_LABELS
-    ):
+def _labellings(hypotheses: Any, points: Iterable[Any] | None = None) -> set[tuple[int, ...]]:
+    if isinstance(hypotheses, BinaryHalfspaces | Rankings) and hypotheses.n > _MOST_COORDINATES:
         raise TooLargeError(f"{hypotheses} has too many hypotheses to list")
-    return labellings(hypotheses, domain(hypotheses))
+    return labellings_of(hypotheses, points)
 
 
 def _lifted(n: int, x: Vector) -> Normal:

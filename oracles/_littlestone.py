@@ -2,29 +2,22 @@
 
 from collections.abc import Iterable
 from functools import cache
-from itertools import islice
+from typing import Any
 
-from halfspec.oracles._dimension import labellings, splits
+from halfspec.oracles._dimension import splits
 from halfspec.oracles._errors import TooLargeError
-from halfspec.spec.hypotheses import Hypothesis
-from halfspec.spec.vectors import Vector
+from halfspec.oracles._finite import FiniteClass, labellings_of
 
-_MOST_LABELS = 2 * 10**6
 _MOST_STEPS = 2 * 10**7
 
 
-def littlestone_dimension(concepts: Iterable[Hypothesis], points: Iterable[Vector]) -> int:
+def littlestone_dimension(concepts: FiniteClass, points: Iterable[Any] | None = None) -> int:
     """The mistakes that an adversary can force on every deterministic learner, with these points.
 
     It can force d + 1 if some point leaves, with either label, a class on which it can force d.
+    The class and the points are as for `vc_dimension`.
     """
-    listed = list(islice(points, _MOST_LABELS + 1))
-    members = list(islice(concepts, _MOST_LABELS // (len(listed) or 1) + 1))
-    if not members:
-        raise ValueError("the class has no member")
-    if len(members) * len(listed) > _MOST_LABELS:
-        raise TooLargeError(f"the class has over {_MOST_LABELS:,} labels: members times points")
-    functions = labellings(members, listed)
+    functions = labellings_of(concepts, points)
     sides, steps = splits(functions), 0
 
     @cache

@@ -13,6 +13,14 @@ from halfspec.oracles._engine import AtLeast, Found, Infeasible, Report
 from halfspec.oracles._errors import OracleError
 
 
+def new_solver(context: z3.Context, effort: int = 0) -> z3.Solver:
+    """`effort` limits each check, in Z3's own steps, which are the same on any machine."""
+    solver = z3.SimpleSolver(ctx=context)
+    # A limit that the caller set for their own use of Z3 would end a check just as Ctrl-C does.
+    solver.set(timeout=2**32 - 1, rlimit=effort)
+    return solver
+
+
 def minimize(
     context: z3.Context,
     hard: Sequence[z3.BoolRef],
@@ -21,9 +29,7 @@ def minimize(
     report: Report,
 ) -> None:
     """Falsify the least weight. `decode` makes a witness from the values of Z3's variables."""
-    solver = z3.SimpleSolver(ctx=context)
-    # A limit that the caller set for their own use of Z3 would end a check just as Ctrl-C does.
-    solver.set(timeout=2**32 - 1, rlimit=0)
+    solver = new_solver(context)
     solver.add(*hard)
 
     def named(condition: z3.BoolRef) -> z3.BoolRef:
@@ -37,7 +43,7 @@ def minimize(
     while True:
         assumed = [name for name, weight in weights.items() if weight >= floor]
         cores = []
-        while not _is_satisfiable(solver, assumed):
+        while not is_satisfiable(solver, assumed):
             core = list(solver.unsat_core())
             if not core:
                 report(Infeasible())
@@ -66,7 +72,7 @@ def minimize(
             floor = (max(lighter) + 1) // 2
 
 
-def _is_satisfiable(solver: z3.Solver, assumptions: Sequence[z3.BoolRef]) -> bool:
+def is_satisfiable(solver: z3.Solver, assumptions: Sequence[z3.BoolRef]) -> bool:
     verdict = solver.check(assumptions)
     if verdict == z3.unknown:
         # Z3 takes Ctrl-C for itself, and nothing else here cancels it.

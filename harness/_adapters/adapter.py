@@ -34,6 +34,7 @@ class Setting:
     size: int | None = field(default=None, kw_only=True)
     """Of the target, for a class over the cube. There k is n."""
     term_length: int | None = field(default=None, kw_only=True)
+    margin: Fraction | None = field(default=None, kw_only=True)
 
     @property
     def sizes(self) -> dict[str, int | None]:
@@ -41,9 +42,15 @@ class Setting:
 
     @property
     def task(self) -> dict[str, object]:
-        """A class over the cube, as the protocol names it."""
+        """The class, as the protocol names it."""
         given = {name: value for name, value in self.sizes.items() if value is not None}
-        return {"class": self.hypotheses, "n": self.n, **given}
+        margin = {"margin": str(self.margin)} if self.margin else {}
+        return {"class": self.hypotheses, "n": self.n, **given, **margin}
+
+    @property
+    def placeholders(self) -> dict[str, object]:
+        margin = self.margin and float(self.margin)
+        return {**self.numbers, **self.sizes, "margin": margin, "class": self.hypotheses}
 
     @property
     def numbers(self) -> dict[str, int | float]:
@@ -92,10 +99,11 @@ class Adapter(ABC):
 
 
 def call_with_size(method: Callable[..., object], setting: Setting, *arguments: object) -> object:
-    """The target's size goes only to a method that has a parameter of that name."""
-    if setting.size is not None and "size" in inspect.signature(method).parameters:
-        return method(*arguments, size=setting.size)
-    return method(*arguments)
+    """The target's size, or its margin, goes only to a method with a parameter of that name."""
+    known = {"size": setting.size, "margin": setting.margin}
+    given = {name: value for name, value in known.items() if value is not None}
+    takes = inspect.signature(method).parameters if given else ()
+    return method(*arguments, **{name: value for name, value in given.items() if name in takes})
 
 
 def stated_size(learner: Adapter, setting: Setting, is_needed: bool) -> int | None:

@@ -25,6 +25,8 @@ BUILT_IN: dict[str, tuple[str, dict[str, str]]] = {
     "low-degree": (f"{_HOME}:LowDegreeLearner", _SIZED),
     "spectral": (f"{_HOME}:SpectralLearner", {}),
 }
+FOR_ROWS: dict[str, tuple[str, dict[str, str]]] = {"table": (f"{_HOME}._table:RowTable", {})}
+"""What a name stands for where the points are rows of any numbers."""
 
 
 def learner(name: str, **params: Any) -> Any:

@@ -12,7 +12,9 @@ from halfspec._run.faults import Fault
 from halfspec.oracles._arrays import Array
 
 _WORDS = {"pm1": {1: "+1", -1: "-1"}, "01": {0: "0", 1: "1"}}
-_ASKS_FOR_01 = re.compile(r"[\[{(]0,? 1[\]})]|\b0 (and|or) 1\b|negative|label.* -1\b", re.I)
+_ASKS_FOR_01 = re.compile(
+    r"(label|class|target|\by\b).*([\[{(]0,? 1[\]})]|\b0 (and|or) 1\b|negative| -1\b)", re.I | re.S
+)
 
 
 @dataclass(frozen=True)

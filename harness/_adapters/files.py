@@ -30,7 +30,7 @@ class FileAdapter(Adapter):
         # A model that an earlier fit left must not answer for this one.
         shutil.rmtree(self._folder, ignore_errors=True)
         self._folder.mkdir(exist_ok=True)
-        self._values = {**setting.numbers, **setting.sizes, **self._paths, "seed": seed}
+        self._values = {**setting.placeholders, **self._paths, "seed": seed}
         self._run("fit", self._target.train, "train", x, y.tolist())
 
     def _predict(self, x: Batch) -> Array:

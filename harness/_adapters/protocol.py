@@ -40,7 +40,12 @@ class ProtocolAdapter(Adapter):
 
 def _domain(setting: Setting) -> dict[str, object]:
     named = {} if setting.hypotheses == "halfspace" else {"class": setting.hypotheses}
-    return {**named, **(setting.task if setting.size else {}), "n": setting.n, "k": setting.k}
+    return {
+        **named,
+        **(setting.task if setting.size or setting.margin else {}),
+        "n": setting.n,
+        "k": setting.k,
+    }
 
 
 def reply_field(op: str, reply: dict[str, Any], name: str) -> object:

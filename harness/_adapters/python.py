@@ -79,8 +79,7 @@ class PythonAdapter(Adapter):
             return self.conventions.from_learner(answers, len(x))
 
     def _new(self, setting: Setting, seed: int) -> Any:
-        values = {**setting.numbers, **setting.sizes, "class": setting.hypotheses}
-        params = {key: fill_parameter(v, values) for key, v in self._params.items()}
+        params = {key: fill_parameter(v, setting.placeholders) for key, v in self._params.items()}
         params = copy.deepcopy(params) | dict.fromkeys(self._seeds, seed)
         if not self._is_instance:
             model = self._source(**params)

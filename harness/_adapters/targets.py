@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from halfspec._adapters.built_in import BUILT_IN
+from halfspec._adapters.batch import Batch, RowBatch
+from halfspec._adapters.built_in import BUILT_IN, FOR_ROWS
 from halfspec._run.faults import TargetError
 from halfspec._run.shipping import pack
 
@@ -19,6 +20,13 @@ class Command:
     def __init__(self, command: str | Sequence[str]) -> None:
         self.arguments = _arguments(command)
         self.name = shlex.join(self.arguments)
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """A command that is looked for only when its turn comes, so that the others can go on."""
+
+    name: str
 
 
 class TrainPredict:
@@ -44,13 +52,20 @@ class PythonTarget:
 Target: TypeAlias = Command | TrainPredict | PythonTarget
 
 
-def as_target(learner: object, params: Mapping[str, object], sparse: bool) -> Target:
+def as_target(
+    learner: object, params: Mapping[str, object], sparse: bool, form: type[Batch] = Batch
+) -> Target:
+    """`form` is that of the points, which a built-in name may depend on."""
+    if isinstance(learner, Unchecked):
+        learner = Command(learner.name)
     if isinstance(learner, Command | TrainPredict):
         if params or sparse:
             raise TargetError("parameters and sparse matrices are for Python learners only")
         return learner
     if isinstance(learner, str):
-        source, given = BUILT_IN.get(learner, (learner, {}))
+        source, given = (BUILT_IN | (FOR_ROWS if form is RowBatch else {})).get(
+            learner, (learner, {})
+        )
         if not all(source.rpartition(":")):
             raise TargetError(
                 f"{learner!r} is not package.module:Name, path/to/file.py:Name, "

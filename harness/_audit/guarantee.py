@@ -1,140 +1,132 @@
-"""The claim under audit, and the sizes at which it can be tested."""
+"""The claim under audit."""
 
-import re
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from functools import cached_property
 from reprlib import repr as brief
 from typing import Any, Literal, TypeAlias
 
 from halfspec._adapters.adapter import Setting
+from halfspec._audit.classes.base import AuditClass
+from halfspec._audit.noise import Noise
+from halfspec._audit.spaces.base import DenseSpace, Space
+from halfspec._audit.terms import Json, read_number, read_whole
 from halfspec._core.codec import to_json
-from halfspec.spec.arithmetic import probability
-from halfspec.spec.concept_classes import (
-    ConceptClass,
-    Conjunctions,
-    DecisionTrees,
-    Disjunctions,
-    Dnfs,
-    Intersections,
-)
-from halfspec.spec.hypotheses import HypothesisClass, class_named
-from halfspec.spec.vectors import domain_size
 
-Origin: TypeAlias = Literal["given", "learner", "table"]
+Origin: TypeAlias = Literal["given", "learner", "table", "dimension"]
 
-CUBE_CLASSES: dict[str, type[ConceptClass]] = {
-    "conjunction": Conjunctions,
-    "disjunction": Disjunctions,
-    "dnf": Dnfs,
-    "tree": DecisionTrees,
-    "intersection": Intersections,
-}
-CLASSES = ("halfspace", "binary", "ranking", *CUBE_CLASSES)
-MOST_CUBE_N, MOST_SIZE, MOST_MISTAKES = 1000, 256, 10**6
-MOST_N = 100_000
-MOST_K = 100
+MOST_MISTAKES = 10**6
 MOST_SAMPLES = 10**7
-MOST_DEFAULT_SAMPLES = 10**6
-"""A sample size that nobody typed must not start a run of many hours."""
-_MOST_DENOMINATOR = 10**20
-_NUMBER = re.compile(r"[-+]?[0-9.]{1,1000}(/[0-9]{1,1000}|[eE][-+]?[0-9]{1,3})?")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Guarantee(Setting):
-    """On every distribution, Pr[Err(h) > OPT + ε] ≤ δ when h is learnt from `samples` examples."""
+    """On every distribution, Pr[Err(h) > OPT + ε] ≤ δ when h is learnt from `samples` examples.
 
-    realizable: bool
+    The other fields narrow the distributions, loosen the bound, or replace it by a mistake bound.
+    """
+
+    audited: AuditClass = field(compare=False, repr=False)
+    realizable: bool = False
     """Whether it is claimed only where OPT = 0."""
+    noise: Noise | None = None
+    factor: Fraction = Fraction(1)
+    """The multiple of OPT that is allowed."""
+    bound: str = "opt"
+    """With "eta", the noise's η stands in the place of OPT."""
+    uniform: bool = False
+    """Whether it is claimed only for the uniform distribution."""
+    is_online: bool = False
+    """Whether the claim is instead that no sequence forces more than `mistakes`."""
+    mistakes: int | None = None
+    """None until the learner has stated its own."""
     samples: int = 0
     """0 if the learner was to state it, and did not get that far."""
     samples_from: Origin = "learner"
     stated: int | None = field(default=None, compare=False)
     """The learner's own sample size, if it has one."""
-    uniform: bool = field(default=False, kw_only=True)
-    """Whether it is claimed only for the uniform distribution."""
-    is_online: bool = field(default=False, kw_only=True)
-    """Whether the claim is instead that no sequence forces more than `mistakes`."""
-    mistakes: int | None = field(default=None, kw_only=True)
-    """None until the learner has stated its own."""
+
+    @classmethod
+    def about(
+        cls, audited: AuditClass, n: int, epsilon: Fraction, delta: Fraction, **claim: Any
+    ) -> "Guarantee":
+        """Some classes, and every mistake bound, are realizable unless there is noise."""
+        if claim.get("noise") is None and (audited.is_realizable or claim.get("is_online")):
+            claim["realizable"] = True
+        sizes = {name: getattr(audited, name) for name in ("size", "term_length", "margin")}
+        task = {"hypotheses": audited.name, "n": n, "k": audited.space.k, **sizes}
+        return cls(**task, epsilon=epsilon, delta=delta, audited=audited, **claim)
 
     def __post_init__(self) -> None:
-        if self.hypotheses not in CLASSES:
-            raise ValueError(f"the class must be one of {', '.join(CLASSES)}")
-        if self.is_cube:
-            self._check_cube()
-            return
-        if self.uniform or self.is_online or (self.size, self.term_length) != (None, None):
-            raise ValueError(
-                "--size, --term-length, --uniform and --mistakes need a --class over the cube: "
-                + ", ".join(CUBE_CLASSES)
-            )
-        is_ranking = self.hypotheses == "ranking"
-        check_whole("n", self.n, 2 if is_ranking else 1, MOST_N)
-        check_whole("k", self.k, 1, MOST_K)
-        if is_ranking and self.k != 2:
-            raise ValueError(f"rankings are over pairs of players, so k must be 2, not {self.k}")
+        self._check_model()
+        self._check_bound()
 
-    def _check_cube(self) -> None:
-        check_whole("n", self.n, 1, MOST_CUBE_N)
-        check_whole("the size", self.size, 1, max(MOST_SIZE, self.n * self.counts_literals))
-        if self.k != self.n or not self.realizable:
+    def _check_model(self) -> None:
+        name, space = self.hypotheses, self.space
+        if self.is_online and not isinstance(space, DenseSpace):
             raise ValueError(
-                "over the cube, k is n and the claim is realizable: --size is the target's"
+                f"--mistakes needs a --class over the cube or over rows of numbers, not {name}"
             )
-        if self.term_length is not None:
-            check_whole("the term length", self.term_length, 1, MOST_CUBE_N)
-            if self.hypotheses != "dnf":
-                raise ValueError("--term-length is for --class dnf")
-        if self.mistakes is not None:
-            check_whole("the mistake bound", self.mistakes, 0, MOST_MISTAKES)
+        if self.uniform and not (isinstance(space, DenseSpace) and space.has_uniform):
+            raise ValueError(f"--uniform needs a --class over the cube or a listed one, not {name}")
         if self.is_online and (self.uniform or self.samples):
             raise ValueError(
                 "--mistakes is for every sequence, so it takes no --uniform or --samples"
             )
+        if self.mistakes is not None:
+            read_whole("the mistake bound", self.mistakes, 0, MOST_MISTAKES)
+        if self.noise and (self.realizable or self.is_online):
+            raise ValueError("--noise flips labels, so it takes no --realizable or --mistakes")
+        if self.noise and self.uniform and self.noise.kind != "random":
+            raise ValueError("--uniform takes random noise only")
+
+    def _check_bound(self) -> None:
+        if self.bound not in ("opt", "eta"):
+            raise ValueError(f'the bound must be "opt" or "eta", not {brief(self.bound)}')
+        if self.bound == "eta" and (not self.noise or self.factor != 1):
+            raise ValueError("--bound eta needs --noise, and takes no --factor")
+        if self.factor != 1 and (self.realizable or (self.uniform and not self.noise)):
+            raise ValueError("--factor multiplies OPT, which is 0 here: it needs noise")
 
     @property
-    def is_cube(self) -> bool:
-        return self.hypotheses in CUBE_CLASSES
+    def space(self) -> Space:
+        return self.audited.space
 
     @property
-    def counts_literals(self) -> bool:
-        return self.hypotheses in ("conjunction", "disjunction")
+    def members(self) -> Any:
+        """The class, as `spec` has it if it does."""
+        return getattr(self.audited, "members", self.audited)
 
     @property
     def model(self) -> str:
         return "online" if self.is_online else "uniform" if self.uniform else "pac"
 
-    def with_samples(self, samples: int, origin: Origin) -> "Guarantee":
-        check_whole("the number of samples", samples, 1, MOST_SAMPLES)
-        return replace(self, samples=samples, samples_from=origin)
+    @property
+    def setting(self) -> Setting:
+        """What goes to a worker, which needs no class."""
+        return Setting(**{part.name: getattr(self, part.name) for part in fields(Setting)})
 
-    @cached_property
-    def members(self) -> HypothesisClass | ConceptClass:
-        if self.size is None:
-            return self.sparse_members
-        if self.hypotheses == "dnf":
-            return Dnfs(self.n, self.size, self.term_length)
-        return CUBE_CLASSES[self.hypotheses](self.n, self.size)
+    def baseline(self, optimum: Fraction) -> Fraction:
+        """The error that is allowed before ε is added, given an upper bound on OPT."""
+        return self.noise.eta if self.noise and self.bound == "eta" else self.factor * optimum
 
     @property
-    def sparse_members(self) -> HypothesisClass:
-        """For the oracles, which take no class over the cube."""
-        return class_named(self.hypotheses, self.n, self.k)
+    def tolerance(self) -> Fraction:
+        """The mass on which a learner may differ from the target, at the full rate of noise."""
+        eta = self.noise.eta if self.noise else Fraction(0)
+        return (self.baseline(eta) + self.epsilon - eta) / (1 - 2 * eta)
 
-    def points_over(self, coordinates: int) -> int:
-        """The size of the domain, if only that many coordinates are used."""
-        if self.is_cube:
-            return 1 << coordinates
-        if self.hypotheses == "ranking":
-            return coordinates * (coordinates - 1)
-        return domain_size(coordinates, self.k)
+    def with_samples(self, samples: object, origin: Origin) -> "Guarantee":
+        count = read_whole("the number of samples", samples, 1, MOST_SAMPLES)
+        return replace(self, samples=count, samples_from=origin)
 
-    def to_json(self) -> dict[str, Any]:
-        over_the_cube = {"model": self.model, **self.sizes, "mistakes": self.mistakes}
-        return {
+    @property
+    def file_version(self) -> int:
+        """The oldest format that can hold it, so that older releases read what they can."""
+        is_plain = not self.noise and self.factor == 1 and self.samples_from != "dimension"
+        return self.audited.file_version if is_plain else 3
+
+    def to_json(self) -> Json:
+        document = {
             "class": self.hypotheses,
             "n": self.n,
             "k": self.k,
@@ -143,28 +135,20 @@ class Guarantee(Setting):
             "epsilon": to_json(self.epsilon),
             "delta": to_json(self.delta),
             "realizable": self.realizable,
-            **(over_the_cube if self.is_cube else {}),
         }
+        if self.file_version >= 2:
+            document |= {"model": self.model, **self.sizes, "mistakes": self.mistakes}
+        if self.file_version >= 3:
+            noise, factor = self.noise and str(self.noise), to_json(self.factor)
+            document |= {"noise": noise, "factor": factor, "bound": self.bound}
+            document |= {"margin": to_json(self.margin)}
+        return document
 
 
-def check_whole(name: str, value: object, least: int, most: int) -> None:
-    if type(value) is not int or not least <= value <= most:
+def read_factor(value: object) -> Fraction:
+    factor = read_number("the factor", value)
+    if not 1 <= factor <= 10**6 or factor.denominator > 10**6:
         raise ValueError(
-            f"{name} must be a whole number from {least} to {most:,}, not {brief(value)}"
+            f"the factor must be from 1 to 1,000,000, in up to 6 decimals, not {value}"
         )
-
-
-def read_number(name: str, value: object) -> Fraction:
-    """A float counts as the decimal that it prints as. The pattern keeps out 1e999999999."""
-    text = str(value).strip()
-    with suppress(ValueError, ZeroDivisionError):
-        if _NUMBER.fullmatch(text):
-            return Fraction(text)
-    raise ValueError(f"{name} must be a number such as 0.1 or 1/10, not {brief(value)}")
-
-
-def read_probability(name: str, value: object) -> Fraction:
-    exact = probability(name, read_number(name, value))
-    if exact.denominator > _MOST_DENOMINATOR:
-        raise ValueError(f"{name} may have up to 20 decimal places")
-    return exact
+    return factor

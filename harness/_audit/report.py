@@ -5,20 +5,19 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
-from halfspec._audit.counterexample import Counterexample, Saved
-from halfspec._audit.cube.scenarios import SequenceCounterexample, UniformCounterexample
 from halfspec._audit.data import DataReport
 from halfspec._audit.findings import Finding
 from halfspec._audit.guarantee import Guarantee
+from halfspec._audit.lookup import LookupNote, lookup_note
+from halfspec._audit.scenarios import Refuting, Saved
 from halfspec._audit.sequential import SequentialTest
+from halfspec._audit.terms import REPLAYED
 from halfspec._core.codec import to_json
 
 Verdict: TypeAlias = Literal["refuted", "error", "inconclusive", "passed"]
 VERDICTS: tuple[Verdict, ...] = ("refuted", "error", "inconclusive", "passed")
 """The worst first."""
 POWER = 0.9
-REPLAYED = "the saved distribution"
-Refuting: TypeAlias = Counterexample | UniformCounterexample | SequenceCounterexample
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,15 @@ class Confirmation:
     def to_json(self) -> dict[str, Any]:
         counts = {"runs": self.runs, "failures": self.failures, "refuted": self.refuted}
         return {"family": self.family, **counts, "alpha": to_json(self.test.alpha)}
+
+
+@dataclass(frozen=True)
+class Control:
+    """Fresh runs on a counterexample's points with no label flipped."""
+
+    runs: int
+    failures: int
+    """A run that broke down counts here too."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,9 @@ class GuaranteeReport:
     allowed_error: Fraction | None = None
     """The share of those that may be wrong."""
     most_mistakes: int | None = None
+    without_noise: Control | None = None
+    hypotheses: dict[str, int] | None = None
+    """With `--proper`: how many were "checked", and how many stayed "undecided"."""
 
     @property
     def verdict(self) -> Verdict:
@@ -76,9 +87,14 @@ class GuaranteeReport:
             return None
         return self.confirmations[-1].test.detectable(POWER)
 
+    @cached_property
+    def lookup(self) -> LookupNote | None:
+        """After a pass: whether a lookup table would have passed too."""
+        is_telling = self.verdict == "passed" and REPLAYED not in self.families
+        return lookup_note(self.guarantee) if is_telling else None
+
     def to_json(self) -> dict[str, Any]:
-        names = ("tested", "allowed_error", "most_mistakes")
-        over_the_cube = {name: to_json(getattr(self, name)) for name in names}
+        optional = ("tested", "allowed_error", "most_mistakes", "without_noise", "hypotheses")
         return {
             **self.guarantee.to_json(),
             "verdict": self.verdict,
@@ -93,7 +109,8 @@ class GuaranteeReport:
             "largest_excess": to_json(self.largest_excess),
             "detectable_rate": self.detectable and str(Fraction(str(self.detectable))),
             "confirmations": [done.to_json() for done in self.confirmations],
-            **(over_the_cube if self.guarantee.is_cube else {}),
+            **{name: to_json(getattr(self, name)) for name in optional},
+            "table_would_pass": to_json(self.lookup),
             "data": self.data and self.data.to_json(),
             "findings": [finding.to_json() for finding in self.findings],
             "counterexample": self.counterexample and self.counterexample.to_json(),

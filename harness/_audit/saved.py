@@ -1,27 +1,20 @@
 """Reading a saved counterexample. It is data only, and nothing in it is taken on trust."""
 
-from collections import Counter
 from fractions import Fraction
+from math import lcm
 from reprlib import repr as brief
-from typing import Any
+from typing import Any, cast, get_args
 
-from halfspec._audit.case import Witness
-from halfspec._audit.counterexample import FORMAT, VERSIONS, Saved, Scenario
-from halfspec._audit.cube.scenarios import SequenceScenario, UniformScenario
-from halfspec._audit.guarantee import (
-    CUBE_CLASSES,
-    Guarantee,
-    check_whole,
-    read_number,
-    read_probability,
-)
+from halfspec._audit.classes.base import at_size, blaming, class_named, parameters_of
+from halfspec._audit.guarantee import Guarantee, Origin, read_factor
+from halfspec._audit.noise import Noise
+from halfspec._audit.scenarios import FORMAT, Saved, Scenario, SequenceScenario, UniformScenario
+from halfspec._audit.terms import Example, Json, field_of, read_number, read_probability, read_whole
+from halfspec._core.stored import StoredFormat
 from halfspec._formats.source import PathLike, Source
-from halfspec.spec.concepts import Branch, Concept, Disjunction, Dnf, Intersection, Leaf, Tree, term
-from halfspec.spec.distributions import Distribution, Example
-from halfspec.spec.hypotheses import Conjunction, Halfspace, Ranking
-from halfspec.spec.vectors import vector
 
-_KINDS = {list: "a list", dict: "an object", int: "a whole number", bool: "true or false"}
+_STORED = StoredFormat(FORMAT, "a saved counterexample", {1: Json, 2: Json, 3: Json})
+"""Version 2 adds the cube and its models. Version 3 adds rows, noise and other bounds."""
 
 
 def read_scenario(path: PathLike) -> Saved:
@@ -41,114 +34,73 @@ def _scenario(document: Any) -> Saved:
         document = document.get("counterexample")
         if document is None:
             raise ValueError("this is the report of an audit that found no counterexample")
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise ValueError(f'this is not a saved counterexample: it has no "format": "{FORMAT}"')
-    if (version := _field(document, "version", int)) not in VERSIONS:
-        raise ValueError(f"its format version is {version}, and this halfspec reads 1 and 2")
-    origin = document.get("samples_from", "given")
-    if origin not in ("given", "learner", "table"):
-        raise ValueError(f'"samples_from" must be given, learner or table, not {brief(origin)}')
-    name = str(_field(document, "class")).strip().lower()
-    model = str(_field(document, "model")).strip().lower() if name in CUBE_CLASSES else "pac"
+    fields = _STORED.read(document)
+    g = _guarantee(fields)
+    with blaming(type(g.audited)):
+        witness = g.audited.load(field_of(fields, "witness", Json))
+        if g.is_online:
+            seed = read_whole('"seed"', field_of(fields, "seed", int), 0, 2**31 - 1)
+            return SequenceScenario(g, witness, tuple(_examples(g, fields, "sequence")), seed)
+        if g.uniform:
+            return UniformScenario(g, witness)
+        return Scenario.of(g, _weights(g, fields), witness)
+
+
+def _guarantee(fields: Json) -> Guarantee:
+    kind, n = class_named(field_of(fields, "class", str)), field_of(fields, "n", int)
+    given = {name: fields[name] for name in parameters_of(kind) if fields.get(name) is not None}
+    audited = at_size(kind, n, given)
+    if field_of(fields, "k", int) != audited.space.k:
+        raise ValueError(f'"k" must be {audited.space.k} for {audited}')
+    has_models = max(fields["version"], kind.file_version) > 1
+    model = field_of(fields, "model", str).strip().lower() if has_models else "pac"
     if model not in ("pac", "uniform", "online"):
         raise ValueError(f'"model" must be pac, uniform or online, not {brief(model)}')
-    guarantee = Guarantee(
-        name,
-        _field(document, "n", int),
-        _field(document, "k", int),
-        read_probability("epsilon", _field(document, "epsilon")),
-        read_probability("delta", _field(document, "delta")),
-        _field(document, "realizable", bool),
-        size=_field(document, "size", int) if name in CUBE_CLASSES else None,
-        term_length=document.get("term_length"),
+    newer = fields if fields["version"] >= 3 else {}
+    g = Guarantee.about(
+        audited,
+        n,
+        read_probability("epsilon", field_of(fields, "epsilon", object)),
+        read_probability("delta", field_of(fields, "delta", object)),
+        realizable=field_of(fields, "realizable", bool),
+        noise=None if newer.get("noise") is None else Noise.read(newer["noise"]),
+        factor=read_factor(newer.get("factor", 1)),
+        bound=newer.get("bound", "opt"),
         uniform=model == "uniform",
         is_online=model == "online",
-        mistakes=_field(document, "mistakes", int) if model == "online" else None,
+        mistakes=field_of(fields, "mistakes", int) if model == "online" else None,
     )
-    if model == "online":
-        check_whole('"seed"', seed := _field(document, "seed", int), 0, 2**31 - 1)
-        target = _concept(name, _field(document, "witness", dict))
-        return SequenceScenario(
-            guarantee, target, _sequence(_field(document, "sequence", list)), seed
-        )
-    guarantee = guarantee.with_samples(_field(document, "samples", int), origin)
-    if model == "uniform":
-        return UniformScenario(guarantee, _concept(name, _field(document, "witness", dict)))
-    distribution = _distribution(_field(document, "distribution", list))
-    fields = _field(document, "witness", dict)
-    witness = _concept(name, fields) if guarantee.is_cube else _witness(fields)
-    return Scenario(guarantee, distribution, witness)
+    if g.is_online:
+        return g
+    if (origin := fields.get("samples_from", "given")) not in get_args(Origin):
+        origins = ", ".join(get_args(Origin))
+        raise ValueError(f'"samples_from" must be one of {origins}, not {brief(origin)}')
+    return g.with_samples(field_of(fields, "samples", int), cast(Origin, origin))
 
 
-def _sequence(rows: list[Any]) -> tuple[Example, ...]:
-    if not rows:
-        raise ValueError('"sequence" is empty')
-    return tuple((vector(_integers(row, "x")), _field(row, "y", int)) for row in rows)
-
-
-def _concept(name: str, fields: dict[str, Any]) -> Concept:
-    if name in ("conjunction", "disjunction"):
-        kind = Conjunction if name == "conjunction" else Disjunction
-        return kind(term(_integers(fields, name)))
-    if name == "tree":
-        return _tree(_field(fields, name))
-    parts = _field(fields, name, list)
-    if name == "dnf":
-        return Dnf(tuple(term(_integers({"a term": part}, "a term")) for part in parts))
-    if len(parts) != 2:
-        raise ValueError('"intersection" must list two halfspaces')
-    return Intersection(*map(_halfspace, parts))
-
-
-def _tree(node: Any) -> Tree:
-    if type(node) is int:
-        return Leaf(node)
-    if not (isinstance(node, list) and len(node) == 3 and type(node[0]) is int):
-        raise ValueError(f"a tree is a label or [variable, if false, if true], not {brief(node)}")
-    return Branch(node[0], _tree(node[1]), _tree(node[2]))
-
-
-def _distribution(rows: list[Any]) -> Distribution:
-    masses: Counter[Example] = Counter()
-    total = Fraction(0)
-    for number, row in enumerate(rows, 1):
+def _examples(g: Guarantee, fields: Json, name: str) -> list[Example]:
+    examples = []
+    for number, row in enumerate(field_of(fields, name, list[Json]), 1):
         try:
-            x, y = vector(_integers(row, "x")), _field(row, "y", int)
-            mass = read_number('"p"', _field(row, "p"))
-            if y not in (1, -1) or mass < 0:
-                raise ValueError('"y" must be 1 or -1, and "p" at least 0')
+            if (y := field_of(row, "y", int)) not in (1, -1):
+                raise ValueError('"y" must be 1 or -1')
+            examples.append((g.space.load(row), y))
         except ValueError as error:
             raise ValueError(f"example {number}: {error}") from error
-        masses[x, y] += mass  # type: ignore[assignment]
-        total += mass
-        if total.denominator.bit_length() > 62:
+    if not examples:
+        raise ValueError(f'"{name}" is empty')
+    return examples
+
+
+def _weights(g: Guarantee, fields: Json) -> dict[Example, int]:
+    masses: dict[Example, Fraction] = {}
+    examples, unit = _examples(g, fields, "distribution"), 1
+    for number, (example, row) in enumerate(zip(examples, fields["distribution"], strict=True), 1):
+        if (mass := read_number(f'example {number}: "p"', row.get("p"))) < 0:
+            raise ValueError(f'example {number}: "p" must be at least 0')
+        masses[example] = masses.get(example, 0) + mass
+        if (unit := lcm(unit, mass.denominator)) > 2**62:
             raise ValueError("the masses' common denominator is past the limit of 2^62")
-    if total != 1:
+    if (total := sum(masses.values())) != 1:
         raise ValueError(f"the masses add up to {total}, not 1")
-    return Distribution(masses)
-
-
-def _witness(fields: dict[str, Any]) -> Witness:
-    if "ranking" in fields:
-        return Ranking(tuple(_integers(fields, "ranking")))
-    return _halfspace(fields)
-
-
-def _halfspace(fields: dict[str, Any]) -> Halfspace:
-    weights = tuple(read_number("a weight", w) for w in _field(fields, "weights", list))
-    return Halfspace(weights, read_number("the bias", fields.get("bias", 0)))
-
-
-def _integers(fields: object, name: str) -> list[int]:
-    values: list[int] = _field(fields, name, list)
-    if any(type(value) is not int for value in values):
-        raise ValueError(f'"{name}" must list whole numbers, not {brief(values)}')
-    return values
-
-
-def _field(fields: object, name: str, kind: type | None = None) -> Any:
-    if not isinstance(fields, dict) or name not in fields:
-        raise ValueError(f'"{name}" is missing')
-    if kind is not None and type(fields[name]) is not kind:
-        raise ValueError(f'"{name}" must be {_KINDS[kind]}, not {brief(fields[name])}')
-    return fields[name]
+    return {example: int(mass * unit) for example, mass in masses.items() if mass}

@@ -4,53 +4,58 @@ from collections.abc import Sequence
 from fractions import Fraction
 from textwrap import fill, indent
 
-from halfspec._audit.counterexample import Counterexample
-from halfspec._audit.cube.notation import in_words, linear_sum, pattern
-from halfspec._audit.cube.scenarios import SequenceCounterexample, UniformCounterexample
 from halfspec._audit.data import DataReport
 from halfspec._audit.findings import Finding
 from halfspec._audit.guarantee import Guarantee
-from halfspec._audit.report import POWER, REPLAYED, GuaranteeReport
-from halfspec.spec.hypotheses import Halfspace, Ranking
-from halfspec.spec.vectors import Vector
+from halfspec._audit.lookup import LookupNote
+from halfspec._audit.report import POWER, Control, GuaranteeReport
+from halfspec._audit.scenarios import Counterexample, SequenceCounterexample, UniformCounterexample
+from halfspec._audit.sizing import MULTIPLE
+from halfspec._audit.terms import REPLAYED
+from halfspec._core.text import printable, table
 
 _MOST_ROWS = 20
 _ORIGINS = {
     "given": "",
     "learner": " (its own sample_size)",
     "table": " (the majority table's number, since it states none)",
+    "dimension": f" ({MULTIPLE}(VC + ln(1/delta))/epsilon^2, since it states none)",
 }
 
 
 def claim(learner: str, g: Guarantee) -> str:
-    lengths = f" of length at most {g.term_length}" * (g.term_length is not None)
-    members = {
-        "halfspace": f"halfspaces over {g.k}-sparse vectors in {g.n} dimensions",
-        "binary": f"halfspaces with weights ±1 over {g.k}-sparse vectors in {g.n} dimensions",
-        "ranking": f"rankings of {g.n} players",
-        "conjunction": f"conjunctions of up to {g.size} literals",
-        "disjunction": f"disjunctions of up to {g.size} literals",
-        "dnf": f"DNFs of up to {g.size} terms{lengths}",
-        "tree": f"decision trees of up to {g.size} leaves",
-        "intersection": f"intersections of two halfspaces of weight up to {g.size}",
-    }[g.hypotheses] + f" over {g.n} variables" * g.is_cube
     if g.is_online:
         most = "its own number of" if g.mistakes is None else f"{g.mistakes:,}"
         promise = f"  On every sequence that a member labels, it makes at most {most} mistakes."
-        return _wrap(f"Claim: {learner} learns {members} online.") + "\n" + promise
-    size = f"{g.samples:,} examples{_ORIGINS[g.samples_from]}" if g.samples else "its sample_size"
+        return wrap(f"Claim: {learner} learns {g.audited} online.") + "\n" + promise
+    size = f"{g.samples:,} examples{_ORIGINS[g.samples_from]}" if g.samples else "its sample size"
     if g.stated and g.samples < g.stated:
         size += f", which is below the {g.stated:,} that it states"
-    scope = "every distribution with OPT = 0" if g.realizable else "every distribution"
-    promise = f"  On {scope}, Pr[Err(h) > OPT + {g.epsilon}] <= {g.delta}."
-    if g.is_cube:
-        scope = "the uniform distribution" if g.uniform else "every distribution"
-        promise = f"  For every target, on {scope}, Pr[Err(h) > {g.epsilon}] <= {g.delta}."
-    return _wrap(f"Claim: {learner} learns {members} from {size}.") + "\n" + promise
+    return wrap(f"Claim: {learner} learns {g.audited} from {size}.") + "\n" + promise_of(g)
+
+
+def promise_of(g: Guarantee) -> str:
+    scope = "the uniform distribution" if g.uniform else "every distribution"
+    multiple = "" if g.factor == 1 else f"{g.factor} "
+    baseline = f"{g.noise.eta} + " if g.noise and g.bound == "eta" else f"{multiple}OPT + "
+    if g.noise:
+        rate = (
+            g.noise.eta if g.noise.kind == "random" else f"at most {g.noise.eta}, each point's own"
+        )
+        scope = (
+            f"For every target, on {scope}, with each label flipped with probability {rate} "
+            f"({g.noise.kind} noise), and with errors counted on those labels"
+        )
+    elif g.uniform or g.audited.is_realizable:
+        scope, baseline = f"For every target, on {scope}", ""
+    else:
+        scope = f"On {scope} with OPT = 0" if g.realizable else f"On {scope}"
+    promise = f"Pr[Err(h) > {baseline}{g.epsilon}] <= {g.delta}."
+    return wrap(f"  {scope},") + f"\n    {promise}" if g.noise else f"  {scope}, {promise}"
 
 
 def describe(learner: str, report: GuaranteeReport, alpha: Fraction) -> str:
-    parts = [claim(learner, report.guarantee), _wrap(_verdict(report, alpha))]
+    parts = [claim(learner, report.guarantee), wrap(_verdict(report, alpha))]
     match report.counterexample:
         case Counterexample() as found:
             parts.append(_counterexample(found))
@@ -59,18 +64,24 @@ def describe(learner: str, report: GuaranteeReport, alpha: Fraction) -> str:
         case SequenceCounterexample() as sequence:
             parts.append(_sequence(sequence))
         case None if report.runs:
-            parts.append(_wrap(_played(report) if report.guarantee.is_online else _tried(report)))
+            parts.append(wrap(_played(report) if report.guarantee.is_online else _tried(report)))
+    if report.without_noise:
+        parts.append(wrap(_control(report.without_noise)))
     if report.tested and report.allowed_error:
         parts.append(
-            _wrap(
+            wrap(
                 f"Each error was measured on {report.tested:,} random points. A run failed if that "
                 f"gave over {float(report.allowed_error):.4f}, and the test allows for the chance."
             )
         )
     if report.detectable is not None:
-        parts.append(_wrap(_missed(report)))
+        parts.append(wrap(_missed(report)))
+    if report.lookup:
+        parts.append(wrap(_lookup(report.lookup, report.guarantee)))
+    if report.hypotheses is not None and report.verdict == "passed":
+        parts.append(wrap(_properness(report.hypotheses)))
     if report.data:
-        parts.append(_wrap(_data(report.data, report.guarantee)))
+        parts.append(wrap(_data(report.data, report.guarantee)))
     parts += map(_finding, report.findings)
     return "\n\n".join(parts)
 
@@ -80,12 +91,12 @@ def summary(reports: Sequence[GuaranteeReport]) -> str:
         bounds = [
             (r.guarantee.n, r.guarantee.mistakes, r.most_mistakes, r.verdict) for r in reports
         ]
-        return _table([("n", "bound", "most mistakes", "verdict"), *bounds])
+        return table([("n", "bound", "most mistakes", "verdict"), *bounds])
     rows = [
         (r.guarantee.n, r.guarantee.epsilon, f"{r.guarantee.samples or '?'}", r.verdict)
         for r in reports
     ]
-    return _table([("n", "epsilon", "samples", "verdict"), *rows])
+    return table([("n", "epsilon", "samples", "verdict"), *rows])
 
 
 def _verdict(report: GuaranteeReport, alpha: Fraction) -> str:
@@ -133,7 +144,7 @@ def _played(report: GuaranteeReport) -> str:
     if REPLAYED in report.families:
         return f"Tried: the saved sequence, with {report.runs:,} seeds. {most}"
     kinds = ", ".join(f"{name} ({count})" for name, count in report.families.items())
-    broken = f" {report.broken_runs:,} games broke down." * (report.broken_runs > 0)
+    broken = f" {report.broken_runs:,} games broke down." if report.broken_runs else ""
     return (
         f"Tried: {report.runs:,} games, each until no error was found: {kinds}. {most}{broken} "
         "A target or an order that was not tried may force more."
@@ -143,25 +154,27 @@ def _played(report: GuaranteeReport) -> str:
 def _hard_target(found: UniformCounterexample) -> str:
     rows = [
         ("x", "y", "learner"),
-        *((pattern(x), f"{y:+}", f"{-y:+} wrong") for x, y in found.missed),
+        *((found.guarantee.space.describe(x), f"{y:+}", f"{-y:+} wrong") for x, y in found.missed),
     ]
     error = f"about {float(found.error):.4f}" if found.tested else _number(found.error)
+    g = found.guarantee
+    allowed = g.baseline(g.noise.eta if g.noise else Fraction(0)) + g.epsilon
     return (
-        f"{_wrap(f'The target is {in_words(found.witness)}.')}\n"
-        f"The learner's error was {error} in the last run, and {found.guarantee.epsilon} is "
-        f"allowed. For example:\n\n{indent(_table(rows), '  ')}"
+        f"{wrap(f'The target is {found.guarantee.audited.describe(found.witness, ())}.')}\n"
+        f"The learner's error was {error} in the last run, and {allowed} is "
+        f"allowed. For example:\n\n{indent(table(rows), '  ')}"
     )
 
 
 def _sequence(found: SequenceCounterexample) -> str:
     rows: list[Sequence[object]] = [("step", "x", "y", "learner")]
     for step, ((x, y), answer) in enumerate(zip(found.sequence, found.answers, strict=True), 1):
-        said = "no answer yet" if answer is None else f"{answer:+}{' wrong' * (answer != y)}"
-        rows.append((step, pattern(x), f"{y:+}", said))
+        said = "no answer yet" if answer is None else _marked(answer, y)
+        rows.append((step, found.guarantee.space.describe(x), f"{y:+}", said))
     if len(rows) > _MOST_ROWS + 2:
         rows[_MOST_ROWS:-1] = [("...", f"{len(rows) - _MOST_ROWS - 1:,} more", "", "")]
-    target = f"The target is {in_words(found.witness)}, and the learner's seed is {found.seed}."
-    return f"{indent(_table(rows), '  ')}\n\n{_wrap(target)}"
+    target = f"The target is {found.guarantee.audited.describe(found.witness, ())}, and the learner's seed is {found.seed}."
+    return f"{indent(table(rows), '  ')}\n\n{wrap(target)}"
 
 
 def _missed(report: GuaranteeReport) -> str:
@@ -184,30 +197,52 @@ def _counterexample(found: Counterexample) -> str:
     examples = list(found.distribution.items())
     for (x, y), mass in examples[:_MOST_ROWS]:
         answers = (found.answers[x], found.witness(x))
-        marked = [f"{answer:+}{'' if answer == y else ' wrong'}" for answer in answers]
-        rows.append((point_in_words(x, found.guarantee), f"{y:+}", mass, *marked))
+        marked = [_marked(answer, y) for answer in answers]
+        rows.append((found.guarantee.space.describe(x), f"{y:+}", mass, *marked))
     if len(examples) > _MOST_ROWS:
         rows.append((f"{len(examples) - _MOST_ROWS:,} more", "", "", "", ""))
     rows.append(("error", "", "", found.error, found.witness_error))
-    excess = found.error - found.witness_error
-    allowed = found.guarantee.epsilon
+    g, excess = found.guarantee, found.error - found.witness_error
+    verdict = f"The learner's excess error is {_number(excess)}, and {g.epsilon} is allowed."
+    if g.factor != 1 or g.bound == "eta":
+        error, allowed = _number(found.error), _number(found.allowed_error)
+        verdict = f"The learner's error is {error}, and {allowed} is allowed."
     return (
-        f"{indent(_table(rows), '  ')}\n\n{_wrap(f'The witness is {witness_in_words(found)}.')}\n"
-        f"The learner's excess error is {_number(excess)}, and {allowed} is allowed."
+        f"{indent(table(rows), '  ')}\n\n{wrap(f'The witness is {witness_in_words(found)}.')}\n"
+        f"{verdict}"
     )
 
 
 def witness_in_words(found: Counterexample) -> str:
-    used = sorted({abs(i) for x, _ in found.distribution for i in x})
-    h = found.witness
-    if not isinstance(h, Halfspace | Ranking):
-        return f"the target {in_words(h)}"
-    if len(used) > 2 * _MOST_ROWS:
-        return "too long to show here: --json and --save have it"
-    if isinstance(h, Ranking):
-        return "the ranking " + " > ".join(str(i) for i in h.order if i in used)
-    terms = [(h.weights[i - 1], f"x{i}") for i in used]
-    return f"sign({linear_sum([*terms, (h.bias, '')])}), where sign(0) = +1"
+    g, points = found.guarantee, [x for x, _ in found.distribution]
+    words = g.audited.describe(found.witness, points)
+    return f"the target {words}" if g.audited.is_realizable else words
+
+
+def _control(control: Control) -> str:
+    runs = f"{control.failures} of {control.runs} runs"
+    counts = f"Without the noise, it failed on the same points in {runs}"
+    return f"{counts}." if control.failures else f"{counts}, so the noise is the cause."
+
+
+def _lookup(note: LookupNote, g: Guarantee) -> str:
+    where = f"on a domain of {note.points:,} points"
+    if note.points < g.space.size:
+        where = f"as the audit's distributions have at most {note.points:,} points"
+    sizes = [f"--samples {note.fails_at_samples}"] if note.fails_at_samples else []
+    if note.fails_at_n and g.samples:
+        sizes.append(f"--n {note.fails_at_n} --samples {g.samples}")
+    return (
+        f"Note: a lookup table would pass too, {where}, so this does not show that the learner "
+        "generalizes." + (f" A table would fail at {', or at '.join(sizes)}." if sizes else "")
+    )
+
+
+def _properness(counts: dict[str, int]) -> str:
+    words = f"Proper: {counts.get('checked', 0):,} hypotheses were held against the class"
+    if undecided := counts.get("undecided"):
+        return f"{words}. For {undecided:,} more that was too hard to settle."
+    return f"{words}, each on a few hundred points at most."
 
 
 def _data(data: DataReport, guarantee: Guarantee) -> str:
@@ -221,62 +256,46 @@ def _data(data: DataReport, guarantee: Guarantee) -> str:
             f" The learner's error is {_number(data.error)} in the median run, "
             f"so its distance from the optimum is {_number(data.excess)}{most}."
         )
-    if guarantee.realizable and data.optimum:
-        words += " The claim speaks only of OPT = 0, so this does not count against it."
+    if not data.is_claimed:
+        scope = "its noise model" if guarantee.noise else "OPT = 0"
+        words += f" The claim speaks only of {scope}, so this does not count against it."
     return words
 
 
 def _finding(finding: Finding) -> str:
-    runs = f"{finding.runs} run{'s' * (finding.runs > 1)}"
-    lines = [_wrap(f"Finding: {finding.kind} in {finding.stage}, in {runs}: {finding.message}")]
+    runs = "1 run" if finding.runs == 1 else f"{finding.runs} runs"
+    lines = [wrap(f"Finding: {finding.kind} in {finding.stage}, in {runs}: {finding.message}")]
     if finding.where:
-        lines.append(_wrap(f"  Where: {finding.where}"))
+        lines.append(wrap(f"  Where: {finding.where}"))
     g = finding.scenario and finding.scenario.guarantee
     if finding.scenario and g and g.model != "pac":
-        target = finding.scenario.witness
-        assert not isinstance(target, Ranking)
+        target = g.audited.describe(finding.scenario.witness, ())
         steps = f", and a sequence of {sum(finding.sample.values())}" if finding.sample else ""
-        lines.append(_wrap(f"  Input: seed {finding.seed}, the target {in_words(target)}{steps}"))
+        lines.append(wrap(f"  Input: seed {finding.seed}, the target {target}{steps}"))
     elif finding.sample and g:
-        shown = [
-            f"{c} of ({point_in_words(x, g)}, {y:+})"
-            for (x, y), c in list(finding.sample.items())[:6]
-        ]
-        more = f", and {len(finding.sample) - 6} more kinds" * (len(finding.sample) > 6)
-        lines.append(
-            _wrap(f"  Input: seed {finding.seed}, and a sample with {', '.join(shown)}{more}")
-        )
+        counts = list(finding.sample.items())
+        shown = [f"{count} of ({g.space.describe(x)}, {y:+})" for (x, y), count in counts[:6]]
+        if len(counts) > 6:
+            shown.append(f"and {len(counts) - 6} more kinds")
+        lines.append(wrap(f"  Input: seed {finding.seed}, and a sample with {', '.join(shown)}"))
     if finding.output:
         lines.append("  It printed:")
-        lines += (f"    {_printable(line)[:200]}" for line in finding.output.splitlines()[-8:])
+        lines += (f"    {printable(line)[:200]}" for line in finding.output.splitlines()[-8:])
     return "\n".join(lines)
 
 
-def point_in_words(x: Vector, g: Guarantee) -> str:
-    if g.is_cube:
-        return pattern(x)
-    return linear_sum((1 if i > 0 else -1, f"e{abs(i)}") for i in x)
+def _marked(answer: int, y: int) -> str:
+    return f"{answer:+}" if answer == y else f"{answer:+} wrong"
 
 
 def _number(value: Fraction) -> str:
     return str(value) if value.denominator <= 20 else f"{value} (about {float(value):.4f})"
 
 
-def _table(rows: Sequence[Sequence[object]]) -> str:
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) + 3 for column in zip(*cells, strict=True)]
-    return "\n".join("".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-
-
-def _printable(words: str) -> str:
-    """What a learner says must not steer the terminal."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in words)
-
-
-def _wrap(words: str) -> str:
+def wrap(words: str) -> str:
     margin = "    " if words.startswith(" ") else "  "
     return fill(
-        _printable(words),
+        printable(words),
         96,
         subsequent_indent=margin,
         break_long_words=False,

@@ -2,7 +2,7 @@
 
 import click
 
-from halfspec._cli.audit import audit, replay
+from halfspec._cli.audit import audit, compare, replay, samples
 from halfspec._cli.check import check
 from halfspec._cli.degree import degree
 from halfspec._cli.erm import erm
@@ -19,7 +19,7 @@ from halfspec._cli.verify import claims, explain, verify
     cls=Commands,
     commands=[
         *(claims, verify, explain, val, erm, gap, check, degree, audit, replay),
-        *(refute, generate, gate, vectors, serve, tradeoff),
+        *(samples, compare, refute, generate, gate, vectors, serve, tradeoff),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit codes: 0 done, 1 refuted or faulty, 2 bad usage or input, 3 no verdict in time.",

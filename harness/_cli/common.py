@@ -141,10 +141,19 @@ def write_html(path: Path | None, result: Any) -> None:
 
 
 def finish(
-    report: "Report", *, as_json: bool, junit: Path | None = None, html: Path | None = None
+    report: "Report",
+    *,
+    as_json: bool,
+    junit: Path | None = None,
+    html: Path | None = None,
+    first: Callable[[], None] = lambda: None,
 ) -> NoReturn:
-    """End a command. Its files come first, so that a broken standard output cannot lose them."""
+    """End a command. Its files come first, so that a broken standard output cannot lose them.
+
+    `first` writes those that only this command has.
+    """
     try:
+        first()
         if junit:
             write_whole(junit, report.to_junit())
         write_html(html, report)

@@ -106,7 +106,7 @@ def generate(
     from numpy.random import default_rng
 
     from halfspec import impl
-    from halfspec._audit.guarantee import read_number
+    from halfspec._audit.terms import read_number
     from halfspec._formats.dimacs import dimacs_text
 
     if out:

@@ -16,8 +16,22 @@ def parameters(context: click.Context, option: click.Parameter, given: tuple[str
     return {key.strip(): literal(value) for key, _, value in pairs}
 
 
+def python_options(function: Callable[..., None]) -> Callable[..., None]:
+    params = click.option(
+        "--param",
+        "params",
+        metavar="KEY=VALUE",
+        multiple=True,
+        callback=parameters,
+        help="An argument for TARGET. VALUE may be "
+        "{n}, {k}, {epsilon}, {delta}, {class}, {size} or {margin}.",
+    )
+    sparse = click.option("--sparse", is_flag=True, help="Pass scipy.sparse matrices to TARGET.")
+    return params(sparse(function))
+
+
 def learner_options(function: Callable[..., None]) -> Callable[..., None]:
-    options = [
+    options: list[Callable[..., Any]] = [
         click.option(
             "--command",
             metavar="'PROGRAM ARGS'",
@@ -31,16 +45,7 @@ def learner_options(function: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--predict", metavar="TEMPLATE", help="A command with {test}, {model} and {out}."
         ),
-        click.option(
-            "--param",
-            "params",
-            metavar="KEY=VALUE",
-            multiple=True,
-            callback=parameters,
-            help="An argument for TARGET. VALUE may be "
-            "{n}, {k}, {epsilon}, {delta}, {class} or {size}.",
-        ),
-        click.option("--sparse", is_flag=True, help="Pass scipy.sparse matrices to TARGET."),
+        python_options,
     ]
     for option in reversed(options):
         function = option(function)

@@ -92,10 +92,3 @@ sample_flags = _flags(name for name in _OPTIONS if name not in ("columns", "scor
 """For a file of examples."""
 encoding_flag = _flags(["encoding"])
 """For a formula."""
-
-
-def reading_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Add the parameters `format`, `columns` and `score`."""
-    for name in ("score", "columns", "format"):
-        function = _OPTIONS[name](function)
-    return function

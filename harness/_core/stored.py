@@ -22,7 +22,7 @@ else:
     Whole, Exact = numbers.Integral, numbers.Rational
 
 T = TypeVar("T")
-_NUMBER = re.compile(r"\s*[-+]?[0-9.]{1,4000}(/[0-9]{1,4000}|[eE][-+]?[0-9]{1,3})?\s*")
+NUMBER = re.compile(r"\s*[-+]?[0-9.]{1,4000}(/[0-9]{1,4000}|[eE][-+]?[0-9]{1,3})?\s*")
 """Its lengths keep a short text from standing for a huge number."""
 
 
@@ -52,7 +52,7 @@ def _number(kind: type, value: object) -> object:
 
 def _fraction(value: object, wanted: str) -> Fraction:
     """A float counts as the decimal that it prints as."""
-    if type(value) in (int, float, Decimal, str) and _NUMBER.fullmatch(str(value)):
+    if type(value) in (int, float, Decimal, str) and NUMBER.fullmatch(str(value)):
         with suppress(ValueError, ZeroDivisionError):
             return Fraction(str(value))
     raise ValueError(f'{brief(value)} is not {wanted} or a string such as "7/8"')

@@ -15,7 +15,7 @@ from halfspec._formats.layout import find_layout
 from halfspec._formats.lolib import parse_lolib
 from halfspec._formats.preflib import is_preflib, parse_preflib
 from halfspec._formats.source import PathLike, Source, check_encoding, quoted
-from halfspec._formats.svmlight import SvmlightFile, is_svmlight, parse_svmlight, read_svmlight
+from halfspec._formats.svmlight import is_svmlight, parse_svmlight
 from halfspec._formats.table import Table, read_table
 from halfspec.spec.distributions import Examples
 from halfspec.spec.formulas import Formula
@@ -159,13 +159,6 @@ class Reading:
         named = [*(self.features or ()), *(self.words or ()), self.label or "1"]
         names = [name for name in named if not name.isdecimal()]
         return self.dataset_of(read_table(source, find_layout(source, self.header, names)))
-
-    def read_examples(self, path: PathLike) -> SvmlightFile | Games:
-        if self.problem != "ranking":
-            return read_svmlight(path)
-        games = self.read_data(path)
-        assert isinstance(games, Games)
-        return games
 
     def dataset_of(self, table: Table) -> Dataset:
         return dataset_of(

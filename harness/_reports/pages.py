@@ -1,30 +1,20 @@
 """From a result's JSON to its page."""
 
 import json
-from collections.abc import Iterator
 from fractions import Fraction
-from itertools import islice
-from typing import Any, Protocol
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from halfspec import impl, spec
 from halfspec._core.report import Report
 
-_MOST_CHARACTERS, _MOST_ROWS = 4000, 50
+_MOST_CHARACTERS = 4000
 
 
-class _Result(Protocol):
-    def to_json(self) -> dict[str, Any]: ...
-
-
-def html_report(result: _Result) -> str:
-    """The page for a result of `verify`, `audit`, `replay`, `gate` or `tradeoff`."""
-    document = result.to_json()
-    marks = {"claims": "verify", "sizes": "audit"}
-    job = next((job for field, job in marks.items() if field in document), None)
-    job = result.job if isinstance(result, Report) else job
-    if job is None:
+def html_report(result: Report) -> str:
+    """The page for the result of any job, such as `verify`, `audit` or `gate`."""
+    if not isinstance(result, Report):
         raise ValueError(f"there is no page for a {type(result).__name__}")
     environment = Environment(
         loader=PackageLoader("halfspec._reports"),
@@ -34,10 +24,8 @@ def html_report(result: _Result) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"data": _data, "share": _share, "count": "{:,}".format}
-    helpers = {"staircase": _staircase}
-    fields = {"sizes": lambda: _sizes(result), **helpers}
-    fields |= result.page_fields() if isinstance(result, Report) else {}
-    page = environment.get_template(f"{job}.html").render(job=job, report=document, **fields)
+    fields = {"job": result.job, "report": result.to_json(), "staircase": _staircase}
+    page = environment.get_template(f"{result.job}.html").render(fields | result.page_fields())
     # What a learner printed may hold bytes that are no text.
     return page.encode(errors="replace").decode()
 
@@ -50,24 +38,6 @@ def _data(value: object) -> str:
 
 def _share(value: str | int) -> float:
     return float(Fraction(value))
-
-
-def _sizes(audit: Any) -> Iterator[dict[str, Any]]:
-    """For each size its JSON and its words, and a distribution's examples with both answers."""
-    from halfspec._audit import text
-    from halfspec._audit.counterexample import Counterexample
-
-    for size in audit.sizes:
-        found, rows, witness = size.counterexample, [], ""
-        if isinstance(found, Counterexample):
-            witness = text.witness_in_words(found)
-            for (x, y), mass in islice(found.distribution.items(), _MOST_ROWS):
-                answers = {"learner": found.answers[x], "witness": found.witness(x)}
-                point = text.point_in_words(x, size.guarantee)
-                rows.append({"x": point, "y": y, "mass": mass, **answers})
-        claim = text.claim(audit.learner, size.guarantee)
-        words = {"claim": claim, "text": text.describe(audit.learner, size, audit.alpha)}
-        yield {**size.to_json(), **words, "rows": rows, "witness": witness}
 
 
 def _staircase(steps: tuple[int, ...] = (1, 2, 3)) -> dict[str, Any]:

@@ -1,5 +1,9 @@
 """The majority table, as a classifier."""
 
+from typing import Self
+
+import numpy as np
+
 from halfspec.impl.learners._base import Array, Rows, SparseClassifier
 from halfspec.spec.arithmetic import Number
 from halfspec.spec.bounds import table_sample_size
@@ -22,3 +26,16 @@ class MajorityTable(SparseClassifier):
 
     def _learn(self, rows: Rows, y: Array) -> None:
         self.hypothesis_ = Table(frozenset(x for x, plus, minus in rows.tallies(y) if minus > plus))
+
+
+class RowTable:
+    """The same over rows of any numbers, with labels of ±1."""
+
+    def fit(self, X: Array, y: Array) -> Self:
+        rows, positions = np.unique(X + 0.0, axis=0, return_inverse=True)
+        votes = np.bincount(positions.ravel(), y)
+        self._negatives = set(map(tuple, rows[votes < 0].tolist()))
+        return self
+
+    def predict(self, X: Array) -> Array:
+        return np.array([-1 if tuple(row) in self._negatives else 1 for row in X.tolist()])

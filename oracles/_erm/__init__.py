@@ -10,11 +10,13 @@ from math import lcm
 from typing import Any, cast
 
 from halfspec.oracles._engine import Engine, Found, choose
-from halfspec.oracles._erm import real
+from halfspec.oracles._erm import finite, real
 from halfspec.oracles._erm.problem import Problem, first_guesses, simplify
 from halfspec.oracles._erm.task import Task
+from halfspec.oracles._finite import FiniteClass
 from halfspec.oracles._search import Bounds, Cutoff, Status, search
 from halfspec.spec.arithmetic import Rational, rational
+from halfspec.spec.concept_classes import ConceptClass
 from halfspec.spec.distributions import Examples, mistakes, weighted
 from halfspec.spec.hypotheses import (
     BinaryHalfspaces,
@@ -59,7 +61,7 @@ class ErmResult:
 
 
 def erm(
-    hypotheses: HypothesisClass | RealHalfspaces,
+    hypotheses: HypothesisClass | RealHalfspaces | FiniteClass,
     examples: Examples | real.RealExamples,
     *,
     engine: str = "auto",
@@ -70,14 +72,20 @@ def erm(
 ) -> ErmResult:
     """The best member of the class on a sample, a weighted sample or a distribution.
 
+    The class is one of `spec`'s, or any list of functions.
     At `time_limit` seconds, or at Ctrl-C with `stop_on_interrupt`, the result is what is known.
     `on_progress` gets the lower bound and the best cost whenever either moves.
     """
     cutoff = Cutoff(time_limit, stop_on_interrupt)
     if isinstance(hypotheses, RealHalfspaces):
         task = real.task(hypotheses, examples, engine)
-    else:
+    elif isinstance(hypotheses, HypothesisClass):
         task = _sparse_task(hypotheses, cast(Examples, examples), engine)
+    elif isinstance(hypotheses, ConceptClass):
+        task = finite.concept_task(hypotheses, examples, engine)
+    else:
+        hypotheses = finite.listed(hypotheses)
+        task = finite.listed_task(hypotheses, examples, engine)
 
     def in_full(cost: int) -> Rational:
         return rational(Fraction(cost + task.unavoidable, task.unit))

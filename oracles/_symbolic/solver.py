@@ -89,9 +89,7 @@ class Solver:
     def contradicts(self, facts: Sequence[Fact]) -> bool:
         """At a glance. Facts about every index can distract Z3, so it first goes without them."""
         ground = [fact for fact in facts if not fact.indices]
-        attempts = (
-            (ground, facts) if len(ground) < len(facts) else (facts,)
-        )
+        attempts = (ground, facts) if len(ground) < len(facts) else (facts,)
         return any(self._solver(some, _GLANCE).check() == z3.unsat for some in attempts)
 
     def contradicts_at(self, facts: Sequence[Fact], positions: Sequence[Term]) -> bool:

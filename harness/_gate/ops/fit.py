@@ -47,7 +47,7 @@ class Fit(Operation):
         ]
 
     def check(self, subject: Subject, case: Case) -> None:
-        from halfspec._audit.guarantee import MOST_DEFAULT_SAMPLES
+        from halfspec._audit.sizing import MOST_DEFAULT_SAMPLES
 
         claim = {name: value for name, value in case.request.items() if name != "op"}
         if "sample_size" in subject.ops:

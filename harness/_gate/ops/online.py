@@ -110,12 +110,13 @@ class _OurLearners:
 
 def _learner(request: Json) -> Any:
     from halfspec._adapters.built_in import learner
-    from halfspec._audit.guarantee import MOST_CUBE_N, check_whole
+    from halfspec._audit.spaces.cube import MOST_N
+    from halfspec._audit.terms import read_whole
 
     name = read(request, "class", str)
     if name not in _LEARNERS:
         raise Unsupported(f"there is no online learner of the class {name!r}")
-    check_whole("n", read(request, "n", Whole), 1, MOST_CUBE_N)
+    read_whole("n", read(request, "n", Whole), 1, MOST_N)
     model = learner("dnf" if has(request, "term_length") else _LEARNERS[name])
     given = {key: read(request, key, Whole) for key in ("size", "term_length") if has(request, key)}
     known = model.get_params()

@@ -1,0 +1,1 @@
+"""The online model, in which the adversary chooses a sequence."""

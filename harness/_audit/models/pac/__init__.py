@@ -1,0 +1,1 @@
+"""The PAC model, in which the adversary chooses a distribution."""

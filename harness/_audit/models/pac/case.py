@@ -1,0 +1,118 @@
+"""A distribution with a witness, in whole numbers so that errors are exact and quick."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from math import gcd, lcm
+
+import numpy as np
+
+from halfspec._audit.guarantee import Guarantee
+from halfspec._audit.terms import Example, Masses, Member, Point, Weights, as_text
+from halfspec.oracles._arrays import Array
+from halfspec.spec.arithmetic import Rational
+
+_MOST_TOTAL = 2**62
+_RESOLUTION = 10**9
+_MOST_EXACT_TOTAL = 2**38
+"""Noise multiplies the weights, which must still fit an int64."""
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    guarantee: Guarantee
+    family: str
+    weights: Weights
+    witness: Member
+    """A member of the class, so that its error is at least OPT."""
+    is_solved: bool = False
+    """Whether the witness is the oracle's."""
+
+    @classmethod
+    def of(cls, guarantee: Guarantee, family: str, masses: Masses, witness: Member) -> "Case":
+        """Make the masses a distribution that the guarantee speaks of. It may come out empty."""
+        covers, twins = guarantee.audited.covers, guarantee.space.twins
+        masses = {(x, y): mass for (x, y), mass in masses.items() if mass and covers(witness, x)}
+        if guarantee.realizable:
+            masses = {(x, y): mass for (x, y), mass in masses.items() if witness(x) == y}
+        total = sum(masses.values())
+        is_whole = isinstance(total, int) and total <= _MOST_EXACT_TOTAL
+        unit = 1 if is_whole else _RESOLUTION / total
+        counts: Counter[Example] = Counter()
+        for example, mass in masses.items():
+            if weight := round(mass * unit):
+                counts[example] += weight
+                for twin in twins(example):
+                    counts[twin] += weight
+        weights = guarantee.noise.nearest(counts, witness) if guarantee.noise else counts
+        common = gcd(*weights.values())
+        return cls(guarantee, family, {e: w // common for e, w in weights.items()}, witness)
+
+    def with_masses(self, masses: Masses) -> "Case":
+        return Case.of(self.guarantee, self.family, masses, self.witness)
+
+    @cached_property
+    def points(self) -> list[Point]:
+        return list(dict.fromkeys(x for x, _ in self.weights))
+
+    @cached_property
+    def table(self) -> Array:
+        """A row for each point: its weight with the label +1, and with −1."""
+        get = self.weights.get
+        return np.array([(get((x, 1), 0), get((x, -1), 0)) for x in self.points], dtype=np.int64)
+
+    @cached_property
+    def total(self) -> int:
+        return sum(self.weights.values())
+
+    @cached_property
+    def witness_answers(self) -> Array:
+        answers = [self.witness(x) for x in self.points]
+        for x, y in zip(self.points, answers, strict=True):
+            if y not in (1, -1):
+                name = self.guarantee.hypotheses
+                raise ValueError(
+                    f"a member of {name} gives {as_text(x)} the label {y!r}, not +1 or -1"
+                )
+        return np.array(answers)
+
+    def error(self, answers: Array) -> Fraction:
+        """Err(h), from h's answers on the points."""
+        return Fraction(int(losses(self.table, answers).sum()), self.total)
+
+    @cached_property
+    def witness_error(self) -> Fraction:
+        return self.error(self.witness_answers)
+
+    @cached_property
+    def bayes_error(self) -> Fraction:
+        """The least error of any function, and so a lower bound on OPT."""
+        return Fraction(int(self.table.min(axis=1).sum()), self.total)
+
+    def regrets(self, answers: Array) -> Array:
+        """For each point, how much more weight the answers lose there than the witness does."""
+        return np.asarray(losses(self.table, answers) - losses(self.table, self.witness_answers))
+
+    @cached_property
+    def solved(self) -> "Case":
+        """The same distribution with the oracle's witness, where that is quick and could help."""
+        if self.is_solved or self.witness_error == self.bayes_error:
+            return self
+        best = self.guarantee.audited.best(self.weights)
+        return self if best is None else replace(self, witness=best, is_solved=True)
+
+
+def whole_weights(masses: Mapping[Example, Rational]) -> dict[Example, int]:
+    unit = lcm(*{mass.denominator for mass in masses.values()})
+    weights = {example: int(mass * unit) for example, mass in masses.items() if mass}
+    common = gcd(*weights.values())
+    if sum(weights.values()) > _MOST_TOTAL * common:
+        raise ValueError("the masses' common denominator is past the limit of 2^62")
+    return {example: weight // common for example, weight in weights.items()}
+
+
+def losses(table: Array, answers: Array) -> Array:
+    """For each point, the weight of the label that was not the answer."""
+    return np.where(answers == 1, table[:, 1], table[:, 0])

@@ -1,0 +1,1 @@
+"""Where points live. A space draws them, writes them down, and has families of distributions."""
