@@ -2,6 +2,7 @@
 
 import inspect
 from abc import abstractmethod
+from fractions import Fraction
 from reprlib import repr as brief
 
 import numpy as np
@@ -118,6 +119,6 @@ def stated_bound(learner: OnlineAdapter, setting: Setting, is_needed: bool) -> i
     stated = learner.mistake_bound(setting) if is_needed else None
     if stated is None:
         return None
-    if isinstance(stated, int | float | np.number) and 0 <= stated < np.inf:
+    if isinstance(stated, int | float | Fraction | np.number) and 0 <= stated < np.inf:
         return int(stated)
     raise Fault("mistake-bound", "mistake_bound", f"it gave {brief(stated)}, not a number from 0")

@@ -173,7 +173,8 @@ def _sequence(found: SequenceCounterexample) -> str:
         rows.append((step, found.guarantee.space.describe(x), f"{y:+}", said))
     if len(rows) > _MOST_ROWS + 2:
         rows[_MOST_ROWS:-1] = [("...", f"{len(rows) - _MOST_ROWS - 1:,} more", "", "")]
-    target = f"The target is {found.guarantee.audited.describe(found.witness, ())}, and the learner's seed is {found.seed}."
+    witness = found.guarantee.audited.describe(found.witness, ())
+    target = f"The target is {witness}, and the learner's seed is {found.seed}."
     return f"{indent(table(rows), '  ')}\n\n{wrap(target)}"
 
 

@@ -50,6 +50,10 @@ def waves(frame: Frame, progress: Progress, jobs: int | None) -> Generator[int, 
             if not len(boxes):
                 progress.prove(progress.cost)
                 return
+            if len(frame.rows) <= MANY_ROWS:
+                # So few rows last a whole wave only if floats can barely tell them apart.
+                yield work + _settle_by_cores(progress)
+                return
             allowance = work // _LADDER_SHARE if budget > _WAVE_FOR_A_LADDER else 0
             while allowance > 0 and not progress.is_settled:
                 ladder.nodes, spent = advance(ladder.nodes, ladder.rung, allowance)

@@ -6,6 +6,7 @@ Their work is counted and not timed, so the answer is the same on any machine an
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from math import inf
 
 from halfspec.oracles._engine import Report, Using
 from halfspec.oracles._linear import by_boxes
@@ -49,7 +50,8 @@ def auto(problem: Problem, report: Report, jobs: int | None) -> None:
     with closing(by_boxes.waves(frame, progress, jobs)) as waves:
         boxes = _Rival(waves, _share_of_boxes(frame, progress))
         if frame.dimension <= _BOXES_ALONE:
-            boxes.run_to(float("inf"))
+            # With few mistakes, boxes are slow only on rows that floats can barely tell apart.
+            boxes.run_to(_HEAD_START if _mistakes(frame, progress) <= _MANY_MISTAKES else inf)
         elif frame.dimension <= _BOXES_FIRST:
             boxes.run_to(_HEAD_START * boxes.share)
         if not progress.is_settled and _race(frame, progress, [boxes]):
@@ -72,10 +74,14 @@ def _start(progress: Progress, must_whiten: bool = False) -> Frame | None:
     return None if progress.is_settled else frame
 
 
+def _mistakes(frame: Frame, progress: Progress) -> int:
+    assert progress.witness is not None
+    return int(frame.rows.is_wrong(progress.witness).sum())
+
+
 def _share_of_boxes(frame: Frame, progress: Progress) -> float:
     """Boxes gain on cores with the number of mistakes, and lose with the dimension."""
-    assert progress.witness is not None
-    mistakes = int(frame.rows.is_wrong(progress.witness).sum())
+    mistakes = _mistakes(frame, progress)
     if mistakes > _MANY_MISTAKES:
         return (mistakes / 20) ** 2 if frame.dimension <= _BOXES_FIRST + 1 else 1
     return 1 if frame.dimension <= _BOXES_FIRST + 1 else 1 / 4
