@@ -199,7 +199,21 @@ class Perceptron:
 
 SOUND = [Exact, Mirrored, WithCopies, HoldsOutAQuarter]
 FAULTY = [
-    Float32, SixDecimals, EightDigits, FlushesTinyValues, ClipsHugeValues, Winsorizes, Bins,
-    DropsFlatFeatures, DropsNearlyConstantFeatures, DropsCorrelatedFeatures, DropsSmallFeatures,
-    SquaresOverflow, NormalizesRows, ThreeDecimalWeights, BoundedBias, ToleratesTinyScores, Memorizes,
+    Float32,
+    SixDecimals,
+    EightDigits,
+    FlushesTinyValues,
+    ClipsHugeValues,
+    Winsorizes,
+    Bins,
+    DropsFlatFeatures,
+    DropsNearlyConstantFeatures,
+    DropsCorrelatedFeatures,
+    DropsSmallFeatures,
+    SquaresOverflow,
+    NormalizesRows,
+    ThreeDecimalWeights,
+    BoundedBias,
+    ToleratesTinyScores,
+    Memorizes,
 ]

@@ -124,8 +124,9 @@ class Auditor(Generic[Subject]):
     ) -> Iterator[Record[Subject]]:
         """The subjects that fail most often, found by giving more runs to fewer of them."""
         records = list(map(self.model.observe, self._survey(Round(subjects, (), 0))))
+        near = self.model.guarantee.epsilon / 2
         for survivors, runs in _HEATS[:heats]:
-            records = by_promise(records)[:survivors]
+            records = [r for r in by_promise(records)[:survivors] if r.failures or r.promise[1] > near]
             for record in records:
                 self._rerun(record, runs)
                 if record.failures == len(record.excesses) and not record.is_tested:

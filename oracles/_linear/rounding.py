@@ -25,9 +25,10 @@ def shortened(problem: Problem, denominators: list[int], witness: Witness) -> Wi
     weights = np.array(found, dtype=object) * units
     largest = np.abs(weights).max()
 
-    def rounded(bits: int) -> Witness | None:
-        """With weights of up to 2^bits in the sample's units, if those will do."""
-        short: Array = ((weights << bits + 1) + largest) // (2 * largest)
+    def rounded(step: int) -> Witness | None:
+        """With weights of up to 1, 2, 5, 10, 20, … in the sample's units, if those will do."""
+        size = (1, 2, 5)[step % 3] * 10 ** (step // 3)
+        short: Array = (2 * size * weights + largest) // (2 * largest)
         scaled = list(short * (unit // units))
         scores = problem.products([*scaled, 0]) * labels
         above, below = scores[positive].min(), scores[negative].max()
@@ -36,9 +37,9 @@ def shortened(problem: Problem, denominators: list[int], witness: Witness) -> Wi
             return [*scaled, -whole]
         return None
 
-    most = largest.bit_length()
-    bits = 4
-    while bits < most and rounded(bits) is None:
-        bits *= 2
-    least = bisect_left(range(bits), True, bits // 2 * (bits > 4), key=lambda b: bool(rounded(b)))
+    most = largest.bit_length()  # Each step multiplies the size by more than 2, on average.
+    low, high = 0, 4
+    while high < most and rounded(high) is None:
+        low, high = high, 2 * high
+    least = bisect_left(range(high), True, low, key=lambda step: bool(rounded(step)))
     return rounded(least) or witness

@@ -1,6 +1,6 @@
 """H_{n,k}: halfspaces with real weights and a bias, over sparse vectors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
@@ -68,6 +68,10 @@ class SparseHalfspaces(SparseClass):
         cut = round(len(scores) * (1 - (rng.uniform(0.1, 0.9) if positive is None else positive)))
         return Halfspace(tuple(weights), -scores[cut] if cut < len(scores) else -scores[-1] - 1)
 
+    def simpler(self, h: Halfspace) -> Iterator[Halfspace]:
+        constants = (Halfspace((0,) * self.space.width, bias) for bias in (1, -1))
+        return (g for g in constants if any(h.weights) and g in self)
+
     def by_margin(self, h: Halfspace, points: Sequence[Point]) -> list[Point]:
         return sorted(points, key=lambda x: abs(float(2 * (dot(h.weights, x) + h.bias) + 1)))
 
@@ -81,7 +85,7 @@ class SparseHalfspaces(SparseClass):
         return from_json(fields, SavedHalfspace).halfspace()
 
     def describe(self, h: Halfspace, points: Sequence[Point]) -> str:
-        terms = [(h.weights[i - 1], f"x{i}") for i in used_coordinates(points)]
+        terms = [(h.weights[i - 1], f"x{i}") for i in used_coordinates(points) if h.weights[i - 1]]
         if len(terms) > MOST_TERMS_IN_WORDS:
             return TOO_LONG
         return f"sign({linear_sum([*terms, (h.bias, '')])}), where sign(0) = +1"

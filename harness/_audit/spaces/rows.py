@@ -8,7 +8,7 @@ import numpy as np
 
 from halfspec._adapters.batch import Batch, RowBatch
 from halfspec._audit.spaces.base import DenseSpace, Explorer, Region
-from halfspec._audit.terms import Example, Json, Member, Point, Weights, field_of
+from halfspec._audit.terms import Example, Json, Member, Point, Weights, field_of, linear_sum
 from halfspec._core.codec import to_json
 from halfspec._formats.dataset import Dataset
 from halfspec._formats.games import Games
@@ -16,6 +16,7 @@ from halfspec.oracles._arrays import Array
 from halfspec.spec.arithmetic import Rational, rational
 
 _POOL = 1024
+_LONG = 6
 _NEARBY = 32
 
 
@@ -52,7 +53,12 @@ class RowSpace(DenseSpace):
         return tuple(map(rational, field_of(example, "row", list[Fraction])))
 
     def describe(self, x: Point) -> str:
-        return f"({', '.join(map(_shortest, self.exact(x)))})"
+        """A long row with few nonzeros is a sum, such as 2 e1 - e7."""
+        row = self.exact(x)
+        if len(row) > _LONG and sum(map(bool, row)) <= _LONG // 2:
+            return linear_sum((t, f"e{i}") for i, t in enumerate(row, 1))
+        shown = [*map(_shortest, row[: 2 * _LONG]), *(["..."] if len(row) > 2 * _LONG else [])]
+        return f"({', '.join(shown)})"
 
     def explorer(self, h: Member, rng: Random) -> Explorer:
         points = self.points(rng, _POOL)

@@ -33,7 +33,7 @@ def test_a_file_of_version_1_opens_whole(zoo):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 3}, "format version is 3"),
+        ({"version": 4}, "format version is 4"),
         ({"format": "other"}, "not a saved counterexample"),
         ({"witness": {"weights": [1, 1, 1]}}, "the witness errs"),
         ({"witness": {"weights": [2, 2], "bias": 3}}, "not a member"),

@@ -11,13 +11,18 @@ from scipy.stats import binom
 
 import halfspec
 from halfspec import impl, spec
-from halfspec._audit.cube.targets import plant, simpler
-from halfspec._audit.cube.uniform import Exam, UniformScenario
-from halfspec._audit.guarantee import CUBE_CLASSES, Guarantee
+from halfspec._audit.claiming import claims
+from halfspec._audit.models.uniform import Exam
 from halfspec._audit.saved import read_scenario
+from halfspec._audit.scenarios import UniformScenario
+from halfspec._audit.spaces.families import Draft
 
 HERE = Path(__file__).parent
 TENTH = Fraction(1, 10)
+CUBE_CLASSES = [
+    *("conjunction", "disjunction", "dnf", "tree", "intersection"),
+    *("decision-list", "weighted-halfspace", "ptf"),
+]
 
 
 def audit(learner, hypotheses, **claim):
@@ -30,11 +35,11 @@ def program(root):
 
 
 @pytest.mark.parametrize("name", CUBE_CLASSES)
-@pytest.mark.parametrize(("n", "size"), [(1, 1), (1, 5), (7, 2), (12, 9)])
+@pytest.mark.parametrize(("n", "size"), [(1, 1), (1, 5), (7, 2), (12, 8)])
 def test_targets_are_members_and_survive_a_file(tmp_path, name, n, size):
-    g = Guarantee(name, n, n, TENTH, TENTH, True, 9, size=size, uniform=True)
-    targets = [plant(g, Random(turn), turn) for turn in range(100)]
-    assert all(f in g.members for target in targets for f in (target, *simpler(target)))
+    (g,), _ = claims(hypotheses=name, n=n, size=size, samples=9, uniform=True)
+    targets = [Draft(g, Random(turn)).member(turn) for turn in range(100)]
+    assert all(f in g.members for target in targets for f in (target, *g.audited.simpler(target)))
     assert len(set(targets)) > (1 if size == 1 else 3)
     UniformScenario(g, targets[2]).save(tmp_path / "saved.json")
     assert read_scenario(tmp_path / "saved.json").witness == targets[2]
@@ -97,7 +102,8 @@ def test_a_crash_comes_with_its_sequence(learner):
 
 @pytest.mark.parametrize("epsilon", [Fraction(1, 1000), TENTH, Fraction(9, 10)])
 def test_random_test_points_are_allowed_for(epsilon):
-    exam = Exam.of(Guarantee("dnf", 40, 40, epsilon, TENTH, True, size=2, uniform=True))
+    (g,), _ = claims(hypotheses="dnf", n=40, epsilon=epsilon, size=2, uniform=True)
+    exam = Exam.of(g)
     flagged = binom.sf(int(exam.allowed * exam.points), exam.points, float(epsilon))
     assert flagged <= exam.rate - TENTH
 
@@ -118,7 +124,7 @@ def test_a_saved_label_is_not_taken_on_trust(write):
 @pytest.mark.parametrize(
     ("claim", "message"),
     [
-        ({"hypotheses": "binary", "uniform": True}, "need a --class over the cube"),
+        ({"hypotheses": "binary", "uniform": True}, "needs a --class over the cube"),
         ({"k": 2}, "its parameter is --size"),
         ({"uniform": True, "mistakes": 3}, "takes no --uniform"),
         ({"mistakes": -1}, "the mistake bound must be"),
@@ -133,3 +139,32 @@ def test_bad_usage(claim, message):
 def test_the_command_refuses_a_large_expansion(cli):
     run = cli("audit", "dnf", "--class", "dnf", "--n", 30, "--mistakes", "own", "--jobs", 1)
     assert (run.returncode, "205,891,132,094,649 terms" in run.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("model", [{}, {"uniform": True}, {"mistakes": 1000}])
+def test_proper_over_the_cube(model):
+    claim = {
+        "n": 5,
+        "proper": True,
+        **({"samples": 400} | model if "mistakes" not in model else model),
+    }
+    proper = audit("elimination", "conjunction", **claim | {"size": 10})
+    assert proper.passed, proper
+    assert proper.sizes[0].hypotheses["checked"] > 0
+    improper = audit("winnow", "dnf", **claim | {"size": 1, "params": {"size": 3}})
+    assert "improper" in {finding.kind for finding in improper.findings}
+
+
+@pytest.mark.parametrize("name", ["decision-list", "weighted-halfspace", "ptf"])
+def test_the_newer_classes_tell_a_table_from_a_conjunction(name):
+    assert audit("table", name, n=4).passed
+    found = audit("conjunction", name, n=4, samples=3000).counterexample
+    assert found.witness in found.guarantee.members
+    assert found.to_json()["version"] == 3
+
+
+def test_random_noise_under_the_uniform_distribution():
+    claim = {"n": 5, "uniform": True, "noise": "random:0.2", "samples": 4000}
+    assert audit("table", "conjunction", **claim).passed
+    found = audit("conjunction", "conjunction", **claim).counterexample
+    assert found.error > Fraction(3, 10)

@@ -18,7 +18,7 @@ from halfspec import (
     read_lolib,
     read_svmlight,
 )
-from halfspec._audit.data import Data
+from halfspec._audit.claiming import claims
 from halfspec._formats import source
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -196,10 +196,10 @@ def test_the_limit_on_rows(write, monkeypatch, read, content):
 
 def test_the_audit_reads_them_too(write):
     season = write("a.csv", "Home,Away,FT\nB,A,0-1\n")
-    by_score = Data.read(season, "ranking", columns="Home,Away", score="FT")
-    by_matrix = Data.read(write("a", "2 0 4 0 0"), "ranking", format="lolib")
-    assert by_score.distribution == by_matrix.distribution
-    assert set(by_score.distribution) == {((1, -2), 1), ((-1, 2), -1)}
+    games = {"hypotheses": "ranking"}
+    (g,), by_score = claims(data=season, columns="Home,Away", score="FT", **games)
+    _, by_matrix = claims(data=write("a", "2 0 4 0 0"), format="lolib", **games)
+    assert by_score.weights(g) == by_matrix.weights(g) == {((1, -2), 1): 1, ((-1, 2), -1): 1}
 
 
 PIECES = st.sampled_from([*'012-:,;" \n\n\r#ab.e\0\xff', "2-1", "1:1", "a,b", " 0 "])

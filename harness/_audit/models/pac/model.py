@@ -89,7 +89,7 @@ class Pac(Model[Case]):
         return record
 
     def tuned(self) -> list[Case]:
-        return list(tuning.tuned(self._draft))
+        return list({self.key(case): case for case in tuning.tuned(self._draft)}.values())
 
     def adopted(self, subject: Case) -> Case:
         return replace(subject, guarantee=self.guarantee)
