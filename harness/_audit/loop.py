@@ -126,7 +126,9 @@ class Auditor(Generic[Subject]):
         records = list(map(self.model.observe, self._survey(Round(subjects, (), 0))))
         near = self.model.guarantee.epsilon / 2
         for survivors, runs in _HEATS[:heats]:
-            records = [r for r in by_promise(records)[:survivors] if r.failures or r.promise[1] > near]
+            records = [
+                r for r in by_promise(records)[:survivors] if r.failures or r.promise[1] > near
+            ]
             for record in records:
                 self._rerun(record, runs)
                 if record.failures == len(record.excesses) and not record.is_tested:

@@ -111,7 +111,7 @@ class Ball(Reals):
 
 def is_in_ball(x: Point) -> bool:
     square = sum(float(t) * float(t) for t in x)
-    return square < 1 if abs(square - 1) > 1e-9 else sum(rational(t) ** 2 for t in x) <= 1
+    return square < 1 if abs(square - 1) > 1e-9 else sum(rational(t) ** 2 for t in x if t) <= 1
 
 
 def _mapped(coordinates: Sequence[int], change: Callable[[float], float], x: Point) -> Point:

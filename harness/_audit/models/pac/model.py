@@ -144,7 +144,7 @@ class Pac(Model[Case]):
         return len(subject.weights)
 
     def is_simpler(self, subject: Case, than: Case) -> bool:
-        if not subject.weights or simpler.complexity(subject) >= simpler.complexity(than):
+        if not subject.weights or not simpler.is_simpler(subject, than):
             return False
         worst = 1 - subject.bayes_error
         return worst > self.guarantee.baseline(subject.bayes_error) + self.guarantee.epsilon
@@ -156,7 +156,7 @@ class Pac(Model[Case]):
         return subject.solved
 
     def cost(self, run: Run[Case]) -> float:
-        return len(run.subject.points) / _POINTS_FOR_A_RUN
+        return len(run.subject.points) * max(1, self.space.k / 4) / _POINTS_FOR_A_RUN
 
     def replayed(self, saved: Scenario) -> Iterable[Case]:
         return [Case(self.guarantee, REPLAYED, whole_weights(saved.distribution), saved.witness)]

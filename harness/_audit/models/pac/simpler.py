@@ -21,7 +21,7 @@ _Latest: TypeAlias = Callable[[], Run[Case]]
 _ROUND_TOTALS = (2, 3, 4, 5, 6, 8, 10, 12, 20, 25, 50, 100, 200, 1000)
 _FEW = 6
 _RESAMPLES = 80
-_MOST_POINTS_TO_MOVE = 2000
+_MOST_POINTS_TO_MOVE = 200
 
 
 def passes(rng: Random) -> list[Pass[Case]]:
@@ -36,10 +36,16 @@ def passes(rng: Random) -> list[Pass[Case]]:
     ]
 
 
-def complexity(case: Case) -> tuple[int, int, int, int]:
-    plainness = sum(map(case.guarantee.space.complexity, case.points[:_MOST_POINTS_TO_MOVE]))
-    size = len(case.points) if case.guarantee.noise else 0
-    return size, len(case.weights), case.total, plainness
+def is_simpler(case: Case, than: Case) -> bool:
+    """By its examples, then by its masses' denominator, and then by its points."""
+    sizes = [
+        (len(each.points) if each.guarantee.noise else 0, len(each.weights), each.total)
+        for each in (case, than)
+    ]
+    if sizes[0] != sizes[1]:
+        return sizes[0] < sizes[1]
+    complexity = case.guarantee.space.complexity
+    return sum(map(complexity, case.points)) < sum(map(complexity, than.points))
 
 
 def _fewer(latest: _Latest) -> Iterator[Case]:
