@@ -40,9 +40,9 @@ def _draw(data: Dataset, points: Points, best: ErmResult, fit: Fit | None, figur
     shown = np.random.default_rng(0).permutation(len(labels))[:_MOST_POINTS]
     plus = label(data.positive or "+1")
     for y, colour, marker, name in ((1, _PLUS, "+", plus), (-1, _MINUS, ".", f"not {plus}")):
-        across, up = points.matrix[shown[labels[shown] == y]].T
+        first, second = points.matrix[shown[labels[shown] == y]].T
         # Matplotlib hides a label that starts with an underscore.
-        axes.scatter(across, up, s=22, c=colour, marker=marker, linewidths=0.9, label=f" {name}")
+        axes.scatter(first, second, s=22, c=colour, marker=marker, linewidths=0.9, label=f" {name}")
 
     def boundary(scores: Array, colour: str, style: str, words: str) -> None:
         if scores.min() < 0 <= scores.max():

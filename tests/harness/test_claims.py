@@ -101,7 +101,8 @@ def test_the_public_ids_and_their_statuses():
         learn.confidence random.unsatisfiable refute.soundness refute.completeness
         refute.amplification pac.confidence uniform.error conjunction.bogus conjunction.learner
         dnf.truncation winnow.mistakes dnf.coupling dnf.learner table.decision-trees table.dnf
-        table.intersections ptf.majority-degree
+        table.intersections ptf.majority-degree learn.lower-bound learn.parities
+        domain.slice-extension matrix.five-sets refute.monotone
     """
     errata = "matrix.staircase-submatrix domain.size domain.slices vc.rankings random.value"
     expected = dict.fromkeys(holds.split(), "holds") | dict.fromkeys(errata.split(), "erratum")
@@ -110,6 +111,8 @@ def test_the_public_ids_and_their_statuses():
         "ptf.questions": "open",
         "hardness.r3sat": "open",
         "hardness.majority": "cited",
+        "hardness.proper": "cited",
+        "refute.feige-ofek": "cited",
         "tradeoff.conjecture": "open",
     }
     assert {claim.id: claim.status for claim in CLAIMS} == expected
