@@ -20,8 +20,6 @@ import halfspec
 from halfspec import spec
 from halfspec.oracles import _erm, _val
 
-SECONDS_IF_BEYOND = 10
-
 
 def command_for(path):
     if path.parent.name != "pairs":
@@ -57,9 +55,8 @@ def faster_engines(command, chosen, seconds):
 
 def measure(path, grade, cost):
     command = command_for(path)
-    limit = ["--time-limit", SECONDS_IF_BEYOND] if grade == "beyond" else []
-    result, cpu, wall = run(*command, *limit)
-    if not result["lower"] <= cost <= result["cost"] or (not limit and result["cost"] != cost):
+    result, cpu, wall = run(*command)
+    if not result["lower"] == cost == result["cost"]:
         sys.exit(f"{path}: {result} does not fit the known cost {cost}")
     line = f"{path.name:42} {grade:7} {result['engine']:12} {cpu:6.2f} s CPU {wall:6.2f} s wall"
     line += f"  [{result['lower']}, {result['cost']}]"

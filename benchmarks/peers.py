@@ -1,6 +1,7 @@
 """Other solvers, each in a process of its own that is killed after some CPU time."""
 
 import multiprocessing
+import resource
 import signal
 import time
 from importlib import import_module
@@ -9,6 +10,8 @@ from itertools import product
 import halfspec
 from halfspec import spec
 from halfspec.oracles._val.by_rc2 import disjunctions
+
+_MOST_BYTES = 12 * 2**30
 
 
 def toulbar2(phi):
@@ -72,7 +75,38 @@ def z3_optimize_erm(problem):
     return goal.value().as_long()
 
 
+def e01loss(problem):
+    from e01loss.exact_classify01loss import exact_classify01loss_purge
+
+    return int(exact_classify01loss_purge(*problem, max_margin=False)[1])
+
+
+def big_m(problem):
+    """The usual program: standardized features, weights within ±1, and a small fixed margin."""
+    import numpy as np
+    from scipy import optimize, sparse
+
+    X, y = problem
+    rows = y[:, None] * np.column_stack([(X - X.mean(0)) / X.std(0), np.ones(len(y))])
+    margin = 1e-4
+    matrix = sparse.hstack([rows, sparse.diags(abs(rows).sum(1) + margin)])
+    is_mistake = np.r_[np.zeros(rows.shape[1]), np.ones(len(y))]
+    result = optimize.milp(
+        is_mistake,
+        constraints=optimize.LinearConstraint(matrix, lb=margin),
+        integrality=is_mistake,
+        bounds=optimize.Bounds(is_mistake - 1, 1),
+    )
+    return round(result.fun)
+
+
+class PeerError(Exception):
+    """It crashed, or gave another cost."""
+
+
 PEERS = {
+    "e01loss": (e01loss, "e01loss.exact_classify01loss"),
+    "big-M": (big_m, "scipy.optimize"),
     "toulbar2": (toulbar2, "pytoulbar2"),
     "RC2": (rc2, "pysat.examples.rc2"),
     "Z3": (z3_optimize, "z3"),
@@ -85,6 +119,7 @@ PEERS = {
 def _run(name, problem, cap, pipe):
     solve, library = PEERS[name]
     import_module(library)
+    resource.setrlimit(resource.RLIMIT_AS, (_MOST_BYTES, _MOST_BYTES))
     started = time.process_time()
     signal.setitimer(signal.ITIMER_PROF, cap)
     cost = solve(problem)
@@ -101,8 +136,8 @@ def peer_seconds(name, problem, cost, cap):
     if process.exitcode == -signal.SIGPROF:
         return None
     if process.exitcode:
-        raise RuntimeError(f"{name} failed with exit code {process.exitcode}")
+        raise PeerError(f"{name} failed with exit code {process.exitcode}")
     seconds, their_cost = ours.recv()
     if their_cost != cost:
-        raise RuntimeError(f"{name} gives {their_cost}, and halfspec {cost}")
+        raise PeerError(f"{name} gives {their_cost} in {seconds:.1f} s, and halfspec {cost}")
     return seconds

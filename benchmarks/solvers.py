@@ -2,7 +2,7 @@
 
     pip install -e '.[bench]'
     OPENBLAS_NUM_THREADS=1 python benchmarks/solvers.py val [N [ROW...]]
-    OPENBLAS_NUM_THREADS=1 python benchmarks/solvers.py erm|large|certificates|start
+    OPENBLAS_NUM_THREADS=1 python benchmarks/solvers.py erm|large|certificates
     OPENBLAS_NUM_THREADS=1 python benchmarks/solvers.py file FORMULA [PEER...]
 
 A peer is stopped once it has taken over a second, and a fifth more than the aim allows. With N,
@@ -10,8 +10,6 @@ only the first N seeds meet all four peers, and the others meet the one that sui
 """
 
 import random
-import resource
-import subprocess
 import sys
 import tempfile
 import time
@@ -129,24 +127,6 @@ def certificates():
                 rows.append((writing, checking, path.stat().st_size / 1000))
         writing, checking, size = map(spread, zip(*rows, strict=True))
         print(f"{name}: written in {writing} s, checked in {checking} s, {size} kB", flush=True)
-
-
-def start():
-    def children():
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    for kind, m in [("maj", 400), ("cnf", 91)]:
-        cpu, wall = [], []
-        for seed in SEEDS:
-            rows = (" ".join(map(str, (*c, 0))) for c in formula(kind, 20, m, seed).clauses)
-            command = [sys.executable, "-m", "halfspec", "val", "-", "--kind", kind]
-            text = "\n".join([f"p cnf 20 {m}", *rows])
-            before = children(), time.perf_counter()
-            subprocess.run(command, input=text, text=True, capture_output=True, check=True)
-            cpu.append(children() - before[0])
-            wall.append(time.perf_counter() - before[1])
-        print(f"halfspec val, {kind} 20/{m}: {spread(cpu)} s of CPU, {spread(wall)} s in all")
 
 
 if __name__ == "__main__":

@@ -11,13 +11,14 @@ from typing import Any, cast
 
 from halfspec.oracles._engine import Engine, Found, choose
 from halfspec.oracles._erm import finite, real
+from halfspec.oracles._erm.examples import on_the_domain
 from halfspec.oracles._erm.problem import Problem, first_guesses, simplify
 from halfspec.oracles._erm.task import Task
 from halfspec.oracles._finite import FiniteClass
 from halfspec.oracles._search import Bounds, Cutoff, Status, search
 from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.concept_classes import ConceptClass
-from halfspec.spec.distributions import Examples, mistakes, weighted
+from halfspec.spec.distributions import Examples, mistakes
 from halfspec.spec.hypotheses import (
     BinaryHalfspaces,
     Halfspaces,
@@ -118,10 +119,7 @@ def erm(
 
 
 def _sparse_task(hypotheses: HypothesisClass, examples: Examples, engine: str) -> Task:
-    given = weighted(examples)
-    for x, _ in given:
-        if not hypotheses.has_point(x):
-            raise ValueError(f"{list(x)} is outside the domain of {hypotheses}")
+    given = on_the_domain(hypotheses, examples)
     unit = lcm(*(weight.denominator for weight in given.values()))
     weights = {example: int(weight * unit) for example, weight in given.items()}
     simplified = simplify(weights)

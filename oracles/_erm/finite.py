@@ -7,22 +7,19 @@ from math import lcm
 from typing import Any
 
 from halfspec.oracles._engine import AtLeast, Engine, Found, Report, choose
+from halfspec.oracles._erm.examples import FOR_ROWS, on_the_domain
 from halfspec.oracles._erm.task import Task
 from halfspec.oracles._errors import TooLargeError
 from halfspec.spec.arithmetic import rational
 from halfspec.spec.concept_classes import ConceptClass
-from halfspec.spec.distributions import Example, mistakes, weighted
+from halfspec.spec.distributions import Example, mistakes
 from halfspec.spec.vectors import Label
 
 _MOST_MEMBERS = 10**6
 
 
 def concept_task(members: ConceptClass, examples: Any, engine: str) -> Task:
-    given = weighted(examples)
-    for x, _ in given:
-        if not members.has_point(x):
-            raise ValueError(f"{list(x)} is outside the domain of {members}")
-    unit, weights = _whole(given)
+    unit, weights = _whole(on_the_domain(members, examples))
     engines = {"z3": Engine("_erm.finite", "solve_concept")}
 
     def any_member() -> list[Any]:
@@ -58,7 +55,7 @@ def solve_concept(problem: tuple[ConceptClass, Mapping[Example, int]], report: R
 def listed(functions: Iterable[Any]) -> list[Callable[[Any], Label]]:
     members = list(islice(functions, _MOST_MEMBERS + 1))
     if not (members and all(map(callable, members))):
-        raise ValueError("a class is one of spec's, or else lists one or more functions")
+        raise ValueError(f"a class is one of spec's, or lists one or more functions. {FOR_ROWS}")
     if len(members) > _MOST_MEMBERS:
         raise TooLargeError(f"the class lists over {_MOST_MEMBERS:,} members")
     return members
