@@ -112,7 +112,7 @@ class Session:
             raise ValueError("--erm is for the PAC model, so it takes no --uniform or --mistakes")
         if self.proper:
             with blaming(type(g.audited)):
-                can_tell = g.audited.conflict([(g.space.listed(1)[0], 1)]) is not None
+                can_tell = g.audited.conflict([(g.space.points(Random(0), 1)[0], 1)]) is not None
             if not can_tell:
                 raise ValueError(
                     f"--proper needs a way to tell whether a member fits, and there is none for "

@@ -29,13 +29,21 @@ def val(file: str, kind: str, mse: bool, as_json: bool, **options: Any) -> None:
 
     FILE is DIMACS CNF or WCNF. It may be compressed, or - for standard input.
     """
+    from halfspec import oracles, spec
+    from halfspec._formats.dimacs import EmptyFormula
     from halfspec._formats.reading import Reading
 
     if mse and as_json:
         raise click.UsageError("--mse and --json are two forms of output: give one")
     try:
         with exit_codes(file):
-            phi, result, extras = solve(file, Reading(kind), **options)
+            try:
+                phi, result, extras = solve(file, Reading(kind), **options)
+            except EmptyFormula:
+                if not mse:
+                    raise
+                phi, extras = spec.Formula(0, []), {}
+                result = oracles.val(phi)
     except NoVerdict as error:
         if not mse:
             raise

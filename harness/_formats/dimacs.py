@@ -29,6 +29,10 @@ class _Header:
     top: Rational | None = None
 
 
+class EmptyFormula(InputError):
+    """Nearly always a mistake, though the MaxSAT Evaluation counts it as an instance."""
+
+
 class _Entry(NamedTuple):
     line: int
     weight: Rational | None
@@ -136,7 +140,7 @@ def _find_header(source: Source, rows: Iterator[_Row]) -> tuple[_Header | None, 
         raise source.error(
             title[0], f"expected a `p cnf` header, found {quoted(' '.join(title[1]))}"
         )
-    raise source.error(1, "the file is empty: it has no header and no clauses")
+    raise EmptyFormula(*source.error(1, "the file is empty: it has no header and no clauses").args)
 
 
 def _read_header(source: Source, line: int, words: list[str]) -> _Header:

@@ -15,7 +15,7 @@ def settled(margins: Array, order: Array) -> Array:
     order = order.copy()
     while True:
         # passed[i, j] is what player i pays for standing behind the first j.
-        passed = np.cumsum(np.pad(margins[np.ix_(order, order)], ((0, 0), (1, 0))), axis=1)
+        passed = np.insert(margins[np.ix_(order, order)], 0, 0, axis=1).cumsum(axis=1)
         movers = order[passed.min(axis=1) < passed.diagonal()]
         if not len(movers):
             return order

@@ -54,7 +54,7 @@ def solve(
             super().minimize_core()
             self.is_shrinking = False
 
-        def _call_oracle(self, *arguments: object, **keywords: object) -> object:
+        def _call_oracle(self, assumptions: list[int], **_: object) -> object:
             while True:
                 counts = self.oracle.accum_stats()
                 if pause:
@@ -65,13 +65,14 @@ def solve(
                     # Python notices Ctrl-C only between calls, so each must be short.
                     budget = min(200 + counts["conflicts"] // 8, _MOST_CONFLICTS)
                     self.oracle.conf_budget(budget if pause else _MOST_CONFLICTS)
-                verdict = super()._call_oracle(*arguments, **keywords)
+                # Expecting an interrupt leaves Ctrl-C to Python. It also releases the GIL, which
+                # lets a worker notice that its parent died.
+                verdict = super()._call_oracle(assumptions, expect_interrupt=True)
                 # Elsewhere RC2 would take "out of budget" for "unsatisfiable".
                 if verdict is not None or self.is_shrinking:
                     return verdict
 
     with Reporting(wcnf, adapt=True, exhaust=is_thorough, minz=is_thorough) as rc2:
-        # Expecting an interrupt releases the GIL, which lets a worker notice that its parent died.
         model = rc2.compute(expect_interrupt=True)
         if model is None:
             report(Infeasible())

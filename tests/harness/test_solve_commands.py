@@ -76,7 +76,7 @@ def test_the_time_limit(cli, write):
     assert Fraction(run.json["value"]) == 1 - Fraction(run.json["cost"], 3000)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_worker_outlives_the_command(write, planted, stop):
     announce = "    print('searching', flush=True); wcnf = _encode(phi)"
     site = planted("oracles/_val/by_rc2.py", "    wcnf = _encode(phi)", announce)
@@ -93,8 +93,46 @@ def test_no_worker_outlives_the_command(write, planted, stop):
     # The worker shares standard error, which ends only when both processes are gone.
     output, errors = command.communicate(timeout=120)
     assert [line for line in errors.splitlines() if b" s: " not in line] == []
-    if stop == signal.SIGINT:
+    if stop != signal.SIGKILL:
         assert (command.returncode, json.loads(output)["status"]) == (3, "bounded")
+
+
+@pytest.mark.slow
+def test_ctrl_c_stops_rc2_in_python(write, planted):
+    announce = "    print('searching', flush=True); wcnf = _encode(phi)"
+    site = planted("oracles/_val/by_rc2.py", "    wcnf = _encode(phi)", announce)
+    code = "import halfspec, sys; halfspec.val(halfspec.read_dimacs(sys.argv[1]), engine='rc2')"
+    program = subprocess.Popen(
+        [sys.executable, "-c", code, write("a.cnf", dense_formula())],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env={**os.environ, "PYTHONPATH": site},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    assert program.stdout.readline() == b"searching\n"
+    with pytest.raises(subprocess.TimeoutExpired):
+        program.wait(2)
+    program.send_signal(signal.SIGINT)
+    assert program.communicate(timeout=120)[1].splitlines()[-1] == b"KeyboardInterrupt"
+
+
+@pytest.mark.parametrize(
+    ("content", "code", "lines"),
+    [
+        ("h 2 0\n3 1 0\n5 -1 0\n", 30, ["o 3", "s OPTIMUM FOUND", "v 01"]),
+        ("c nothing to satisfy\n", 30, ["o 0", "s OPTIMUM FOUND", "v "]),
+        ("h 1 0\nh -1 0\n3 1 0\n", 20, ["s UNSATISFIABLE"]),
+    ],
+)
+def test_val_as_a_maxsat_solver(cli, write, content, code, lines):
+    run = cli("val", write("a.wcnf", content), "--mse")
+    printed = [line for line in run.stdout.splitlines() if not line.startswith("c")]
+    assert (run.returncode, sorted(printed)) == (code, lines)
+
+
+def test_a_stopped_maxsat_solver_does_not_claim_an_optimum(cli, write):
+    run = cli("val", write("a.cnf", dense_formula()), "--mse", "--time-limit", 1)
+    assert (run.returncode, "s SATISFIABLE" in run.stdout.splitlines()) == (10, True)
 
 
 @pytest.mark.parametrize(("name", "cost"), [("halfspace", 1), ("binary", 2)])
@@ -124,7 +162,8 @@ def test_erm_on_scores_and_on_a_matrix(cli, write):
     season = write("a.csv", "Home,FT,Away\nA,2-1,B\nC,0-1,B\nC,3-0,A\nA,1-0,C\nD,1-1,A\n")
     reading = ["--class", "ranking", "--columns", "Home,Away", "--score", "FT"]
     result = cli("erm", season, *reading, "--json").json
-    assert (result["error"], result["ranking"]) == ("1/4", ["A", "B", "C", "D"])
+    # D only drew, so D stands above C, who lost more than won.
+    assert (result["error"], result["ranking"]) == ("1/4", ["A", "B", "D", "C"])
     run = cli("erm", "-", "--class", "ranking", "--format", "lolib", "--json", stdin="2\n9 1\n5 9")
     assert (run.json["cost"], run.json["ranking"]) == (1, ["2", "1"])
 

@@ -90,7 +90,8 @@ def test_jobs_change_nothing_and_each_bound_on_the_way_is_true(monkeypatch, engi
 
     result, bounds = run(1)
     assert run(3) == (result, bounds)
-    assert all(lower <= result.cost <= cost for lower, cost in bounds)
+    assert all(lower <= result.cost for lower, _ in bounds)
+    assert all(result.cost <= cost for _, cost in bounds if cost is not None)
     assert len({lower for lower, _ in bounds}) > 2
     if engine == "polynomial":
         with parallel_config(backend="loky"):
@@ -119,6 +120,26 @@ def test_binary_weights(seed, heaviest):
         for engine in ("polynomial", "enumeration")
     ]
     assert results[0].cost == results[1].cost
+
+
+@settings(max_examples=25)
+@given(seeds, heaviest, st.sampled_from([(2,), (1, 2, 2), (1, 2, 2, 2, 2, 3, 4)]))
+def test_the_semidefinite_engine_against_enumeration(seed, heaviest, sizes):
+    phi = formula(seed, "cnf", 18, 150, heaviest, sizes=sizes)
+    relaxed, listed = (oracles.val(phi, engine=e) for e in ("semidefinite", "enumeration"))
+    assert (relaxed.status, relaxed.cost) == ("optimal", listed.cost)
+
+
+@settings(max_examples=10)
+@given(seeds, heaviest)
+def test_binary_weights_by_the_semidefinite_engine(seed, heaviest):
+    rng = random.Random(seed)
+    sample = {(x, rng.choice((1, -1))): rng.randint(1, heaviest) for x in points(rng, 16, 99, [2])}
+    relaxed, listed = (
+        oracles.erm(spec.BinaryHalfspaces(16, 2), sample, engine=engine)
+        for engine in ("semidefinite", "enumeration")
+    )
+    assert (relaxed.status, relaxed.cost) == ("optimal", listed.cost)
 
 
 @settings(max_examples=20)

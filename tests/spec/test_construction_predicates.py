@@ -32,25 +32,31 @@ def test_the_size_of_the_domain(monkeypatch):
 
 
 def test_slices():
-    assert [domain.slices_holding(5, x) for x in [(-3, 4), (1, -2, 3), (4, 5)]] == [[-3], [1], []]
+    points = [(-3, 4), (1, -2, 3), (4, 5)]
+    holding = [[s for s in range(-5, 6) if domain.is_in_slice(5, x, s)] for x in points]
+    assert holding == [[-3], [1], []]
     assert [domain.slices_cover_as_printed(5, x) for x in [(-3, 4), (4, 5)]] == [True, False]
-    for wrong in (-9, 9):
-
-        def part(n, x, wrong=wrong):
-            return wrong if x == (1, 2, 3) else impl.slice_part(n, x)
-
-        assert not domain.slices_and_remainder_partition(4, part)
-    assert not domain.slices_and_remainder_partition(1, impl.slice_part)
+    for wrong in (-9, 0, 9):
+        for s in (1, wrong):
+            assert not domain.slices_and_remainder_partition(4, (1, 2, 3), s, gives(wrong))
     h = spec.Halfspace((1, 1, 1))
-    assert not domain.slice_is_two_sparse(h, lambda part, x: x, gives(h))
+    assert not domain.slice_is_two_sparse(
+        h, (1, 2, 3), impl.slice_part, lambda part, x: x, gives(h)
+    )
     for label in (1, -1):
-        assert not domain.slice_is_two_sparse(h, impl.slice_point, gives(gives(label)))
+        x, opposite = (label, 2 * label, 3 * label), spec.Halfspace((0, 0, 0), -label)
+        assert not domain.slice_is_two_sparse(
+            h, x, impl.slice_part, impl.slice_point, gives(opposite)
+        )
 
 
 def test_dimensions():
     assert sides(lambda d: dimension.halfspaces_have_dimension(5, 2, gives(d)), 6, 1) == "FTF"
     assert sides(lambda d: dimension.rankings_have_dimension(6, gives(d)), 5, 1) == "FTF"
-    assert sides(lambda d: dimension.rankings_have_dimension_as_printed(6, gives(d)), 6, 1) == "FTF"
+    triangle = [(1, -2), (2, -3), (1, -3)]
+    assert dimension.impossible_outcomes(3, triangle) == [(1, 1, -1), (-1, -1, 1)]
+    assert not dimension.rankings_have_dimension_as_printed(3, [triangle])
+    assert dimension.rankings_have_dimension_as_printed(3, [triangle, triangle[:2]])
 
     def agree(listed=6, count=6, shattered=2):
         functions = gives({(i,) for i in range(listed)})
@@ -60,14 +66,14 @@ def test_dimensions():
     assert sides(lambda shattered: agree(shattered=shattered), 2, 1) == "FTF"
     assert sides(lambda size: agree(size, size), 16, 1) == "TTF"
     for h in [spec.Halfspace((2, 1), 5), spec.Halfspace((2, 1), -5), spec.Halfspace((2, 1, 0))]:
-        assert not dimension.ranking_is_a_halfspace(spec.Ranking((1, 2)), gives(h))
+        assert not dimension.ranking_is_a_halfspace(spec.Ranking((1, 2)), (1, -2), gives(h))
 
 
 def test_the_reduction():
     def opt(claim, error):
         return claim(ONE_CLAUSE, impl.formula_distribution, gives(F(2, 5)), gives(error))
 
-    assert sides(lambda e: opt(reduction.err_is_one_minus_val, e), F(3, 5)) == "FTF"
+    assert sides(lambda e: opt(reduction.the_optima_agree, e), F(3, 5)) == "FTF"
     assert sides(lambda e: opt(reduction.real_weights_do_no_worse, e), F(3, 5)) == "TTF"
 
     def better(value=F(1, 4), error=F(1, 2)):
@@ -157,7 +163,7 @@ def test_the_printed_staircase_and_the_five_sets():
         def part(x, shift=shift):
             return impl.realization_part(x) + shift * (x == (1, -2))
 
-        assert not matrix.five_sets_partition(3, part)
+        assert not matrix.five_sets_partition((1, -2), part)
 
 
 @pytest.mark.parametrize("w", [((1, 0), (0, 1)), ((1, 1, 1),) * 2, ((1,),), ((-1, 1), (1, -1))])
@@ -249,6 +255,11 @@ def test_the_lectures_facts():
 
 def test_the_true_side_of_the_claims_about_the_domain():
     h = spec.Halfspace((2, -1, 3, -4), -1)
-    assert domain.slices_and_remainder_partition(5, impl.slice_part)
-    assert domain.slice_is_two_sparse(h, impl.slice_point, impl.restrict_to_slice)
+    for x in spec.sparse_vectors(4, 3):
+        assert all(
+            domain.slices_and_remainder_partition(4, x, s, impl.slice_part) for s in range(-4, 5)
+        )
+        assert domain.slice_is_two_sparse(
+            h, x, impl.slice_part, impl.slice_point, impl.restrict_to_slice
+        )
     assert all(domain.cubic_size(n) == spec.domain_size(n, 3) for n in range(7))

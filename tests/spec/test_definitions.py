@@ -80,4 +80,4 @@ def test_a_claim_takes_its_statement_from_its_docstring(monkeypatch):
     assert claim.claim("a", source="b")(predicate) is predicate
     assert claim.CLAIMS["a"] == claim.Claim("a", "b", "holds", "One line.", "A note.", predicate)
     with pytest.raises(ValueError, match="already a claim"):
-        claim.claim("a", source="b")(predicate)
+        claim.claim("a", source="b")(lambda: True)

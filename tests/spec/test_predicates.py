@@ -9,7 +9,7 @@ from math import ceil, log, sqrt
 from halfspec import impl, spec
 from halfspec.spec import guarantees
 from halfspec.spec.arithmetic import real
-from halfspec.spec.claims import confidence, learning, refuting
+from halfspec.spec.claims import confidence, learning, matrix_learning, refuting, sparse_learning
 
 from .edges import falls_at, gives, sides
 
@@ -49,7 +49,7 @@ def test_the_edges_of_the_sample_sizes():
             assert (members, epsilon, delta) == (spec.Halfspaces(7, 3), F(1, 3), F(1, 10))
             return scaled * 9 * 49
 
-        return learning.size_grows_as_stated(7, 3, F(1, 3), size)
+        return sparse_learning.size_grows_as_stated(7, 3, F(1, 3), size)
 
     assert falls_at(lambda scaled: not grows(scaled), 30 * log(7) ** 2)
     assert falls_at(grows, 20_000 * log(7) ** 3)
@@ -57,7 +57,7 @@ def test_the_edges_of_the_sample_sizes():
     least = (c + sqrt(2 * log(1 / 0.3))) ** 2 / 8 - log(1 / 0.3)
 
     def covers(d):
-        return learning.dimension_covers_both_solvers(5, F(3, 10), gives(real(d)))
+        return matrix_learning.dimension_covers_both_solvers(5, F(3, 10), gives(real(d)))
 
     assert falls_at(lambda d: not covers(d), least)
 
@@ -76,17 +76,20 @@ def test_learners_are_held_to_their_class_and_their_sample():
 
     def holds(n, mistakes):
         table = spec.Table(frozenset((i,) for i in range(1, mistakes + 1)))
-        return learning.parts_can_hold_a_halfspace(spec.Halfspace((0,) * n), 1, gives(gives(table)))
+        return sparse_learning.parts_can_hold_a_halfspace(
+            spec.Halfspace((0,) * n), 1, gives(gives(table))
+        )
 
     assert [holds(19, 1), holds(20, 1), holds(20, 2)] == [False, True, False]
     scored = [(F(1, 3), 1), (F(-1, 2), -1), (F(1, 6), -1)]
     beats = [
-        learning.threshold_beats_random_rounding(scored, gives(t)) for t in (-1, F(-1, 2), 0, 1)
+        matrix_learning.threshold_beats_random_rounding(scored, gives(t))
+        for t in (-1, F(-1, 2), 0, 1, F(1, 3))
     ]
-    assert beats == [False, False, True, True]
+    assert beats == [False, False, False, False, True]
     for score in (F(-1), F(-9, 10), F(1, 5)):
-        assert learning.threshold_beats_random_rounding([(score, 1)], gives(score))
-        assert learning.threshold_beats_random_rounding([(score, 1)], gives(1)) == (score == -1)
+        assert matrix_learning.threshold_beats_random_rounding([(score, 1)], gives(min(score, 0)))
+        assert not matrix_learning.threshold_beats_random_rounding([(score, 1)], gives(1))
 
 
 def test_the_regret(monkeypatch):
@@ -96,8 +99,8 @@ def test_the_regret(monkeypatch):
     def bounded(bound):
         monkeypatch.setattr(guarantees, "regret_bound", gives(bound))
         staircases = gives([((1,),), ((-1,),)])
-        return learning.regret_is_bounded(
-            1, 5, lambda _, n, t: ((0, 0), 1 if t < 2 else -1), gives(Player()), staircases
+        return matrix_learning.regret_is_bounded(
+            (1, 1), 5, lambda _, n, t: ((0, 0), 1 if t < 2 else -1), gives(Player()), staircases
         )
 
     assert sides(bounded, 2 * F(3, 8) + 3 * F(5, 8) - 2) == "FTT"
@@ -114,7 +117,7 @@ def test_the_booster_and_the_two_solvers():
     assert not confidence.booster_keeps_the_best([MINUS, PLUS], fresh, keeps_the_worst)
 
     def agree(sdp, upper=F(305, 1000)):
-        return learning.objectives_agree(1, 1, gives((F(3, 10), sdp, upper)))
+        return matrix_learning.objectives_agree(1, 1, gives((F(3, 10), sdp, upper)))
 
     assert (sides(agree, F(299, 1000)), sides(agree, F(306, 1000))) == ("FTT", "TTF")
     assert sides(lambda upper: agree(F(3, 10), upper), F(31, 100)) == "TTF"
@@ -164,7 +167,7 @@ def test_the_refuter():
         sides(lambda p: refuting.short_formulas_keep_the_bound(2, None, gives(p)), F(1, 2)) == "TTF"
     )
     for n, t in [(n, t) for n in range(1, 9) for t in range(1, 5)]:
-        assert refuting.repetition_amplifies(n, gives(t), impl.amplify) == (2 * t >= n)
+        assert refuting.repetition_amplifies(n, gives(t), impl.amplify) == (t == ceil(n / 2))
     assert not refuting.repetition_amplifies(2, gives(2), gives("exceptional"))
 
 
@@ -192,4 +195,5 @@ def test_the_true_side_of_the_claims_about_learners():
     assert learning.table_minimizes(MEMBERS, [(X, -1), (Y, 1)], gives(impl.majority_table))
     assert refuting.first_moment(5, 3) == F(32 * 343, 512)
     parts = [gives("learner"), gives("m"), gives("opt"), lambda *arguments: arguments]
-    assert learning.learns(MEMBERS, "d", 1, 2, *parts) == ("learner", "d", "m", "opt", 1, 2)
+    for learns in (learning.erm_learns, sparse_learning.glued_matrices_learn):
+        assert learns(MEMBERS, "d", 1, 2, *parts) == ("learner", "d", "m", "opt", 1, 2)

@@ -151,7 +151,10 @@ def test_proper_over_the_cube(model):
     proper = audit("elimination", "conjunction", **claim | {"size": 10})
     assert proper.passed, proper
     assert proper.sizes[0].hypotheses["checked"] > 0
-    improper = audit("winnow", "dnf", **claim | {"size": 1, "params": {"size": 3}})
+    if "mistakes" in model:
+        improper = audit("winnow", "dnf", **claim | {"size": 1, "params": {"size": 3}})
+    else:
+        improper = audit("table", "conjunction", **claim | {"samples": 20})
     assert "improper" in {finding.kind for finding in improper.findings}
 
 

@@ -35,6 +35,23 @@ def test_rc2_is_right(quick, dialect, flags):
     assert (run["verdict"], run["passed"]) == ("passed", 5)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("dialect", ["classic", 2022])
+def test_our_own_solver_passes(quick, dialect):
+    solver = MaxSat([sys.executable, "-m", "halfspec", "val", "--mse", "{file}"], dialect)
+    run = quick(solver, only=["weighted_val.[!fr]*", "val.cnf.[en]*"])
+    assert (run["verdict"], run["remarks"]) == ("passed", [])
+    assert run["passed"] > 20
+
+
+def test_the_report_names_an_unchecked_model_and_a_wrong_exit_code(quick, write):
+    script = write("solver.py", "print('o 0'); print('s OPTIMUM FOUND'); exit(20)")
+    run = quick(MaxSat([sys.executable, str(script), "{file}"]), only="val.cnf.negative-unit")
+    no_model, wrong_exit = (entry["remark"] for entry in run["remarks"])
+    assert "no model was checked" in no_model
+    assert "exited with 20 after OPTIMUM FOUND" in wrong_exit
+
+
 def test_both_dialects():
     assert wcnf(PHI, "classic") == "p wcnf 2 3 9\n9 2 0\n3 1 0\n5 -1 0\n"
     assert wcnf(PHI, "2022") == "h 2 0\n3 1 0\n5 -1 0\n0 2 0\n"
@@ -48,6 +65,7 @@ def test_both_dialects():
         "v 1 2 0\no 5\nv -1\nv 2 0\no 3\ns OPTIMUM FOUND\n",
         "o 5\nv 11\no 3\nv 011\ns OPTIMUM FOUND\n",
         "s SATISFIABLE\nv -1 2 0\n",
+        "o 3\ns OPTIMUM FOUND\nv 0 1\n",
     ],
 )
 def test_the_last_answer_is_read(output):
