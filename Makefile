@@ -26,7 +26,7 @@ lint: $(STAMP)-lint
 
 docs: $(STAMP)-core
 	$(BIN)/halfspec claims --markdown > $(VENV)/claims.md
-	mv $(VENV)/claims.md docs/claims.md
+	mv $(VENV)/claims.md docs/reference/claims.md
 
 site: $(STAMP)-docs
 	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs build/manual

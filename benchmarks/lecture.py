@@ -1,4 +1,4 @@
-"""The figures of docs/lecture.md: the table's learners, the large DNF, and the audits."""
+"""The lecture's figures: the table's learners, the large DNF, and the audits."""
 
 import argparse
 import sys

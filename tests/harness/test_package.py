@@ -12,7 +12,7 @@ import pytest
 
 PAGES = [
     Path(__file__).parents[2] / "README.md",
-    *sorted(Path(__file__).parents[2].glob("docs/*.md")),
+    *sorted(Path(__file__).parents[2].glob("docs/**/*.md")),
 ]
 
 
@@ -48,17 +48,17 @@ def test_heavy_libraries_load_only_when_used(module):
 
 
 @pytest.mark.parametrize(
-    "suffix", ["", ".spec", ".impl", ".impl.learners", ".oracles", ".strategies"]
+    "suffix", ["", ".extend", ".spec", ".impl", ".impl.learners", ".oracles", ".strategies"]
 )
 def test_every_export_exists_and_is_in_the_manual(root, suffix):
     module = importlib.import_module(f"halfspec{suffix}")
-    manual = (root / "docs/python.md").read_text(encoding="utf-8")
+    manual = (root / "docs/reference/python.md").read_text(encoding="utf-8")
     assert all(hasattr(module, name) for name in module.__all__)
-    assert [name for name in module.__all__ if not re.search(rf"`{name}\b", manual)] == []
+    assert f".. automodule:: halfspec{suffix}\n" in manual
 
 
 def test_the_page_of_claims_is_current(root, cli):
-    page = (root / "docs/claims.md").read_text(encoding="utf-8")
+    page = (root / "docs/reference/claims.md").read_text(encoding="utf-8")
     assert cli("claims", "--markdown").stdout == page, "run `make docs`"
 
 
@@ -95,10 +95,9 @@ def test_the_readme_shows_real_output(root, cli):
         assert printed[:4] == shown[:4]
 
 
-def test_the_example_of_a_new_claim_holds(root, tmp_path):
-    blocks = code_blocks(root / "docs/adding-a-claim.md", "python")
-    report = "import halfspec; print(halfspec.verify(['table.beats-*'], jobs=1).claims[0].status)"
-    code = "\n".join([*blocks, report])
-    assert (
-        subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "holds\n"
-    )
+def test_the_example_of_a_new_claim_holds(root, real_cli, write):
+    blocks = code_blocks(root / "docs/how-to/adding-a-claim.md", "python")
+    file = write("mine.py", "\n".join(blocks))
+    run = real_cli("verify", "table.beats-*", "dot.*", "--load", file, "--jobs", 1, "--json")
+    found = {(claim["id"], claim["status"], claim["proof"]) for claim in run.json["claims"]}
+    assert found == {("table.beats-halfspaces", "holds", None), ("dot.is-odd", "holds", "proved")}

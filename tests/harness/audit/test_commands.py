@@ -84,7 +84,7 @@ def test_parameters_are_filled_in(cli, learner):
 
 
 def test_the_tutorial_shows_real_output(root, cli, write):
-    page = (root / "docs/audit-tutorial.md").read_text(encoding="utf-8")
+    page = (root / "docs/tutorials/first-audit.md").read_text(encoding="utf-8")
     commands = 0
     for language, block in re.findall(r"```(python|console)\n(.*?)```", page, re.DOTALL):
         if language == "python":

@@ -48,7 +48,7 @@ def test_a_version_1_file_opens_and_its_vector_is_unchanged():
 
 
 def test_the_manuals_replies_pass(root):
-    text = (root / "docs/protocol.md").read_text(encoding="utf-8")
+    text = (root / "docs/reference/protocol.md").read_text(encoding="utf-8")
     pairs = re.findall(r"```json\n(.*)\n(.*)\n```", text)
     assert len(pairs) == 2
     for request, reply in (map(json.loads, pair) for pair in pairs):
