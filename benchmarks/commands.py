@@ -67,7 +67,7 @@ def files(pattern="*"):
     for row, command in [*known("HALFSPEC_DATA"), *beyond]:
         if not fnmatch(row["file"], pattern) or row["file"].startswith(("ballots", "matches")):
             continue
-        run(*command, "--time-limit", 1)
+        run(*command, "--time-limit", 10)
         seconds, result = run(*command, "--time-limit", LIMIT)
         if not result["lower"] <= int(row["cost"]) <= result["cost"]:
             sys.exit(f"{row['file']}: {result} does not fit the known cost {row['cost']}")

@@ -191,5 +191,14 @@ def bound(profile: Profile) -> Plan:
             Mutant("a repeated example is passed on once", glue=without_repeats),
             Mutant("a table keeps each point's last label", table=last_label_table),
         ],
+        worked={
+            "learners": dict.fromkeys(range(-2, 3), impl.majority_table),
+            "c": 8,
+            "d": 1,
+            "distribution": spec.Distribution({((1,), 1): 2, ((1,), -1): 1, ((-1,), -1): 1}),
+            "opt": Fraction(1, 4),
+            "epsilon": Fraction(1, 5),
+            "delta": delta,
+        },
         untested="The probability itself is tested only on the listed parts and constants.",
     )

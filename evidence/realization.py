@@ -82,6 +82,7 @@ def realization(profile: Profile) -> Plan:
             "part": impl.realization_part,
             "cell": impl.realization_cell,
             "margin": margin,
+            "sign": spec.sign,
             "realize": impl.realize,
             "beta": bounds.realization_beta,
             "least_beta": beta_bounds,
@@ -91,6 +92,11 @@ def realization(profile: Profile) -> Plan:
                 claim.betas_are_as_stated,
                 "β is 3/2 in Case 3 and a staircase's elsewhere, for n ≤ 64",
                 lambda: grid(n=range(1, 65), r=range(-2, 3)),
+            ),
+            Exhaustive(
+                claim.the_boundary_is_positive,
+                "the sign is +1 from 0 on, and −1 just below",
+                lambda: grid(t=(0, Fraction(1, 10**9), Fraction(-1, 10**9), 1, -1)),
             ),
             Exhaustive(
                 claim.part_is_realized,
@@ -140,6 +146,7 @@ def realization(profile: Profile) -> Plan:
                 "the bias is dropped",
                 realize=lambda h, r: impl.realize(replace(h, bias=0), r),
             ),
+            Mutant("sign(0) is −1 everywhere", sign=lambda t: -spec.sign(-t)),
             Mutant("sign(0) is −1", realize=_ties_go_down),
             Mutant(
                 "part −r uses the matrix of part r", realize=lambda h, r: impl.realize(h, abs(r))

@@ -25,34 +25,61 @@ def is_refutation(demands: Sequence[Demand], clauses: Iterable[tuple[int, ...]])
 
     A clause follows if making its literals false propagates to a conflict.
     """
-    holding: dict[int, list[Demand]] = defaultdict(list)
-    tight: list[Demand] = []
+    known = _Known()
+    for demand in demands:
+        known.add(demand)
+    for clause in clauses:
+        if not known.implies(clause):
+            return False
+        known.add((tuple(dict.fromkeys(clause)), 1))
+    return known.implies(())
 
-    def add(demand: Demand) -> None:
-        literals, needed = demand
+
+class _Known:
+    """Each demand watches its first literals, one more than it needs, and sleeps while they last.
+
+    The watches only say when to look. Every conclusion comes from `_conflicts`, on a whole demand.
+    """
+
+    def __init__(self) -> None:
+        self._tight: list[tuple[list[int], int]] = []
+        self._watching: dict[int, list[tuple[list[int], int]]] = defaultdict(list)
+
+    def add(self, demand: Demand) -> None:
+        literals, needed = entry = list(demand[0]), demand[1]
         if len(literals) <= needed:
-            tight.append(demand)
-        for literal in literals:
-            holding[literal].append(demand)
+            self._tight.append(entry)
+        else:
+            for literal in literals[: needed + 1]:
+                self._watching[literal].append(entry)
 
-    def follows(clause: tuple[int, ...]) -> bool:
-        false = set(clause)
-        queue = [*tight, *(demand for literal in clause for demand in holding[literal])]
-        for literals, needed in queue:
-            possible = [i for i in literals if i not in false]
-            if len(possible) < needed:
+    def implies(self, clause: tuple[int, ...]) -> bool:
+        false, queue = set(clause), list(set(clause))
+        if any(_conflicts(*entry, false, queue) for entry in self._tight):
+            return True
+        for literal in queue:
+            staying = [e for e in self._watching[literal] if not self._moves(e, literal, false)]
+            self._watching[literal] = staying
+            if any(_conflicts(*entry, false, queue) for entry in staying):
                 return True
-            if len(possible) == needed:
-                for literal in possible:
-                    if -literal not in false:
-                        false.add(-literal)
-                        queue += holding[-literal]
         return False
 
-    for demand in demands:
-        add(demand)
-    for clause in clauses:
-        if not follows(clause):
-            return False
-        add((tuple(dict.fromkeys(clause)), 1))
-    return follows(())
+    def _moves(self, entry: tuple[list[int], int], literal: int, false: set[int]) -> bool:
+        """Whether the demand found another literal to watch in place of this false one."""
+        literals, needed = entry
+        for place in range(needed + 1, len(literals)):
+            if (other := literals[place]) not in false:
+                literals[literals.index(literal)], literals[place] = other, literal
+                self._watching[other].append(entry)
+                return True
+        return False
+
+
+def _conflicts(literals: list[int], needed: int, false: set[int], queue: list[int]) -> bool:
+    """Whether too few literals are left. If just enough are, their negations become false."""
+    possible = [i for i in literals if i not in false]
+    if len(possible) == needed:
+        forced = [-i for i in possible if -i not in false]
+        false.update(forced)
+        queue += forced
+    return len(possible) < needed

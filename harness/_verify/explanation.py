@@ -148,8 +148,9 @@ def _on_one_case(claim: Claim, plan: Plan) -> Check | None:
     if plan.worked is not None:
         cases: list[Case] = [plan.worked]
         # A statistical check gives its predicate the coins, and any other can stand in.
-        check = next(iter(listed), Exhaustive(claim.predicate, "one case", list))
-        return replace(check, cases=lambda: cases)
+        coins = [check for check in plan.checks if isinstance(check, Statistical)]
+        check = [*listed, *coins, Exhaustive(claim.predicate, "one case", list)][0]
+        return replace(check, predicate=claim.predicate, cases=lambda: cases)
     if listed:
         return replace(listed[0], cases=lambda: islice(listed[0].cases(), 1))
     return next((replace(c, examples=1) for c in own if isinstance(c, Randomized)), None)

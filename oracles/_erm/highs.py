@@ -16,15 +16,18 @@ _OPTIONS = {
     "simplex_scale_strategy": 0,
     "simplex_dual_edge_weight_strategy": 0,
 }
+_STEEPEST_EDGE = 2
 
 
 class Program:
     """Minimize costs·x, with bounds on each variable and each row."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, is_long: bool = False) -> None:
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call, unused-ignore]
         for option, value in _OPTIONS.items():
             self._highs.setOptionValue(option, value)
+        if is_long:  # Each pivot costs more, and there are far fewer.
+            self._highs.setOptionValue("simplex_dual_edge_weight_strategy", _STEEPEST_EDGE)
         self._highs.addVars(size, np.zeros(size), np.full(size, np.inf))
         self._columns = np.arange(size, dtype=np.int32)
 

@@ -181,7 +181,7 @@ class _Pool:
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._program = Program(size)
+        self._program = Program(size, is_long=size > 500)
         self._cores: list[Core] = []
         self._known: set[Core] = set()
         self._members = self._owners = self._rows = self._idle = np.zeros(0, dtype=np.int64)

@@ -289,3 +289,9 @@ def beta_is_attained(
 @step("matrix.realization")
 def betas_are_as_stated(n: int, r: int, beta: Callable[[int, int], Fraction]) -> bool:
     return beta(n, r) == (Fraction(3, 2) if r in (1, -1) else Fraction(1 + n.bit_length(), 2))
+
+
+@step("matrix.realization")
+def the_boundary_is_positive(t: Rational, sign: Callable[[Rational], int]) -> bool:
+    """The matrices hold ±1 only, so sign(0) must be one of them. Here it is +1."""
+    return sign(t) == (-1 if t < 0 else 1)

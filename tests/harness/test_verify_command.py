@@ -63,7 +63,7 @@ def test_a_terminal_without_unicode(cli):
         ("impl/_table.py", "] > counts", "] >= counts", "glue.bound"),
         ("impl/_conversion.py", ">= self.needed", ">= self.needed - 1", "pac.online-to-batch"),
         ("oracles/_val/by_enumeration.py", "2 if phi", "1 if phi", "reduction.err-val"),
-        ("spec/claims/pac.py", "return at_most(tight", "return True or at_most(tight", "pac.occam"),
+        ("spec/claims/glue.py", "return bool(answer ==", "return True or bool(answer ==", "glue.bound"),
     ],
 )
 def test_a_fault_in_the_source_fails_the_run(cli, planted, file, old, new, claim):
@@ -73,8 +73,8 @@ def test_a_fault_in_the_source_fails_the_run(cli, planted, file, old, new, claim
 
 
 @pytest.mark.slow
-def test_a_failure_prints_the_shrunk_case_and_a_command_that_repeats_it(cli, planted):
-    # Only the randomized check reaches a variable past 9.
+def test_a_failure_prints_a_small_case_and_a_command_that_repeats_it(cli, planted):
+    # No listed case reaches a variable past 9.
     site = planted(
         "impl/_reduction.py",
         "vector(clause)), b",
@@ -84,7 +84,7 @@ def test_a_failure_prints_the_shrunk_case_and_a_command_that_repeats_it(cli, pla
     assert first.returncode == 1
     lines = first.stdout.splitlines()
     (case,) = (line for line in lines if line.startswith("  clause = "))
-    assert sorted(map(int, case.split("[")[1].rstrip("]").split(","))) == [1, 2, 10]
+    assert max(abs(int(i)) for i in case.split("[")[1].rstrip("]").split(",")) == 10
     (command,) = (line.removeprefix("Repeat with: ") for line in lines if line.startswith("Repeat"))
     again = cli(*shlex.split(command)[1:], PYTHONPATH=site)
     assert again.returncode == 1

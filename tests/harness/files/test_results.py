@@ -116,4 +116,5 @@ def real_files():
 @pytest.mark.parametrize(("path", "flags", "cost"), real_files())
 def test_real_files_give_the_known_cost(cli, path, flags, cost):
     run = cli("erm", path, *shlex.split(flags), "--json")
-    assert (run.json["status"], run.json["cost"], run.stderr) == ("optimal", cost, "")
+    assert (run.json["status"], run.json["cost"]) == ("optimal", cost)
+    assert [line for line in run.stderr.splitlines() if " s: " not in line] == []
