@@ -43,7 +43,7 @@ def peers(*names):
         X, y = np.array([x for x, _ in sample], dtype=float), np.array(sample.labels)
         cap = min(120, max(10, 120 * ours))
         print(f"{name}, {len(y)} x {sample.n}: {cost} mistakes in {ours:.3f} s", flush=True)
-        for peer in ("e01loss", "big-M"):
+        for peer in ("e01loss cell", "e01loss comb", "e01loss purge", "big-M"):
             try:
                 theirs = peer_seconds(peer, (X, y), cost, cap)
                 more = "" if theirs else "over "

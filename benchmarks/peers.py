@@ -4,6 +4,7 @@ import multiprocessing
 import resource
 import signal
 import time
+from functools import partial
 from importlib import import_module
 from itertools import product
 
@@ -75,10 +76,11 @@ def z3_optimize_erm(problem):
     return goal.value().as_long()
 
 
-def e01loss(problem):
-    from e01loss.exact_classify01loss import exact_classify01loss_purge
-
-    return int(exact_classify01loss_purge(*problem, max_margin=False)[1])
+def e01loss(variant, problem):
+    solve = getattr(
+        import_module("e01loss.exact_classify01loss"), f"exact_classify01loss_{variant}"
+    )
+    return int(solve(*problem, max_margin=False)[1])
 
 
 def big_m(problem):
@@ -105,7 +107,10 @@ class PeerError(Exception):
 
 
 PEERS = {
-    "e01loss": (e01loss, "e01loss.exact_classify01loss"),
+    **{
+        f"e01loss {variant}": (partial(e01loss, variant), "e01loss.exact_classify01loss")
+        for variant in ("cell", "comb", "purge")
+    },
     "big-M": (big_m, "scipy.optimize"),
     "toulbar2": (toulbar2, "pytoulbar2"),
     "RC2": (rc2, "pysat.examples.rc2"),

@@ -111,7 +111,9 @@ def test_each_fault_of_real_numbers_is_refuted(zoo, number):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("claim", [{}, {"noise": "random:0.2"}, {"n": 3, "margin": 0.1, "realizable": True}])
+@pytest.mark.parametrize(
+    "claim", [{}, {"noise": "random:0.2"}, {"n": 3, "margin": 0.1, "realizable": True}]
+)
 def test_exact_passes(claim):
     result = audit("exact", effort=0.4, proper="margin" not in claim, erm=True, **claim)
     assert result.passed, result
