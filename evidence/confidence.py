@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 
 from halfspec import impl, spec
+from halfspec.evidence import premises
 from halfspec.evidence.classifiers import ACCURACIES
+from halfspec.evidence.joining import together_with
 from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
 from halfspec.impl._confidence import blocks
 from halfspec.spec import guarantees
@@ -158,6 +160,7 @@ def booster_plan(profile: Profile, predicate: Predicate, failure: Fraction) -> P
 
 
 @plan_for("learn.confidence")
+@together_with(premises.confidence_blocks)
 def agnostic(profile: Profile) -> Plan:
     return booster_plan(profile, claim.booster_fails_rarely, Fraction(1, 10))
 

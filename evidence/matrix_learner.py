@@ -14,6 +14,8 @@ from numpy.random import Generator
 
 from halfspec import spec
 from halfspec.evidence import classifiers as shared
+from halfspec.evidence import numerics
+from halfspec.evidence.joining import together_with
 from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
 from halfspec.spec import guarantees
 from halfspec.spec.arithmetic import Real, ceil, real
@@ -180,6 +182,7 @@ def _objectives(sides: Cell, m: int, shrink: float = 1) -> tuple[Fraction, Fract
 
 
 @plan_for("learn.matrix")
+@together_with(numerics.low_rank_solver)
 def matrix(profile: Profile) -> Plan:
     shapes, rounds, runs = profile.pick(
         quick=([(1, 3)], 200, 11), full=([(1, 3), (2, 2), (3, 3), (2, 4)], 600, 90)

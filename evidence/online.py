@@ -6,9 +6,10 @@ from fractions import Fraction
 from itertools import product
 
 from halfspec import impl, spec
-from halfspec.evidence import conversion
+from halfspec.evidence import conversion, premises
 from halfspec.evidence.classifiers import ACCURACIES
 from halfspec.evidence.concepts import all_functions, every_class, learning_problems, points
+from halfspec.evidence.joining import together_with
 from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Randomized, grid, plan_for
 from halfspec.impl._conversion import Streak
 from halfspec.oracles._laws import law_of_stopping, worst_sequence
@@ -133,6 +134,7 @@ def elimination_keeps_its_bound(
 
 
 @plan_for("pac.online-to-batch")
+@together_with(premises.cube_classifiers)
 def online_to_batch(profile: Profile) -> Plan:
     stubborn, n, examples = profile.pick(quick=(4, 3, 40), full=(12, 4, 600))
 

@@ -9,7 +9,8 @@ from itertools import combinations_with_replacement, permutations
 from hypothesis import strategies as st
 
 from halfspec import impl, oracles, spec, strategies
-from halfspec.evidence import unknowns
+from halfspec.evidence import premises, unknowns
+from halfspec.evidence.joining import together_with
 from halfspec.extend import (
     Case,
     Certified,
@@ -94,6 +95,7 @@ def _any_formula(some: Some) -> Case:
 
 
 @plan_for("reduction.correspondence")
+@together_with(premises.majority_clauses)
 def correspondence(profile: Profile) -> Plan:
     most = profile.pick(quick=4, full=6)
 

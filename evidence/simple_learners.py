@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 from halfspec import impl, spec, strategies
 from halfspec._adapters.built_in import learner as built_in
 from halfspec.evidence import classifiers as shared
+from halfspec.evidence import numerics, premises
+from halfspec.evidence.joining import together_with
 from halfspec.extend import (
     Case,
     Exhaustive,
@@ -168,6 +170,7 @@ def _noiseless(members: spec.Halfspaces, points: list[spec.Vector], epsilon: Fra
 
 
 @plan_for("learn.realizable")
+@together_with(numerics.linear_program)
 def realizable(profile: Profile) -> Plan:
     runs = profile.pick(quick=11, full=90)
     parts = shared.parts_of(lambda _: built_in("lp"))
@@ -259,6 +262,7 @@ def _parity(n: int, k: int) -> Case:
 
 
 @plan_for("learn.table")
+@together_with(premises.sparse_rows)
 def table(profile: Profile) -> Plan:
     runs = profile.pick(quick=22, full=200)
     parts = shared.parts_of(lambda _: built_in("table"))

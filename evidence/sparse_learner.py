@@ -14,6 +14,8 @@ from halfspec import spec
 from halfspec._adapters.batch import IndexBatch
 from halfspec._adapters.built_in import learner as built_in
 from halfspec.evidence import classifiers as shared
+from halfspec.evidence import numerics
+from halfspec.evidence.joining import together_with
 from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
 from halfspec.impl._random_formulas import random_triples
 from halfspec.spec.claims import sparse_learning as claim
@@ -261,6 +263,7 @@ def _parities(n: int) -> Case:
 
 
 @plan_for("learn.parities")
+@together_with(numerics.spectral_start)
 def parities(profile: Profile) -> Plan:
     sizes, runs = profile.pick(quick=((200, 800), 11), full=((200, 800, 3200), 45))
     return Plan(

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence import cube
+from halfspec.evidence import cube, numerics, premises
 from halfspec.evidence.classifiers import ACCURACIES
+from halfspec.evidence.joining import together_with
 from halfspec.extend import (
     Case,
     Certified,
@@ -204,6 +205,7 @@ _ONLY_LOW_DEGREES = (
 
 
 @plan_for("table.dnf")
+@together_with(numerics.ellipsoid_cuts)
 def dnf(profile: Profile) -> Plan:
     longest, runs = profile.pick(quick=(30, 6), full=(300, 30))
     targets = [(cube.dnf((1, 2), (-1, -2)), 3), (_odd_first_bit(10), 10)]
@@ -296,6 +298,7 @@ def _padded(n: int, *rows: tuple[int, ...]) -> spec.Intersection:
 
 
 @plan_for("table.intersections")
+@together_with(premises.default_degree)
 def intersections(profile: Profile) -> Plan:
     weight, majority, runs = profile.pick(quick=(16, 3, 6), full=(128, 5, 30))
     slab = spec.Intersection(spec.Halfspace((1, 1, 0)), spec.Halfspace((-1, -1, 0)))

@@ -15,7 +15,7 @@ Amit Daniely, Nati Linial and Shai Shalev-Shwartz (2013), and lecture 6 of Rocco
 of 22 February 2007, with notes by Andrew Wan. The statements here are in our own words.
 
 A clause has three distinct variables, sign(0) = +1, and sample sizes are rounded up. The checks
-listed are the quick profile's. [Verifying the claims](../how-to/verify.md) explains statuses and evidence.
+listed are the quick profile's. [Verifying the claims](../how-to/verify.md) explains the terms.
 """
 
 

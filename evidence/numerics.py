@@ -1,0 +1,175 @@
+"""Steps inside the learners that run in floats, each against its textbook form.
+
+An exact fallback or a generous sample can hide a fault here from the checks of the whole learner.
+Each function gives a few checks and mutants, which a claim's plan takes in.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import combinations, product
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from halfspec import impl, spec
+from halfspec.extend import Exhaustive, Mutant, Plan, grid
+
+
+def the_program_alone_separates(target: spec.Halfspace, k: int, proposal: Any, exact: Any) -> bool:
+    """Both of `LinearProgram`'s solvers fit small whole weights, without help from the other."""
+    n = len(target.weights)
+    sample = [(x, target(x)) for x in spec.sparse_vectors(n, k)]
+    proposed, binding = proposal(n, sample, [1] * len(sample))
+    fits = all(h(x) == y for h in (proposed, exact(n, sample)) for x, y in sample)
+    contradicted = exact(n, [*sample, (sample[0][0], -sample[0][1])])
+    return fits and contradicted is None and 0 < len(binding) <= 2 * n + 2
+
+
+def linear_program() -> Plan:
+    from halfspec.impl.learners._linear_program import _least_hinge, _solve_exactly
+
+    def without_bias(*problem: Any) -> Any:
+        h, binding = _least_hinge(*problem)
+        return replace(h, bias=0), binding
+
+    targets = [spec.Halfspace(w, b) for w in [(1, -2, 4), (-3, 5, 7, -11, 2)] for b in (2, -3)]
+    return Plan(
+        parts={"proposal": _least_hinge, "exact": _solve_exactly},
+        checks=[
+            Exhaustive(
+                the_program_alone_separates,
+                "HiGHS's rounded weights and Z3's each fit the sample alone",
+                lambda: grid(target=targets, k=(2, 3)),
+            )
+        ],
+        mutants=[Mutant("the proposal loses its bias", proposal=without_bias)],
+    )
+
+
+def the_dual_is_the_stated_bound(sides: tuple[int, int], dual: Callable[..., float]) -> bool:
+    """It is Σ(multipliers · shares) − γ‖D^−½ Q E^−½‖√(Tr D · Tr E), or a little below."""
+    from halfspec.impl.learners._matrix.program import Cells
+
+    rng, gamma = np.random.default_rng(0), 3.0
+    # Few rows and columns are used, so that the norm is cheap at any size.
+    rows, columns = rng.integers(5, size=(2, 60))
+    cells = Cells.of(sides, rows, columns, rng.choice((1, -1), 60))
+    multipliers, pulls = rng.random((2, len(cells.rows))), 1 + rng.random(sum(sides))
+    up, down = cells.plus * multipliers[0], cells.minus * multipliers[1]
+    q = np.zeros((5, 5))
+    q[cells.rows, cells.columns] = up - down
+    d, e = pulls[: sides[0]], pulls[sides[0] :]
+    loss = (
+        gamma * np.linalg.norm(q / np.sqrt(np.outer(d[:5], e[:5])), 2) * (d.sum() * e.sum()) ** 0.5
+    )
+    found = up.sum() + down.sum() - dual(cells, multipliers, pulls, gamma)
+    return bool(0.999 * loss <= found <= 1.002 * loss)
+
+
+def the_rank_grows_only_when_full(rank: int, is_full: Callable[[Any], bool]) -> bool:
+    """Factors with a direction to spare are at the global optimum, and need no more."""
+    rng = np.random.default_rng(0)
+    factors = np.linalg.qr(rng.standard_normal((40, 6)))[0] * [1, 2, 2, 2, 2, 3]
+    factors[:, rank:] *= 0.05
+    return is_full(factors) == (rank == 6)
+
+
+def low_rank_solver() -> Plan:
+    from halfspec.impl.learners._matrix.low_rank import _dual_value, _uses_every_direction
+
+    def half_the_norm(cells: Any, multipliers: Any, pulls: Any, gamma: float) -> float:
+        return _dual_value(cells, multipliers, pulls, gamma / 2)
+
+    return Plan(
+        parts={"dual": _dual_value, "is_full": _uses_every_direction},
+        checks=[
+            Exhaustive(
+                the_dual_is_the_stated_bound,
+                "the solver's lower bound is the stated dual, for dense and for sparse matrices",
+                lambda: grid(sides=[(5, 7), (8, 5), (1100, 1200)]),
+            ),
+            Exhaustive(
+                the_rank_grows_only_when_full,
+                "the rank grows only when every direction is in use",
+                lambda: grid(rank=(4, 5, 6)),
+            ),
+        ],
+        mutants=[
+            Mutant("the dual has β for 2β", dual=half_the_norm),
+            Mutant("the rank never grows", is_full=lambda factors: False),
+        ],
+    )
+
+
+def the_start_is_the_top_eigenvector(n: int, start: Callable[..., Any]) -> bool:
+    """Of the unfolded tensor's Gram matrix, without its diagonal and scaled by the degrees."""
+    rng = np.random.default_rng(n)
+    own, pairs = rng.integers(n, size=8 * n), rng.integers(n, size=8 * n)
+    values = rng.choice((1.0, -1.0), n)[own] * rng.choice((1, -1), n)[pairs]
+    unfolded = np.zeros((n, n))
+    np.add.at(unfolded, (own, pairs), values)
+    gram = unfolded @ unfolded.T
+    np.fill_diagonal(gram, 0)
+    degrees = np.abs(gram).sum(axis=1)
+    roots = np.sqrt(degrees + degrees.mean())
+    top = np.linalg.eigh(gram / np.outer(roots, roots))[1][:, -1]
+    expected, found = np.clip(top * np.sqrt(n), -1, 1), start(own, pairs, values, n)
+    return any(np.allclose(found, b * expected, atol=0.01) for b in (1, -1))
+
+
+def spectral_start() -> Plan:
+    from halfspec.impl.learners._spectral import _top_direction
+
+    def unsigned(own: Any, pairs: Any, values: Any, n: int) -> Any:
+        return _top_direction(own, pairs, np.abs(values), n)
+
+    return Plan(
+        parts={"start": _top_direction},
+        checks=[
+            Exhaustive(
+                the_start_is_the_top_eigenvector,
+                "the power method starts from the top eigenvector, by either eigensolver",
+                lambda: grid(n=(12, 320)),
+            )
+        ],
+        mutants=[Mutant("the start ignores the labels", start=unsigned)],
+    )
+
+
+def each_cut_gives_the_least_ellipsoid(n: int, degree: int, ellipsoid: Any) -> bool:
+    """The centre follows Shor's update of {c : (c − centre)ᵀA⁻¹(c − centre) ≤ 1}, up to scale."""
+    learner = ellipsoid(n, degree)
+    subsets = [s for size in range(degree + 1) for s in combinations(range(n), size)]
+    size, rng = len(subsets), np.random.default_rng(0)
+    points = list(spec.cube(n))
+    features = np.array([[prod(spec.sign(x[i]) for i in s) for s in subsets] for x in points])
+    centre, a = np.zeros(size), np.identity(size)
+    for j in rng.integers(len(points), size=8):
+        y = -learner(points[j])
+        learner, step = learner.update(points[j], y), a @ (y * features[j])
+        step /= np.sqrt(y * features[j] @ step)
+        centre = centre + step / (size + 1)
+        a = size**2 / (size**2 - 1) * (a - 2 / (size + 1) * np.outer(step, step))
+    # The two list their monomials in any order.
+    expected, found = (np.sort(c) / np.abs(c).max() for c in (centre, learner.centre))
+    return bool(np.allclose(found, expected))
+
+
+def ellipsoid_cuts() -> Plan:
+    class Shallow(impl.Ellipsoid):
+        def _correct(self, point: Any, y: spec.Label) -> None:
+            super()._correct(point, y)
+            self.centre = 0.9 * self.centre
+
+    return Plan(
+        parts={"ellipsoid": impl.Ellipsoid},
+        checks=[
+            Exhaustive(
+                each_cut_gives_the_least_ellipsoid,
+                "eight cuts move the centre as the ellipsoid method's formula does",
+                lambda: [{"n": n, "degree": d} for n, d in product((3, 4), (1, 2))],
+            )
+        ],
+        mutants=[Mutant("the centre moves too little", ellipsoid=Shallow)],
+    )
