@@ -4,6 +4,7 @@ import doctest
 import importlib
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -83,16 +84,17 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
 
 
-def test_the_readme_shows_real_output(root, cli):
-    claims, formula = code_blocks(root / "README.md", "console")
-    header, *rows = (row.split() for row in claims.splitlines()[1:] if row[0].isalpha())
-    table = cli("verify", *(row[0] for row in rows), "--jobs", 1).stdout.splitlines()
-    assert [row for row in (header, *rows) if row not in map(str.split, table)] == []
-    corpus = os.environ.get("HALFSPEC_CORPUS")
-    if corpus:
-        command, *shown = formula.splitlines()
-        printed = cli("val", Path(corpus, "cnf", command.split()[-1])).stdout.splitlines()
-        assert printed[:4] == shown[:4]
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorials/gap.md"])
+def test_a_page_shows_real_output(root, cli, tmp_path, page):
+    shutil.copytree(root / "examples", tmp_path / "examples")
+    shutil.copy(root / "examples/exam.csv", tmp_path)
+    blocks = code_blocks(root / page, "console")
+    assert len(blocks) == 3
+    for block in blocks:
+        command, *shown = block.splitlines()
+        printed = cli(*command.split()[2:]).stdout.splitlines()
+        assert [line for line in shown if line not in [*printed, "..."]] == []
 
 
 def test_the_example_of_a_new_claim_holds(root, real_cli, write):
