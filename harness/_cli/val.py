@@ -42,7 +42,7 @@ def val(file: str, kind: str, mse: bool, as_json: bool, **options: Any) -> None:
             except EmptyFormula:
                 if not mse:
                     raise
-                phi, extras = spec.Formula(0, []), {}
+                phi, extras = spec.Formula(0, ()), {}
                 result = oracles.val(phi)
     except NoVerdict as error:
         if not mse:

@@ -1,7 +1,7 @@
 """Examples whose points are signed indices, which a caller may have meant as rows of numbers."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.concept_classes import ConceptClass
@@ -21,19 +21,16 @@ def on_the_domain(
     """The weight of each example, once its point is known to be in the class's domain."""
     if not isinstance(examples, Mapping):
         examples = list(examples)
-    points = [tuple(x) for x, _ in examples]
-    could_be_rows = all(len(x) == hypotheses.n for x in points)
+    could_be_rows = all(isinstance(x, Sized) and len(x) == hypotheses.n for x, _ in examples)
     advice = f". A point is read as signed indices. {FOR_ROWS}" if could_be_rows else ""
-    reordered = None
-    for x in dict.fromkeys(points):
-        try:
-            in_order = vector(x)
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"{error}{advice}") from None
-        if not hypotheses.has_point(in_order):
-            raise ValueError(f"{list(in_order)} is outside the domain of {hypotheses}{advice}")
-        if in_order != x:
-            reordered = x
-    if could_be_rows and reordered and isinstance(hypotheses, HypothesisClass):
-        warnings.warn(f"{list(reordered)} looks like a row{advice}", stacklevel=4)
-    return weighted(examples)
+    try:
+        weights = weighted(examples)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{error}{advice}") from None
+    for x, _ in weights:
+        if not hypotheses.has_point(x):
+            raise ValueError(f"{list(x)} is outside the domain of {hypotheses}{advice}")
+    unsorted = (list(x) for x, _ in examples if vector(x) != tuple(x))
+    if could_be_rows and isinstance(hypotheses, HypothesisClass) and (row := next(unsorted, None)):
+        warnings.warn(f"{row} looks like a row{advice}", stacklevel=4)
+    return weights

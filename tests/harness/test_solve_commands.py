@@ -147,6 +147,11 @@ def test_erm_on_exclusive_or(cli, write, name, cost):
     assert result["error"] == f"{cost}/5"
 
 
+def test_a_very_wide_halfspace_lists_only_the_weights_in_use(cli, write):
+    run = cli("erm", write("a.svm", "1 1:1\n-1 200000:1\n"))
+    assert re.search(r"(?m)^weights +((1|200000):-?\d+ )+\(the others are 0\)$", run.stdout)
+
+
 def test_erm_on_games(cli, write):
     file = write("a.csv", "winner,loser,count\nNA,007,3\n007,[b]Zoë,2\n[b]Zoë,NA,1\n")
     result = cli("erm", file, "--class", "ranking", "--json").json
