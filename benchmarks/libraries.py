@@ -45,7 +45,7 @@ def cell(result):
         return {"inconclusive": "out of time"}.get(result.verdict, result.verdict)
     size, points = result.sizes[0], len(result.counterexample.answers)
     is_noise = size.without_noise and not size.without_noise.failures
-    return f"{points:,} points" + (" †" if is_noise else "") + ("" if size.is_complete else " ‡")
+    return f"{points:,}" + (" †" if is_noise else "") + ("" if size.is_complete else " ‡")
 
 
 def main():
@@ -61,7 +61,8 @@ def main():
             for claim in CLAIMS.values()
         ]
         print(f"| {name} | {' | '.join(map(cell, results))} |", flush=True)
-    print("\n† The noise is the cause. ‡ The time ran out while shrinking.")
+    print("\nEach number is the points of a counterexample.")
+    print("† The noise is the cause. ‡ The time ran out while shrinking.")
 
 
 if __name__ == "__main__":

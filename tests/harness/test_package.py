@@ -100,6 +100,9 @@ def test_a_page_shows_real_output(root, cli, tmp_path, page):
 def test_the_example_of_a_new_claim_holds(root, real_cli, write):
     blocks = code_blocks(root / "docs/how-to/adding-a-claim.md", "python")
     file = write("mine.py", "\n".join(blocks))
-    run = real_cli("verify", "table.beats-*", "dot.*", "--load", file, "--jobs", 1, "--json")
+    run = real_cli("verify", "table.beats-*", "*.is-odd", "--load", file, "--jobs", 1, "--json")
     found = {(claim["id"], claim["status"], claim["proof"]) for claim in run.json["claims"]}
-    assert found == {("table.beats-halfspaces", "holds", None), ("dot.is-odd", "holds", "proved")}
+    assert found == {
+        ("table.beats-halfspaces", "holds", None),
+        ("halfspace.is-odd", "holds", "proved"),
+    }
