@@ -160,6 +160,7 @@ def booster_plan(profile: Profile, predicate: Predicate, failure: Fraction) -> P
 
 
 @plan_for("learn.confidence")
+@together_with(premises.confidence_vote)
 @together_with(premises.confidence_blocks)
 def agnostic(profile: Profile) -> Plan:
     return booster_plan(profile, claim.booster_fails_rarely, Fraction(1, 10))

@@ -5,7 +5,8 @@ from fractions import Fraction
 from itertools import product
 
 from halfspec import impl, spec
-from halfspec.evidence import unknowns
+from halfspec.evidence import definitions, unknowns
+from halfspec.evidence.joining import together_with
 from halfspec.extend import (
     Case,
     Check,
@@ -28,6 +29,7 @@ def _with_its_points(n: int) -> Case:
 
 
 @plan_for("domain.size")
+@together_with(definitions.domains)
 def size(profile: Profile) -> Plan:
     most = profile.pick(quick=16, full=60)
     return Plan(

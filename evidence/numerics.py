@@ -4,6 +4,7 @@ An exact fallback or a generous sample can hide a fault here from the checks of 
 Each function gives a few checks and mutants, which a claim's plan takes in.
 """
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations, product
@@ -75,14 +76,44 @@ def the_rank_grows_only_when_full(rank: int, is_full: Callable[[Any], bool]) -> 
     return is_full(factors) == (rank == 6)
 
 
+def the_solver_meets_a_known_optimum(side: int, tolerance: float, solve: Any) -> bool:
+    """A Hadamard matrix has max-norm √side, so its least hinge loss within γ is 1 − γ/√side.
+
+    The solver's two bounds enclose that, and it warns exactly when they stay too far apart.
+    """
+    from scipy.linalg import hadamard
+
+    from halfspec.impl.learners._matrix.program import Cells
+
+    rows, columns = np.indices((side, side)).reshape(2, -1)
+    cells = Cells.of((side, side), rows, columns, hadamard(side).ravel())
+    gamma, optimum = side**0.5 / 2, 1 / 2
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        fit = solve(cells, gamma, np.random.default_rng(0), tolerance)
+    entries = (fit.left @ fit.right.T).ravel()
+    longest = max((factor**2).sum(axis=1).max() for factor in (fit.left, fit.right))
+    is_feasible = longest <= 1.001 * gamma and abs(cells.hinge(entries) - fit.objective) < 1e-4
+    encloses = fit.objective - fit.gap - 1e-4 <= optimum <= fit.objective + 1e-4
+    is_close = fit.gap <= max(tolerance, 0.001)
+    return bool(is_feasible and encloses and is_close and bool(caught) == (tolerance < 0))
+
+
 def low_rank_solver() -> Plan:
-    from halfspec.impl.learners._matrix.low_rank import _dual_value, _uses_every_direction
+    from halfspec.impl.learners._matrix.low_rank import (
+        _dual_value,
+        _uses_every_direction,
+        solve_low_rank,
+    )
+
+    def too_wide(cells: Any, gamma: float, *rest: Any) -> Any:
+        return solve_low_rank(cells, 20 * gamma, *rest)
 
     def half_the_norm(cells: Any, multipliers: Any, pulls: Any, gamma: float) -> float:
         return _dual_value(cells, multipliers, pulls, gamma / 2)
 
     return Plan(
-        parts={"dual": _dual_value, "is_full": _uses_every_direction},
+        parts={"dual": _dual_value, "is_full": _uses_every_direction, "solve": solve_low_rank},
         checks=[
             Exhaustive(
                 the_dual_is_the_stated_bound,
@@ -94,9 +125,15 @@ def low_rank_solver() -> Plan:
                 "the rank grows only when every direction is in use",
                 lambda: grid(rank=(4, 5, 6)),
             ),
+            Exhaustive(
+                the_solver_meets_a_known_optimum,
+                "the solver meets the optimum for Hadamard matrices, past its first rank too",
+                lambda: [*grid(side=(4, 16, 128), tolerance=[0.01]), {"side": 4, "tolerance": -1}],
+            ),
         ],
         mutants=[
             Mutant("the dual has β for 2β", dual=half_the_norm),
+            Mutant("the factors may be too long", solve=too_wide),
             Mutant("the rank never grows", is_full=lambda factors: False),
         ],
     )
@@ -118,22 +155,42 @@ def the_start_is_the_top_eigenvector(n: int, start: Callable[..., Any]) -> bool:
     return any(np.allclose(found, b * expected, atol=0.01) for b in (1, -1))
 
 
-def spectral_start() -> Plan:
-    from halfspec.impl.learners._spectral import _top_direction
+def the_power_steps_finish_the_job(seed: int, signs_of: Callable[..., Any]) -> bool:
+    """From few noisy entries, where the eigenvector alone gets some signs wrong, ψ is exact."""
+    n, m, rng = 60, 500, np.random.default_rng(seed)
+    psi = rng.choice((1, -1), n)
+    triples = np.array([np.sort(rng.choice(n, 3, replace=False)) for _ in range(m)])
+    entries = psi[triples].prod(axis=1) * np.where(np.arange(m) % 10, 1, -1)
+    return bool((signs_of(n, triples, entries) == psi).all())
+
+
+def spectral_steps() -> Plan:
+    from halfspec.impl.learners._spectral import _top_direction, rank_one_signs
+
+    def from_a_quarter(n: int, triples: Any, entries: Any) -> Any:
+        return rank_one_signs(n, triples[::4], entries[::4])
 
     def unsigned(own: Any, pairs: Any, values: Any, n: int) -> Any:
         return _top_direction(own, pairs, np.abs(values), n)
 
     return Plan(
-        parts={"start": _top_direction},
+        parts={"start": _top_direction, "signs_of": rank_one_signs},
         checks=[
             Exhaustive(
                 the_start_is_the_top_eigenvector,
                 "the power method starts from the top eigenvector, by either eigensolver",
                 lambda: grid(n=(12, 320)),
-            )
+            ),
+            Exhaustive(
+                the_power_steps_finish_the_job,
+                "the power method finds every sign, on eight fixed tensors with noise",
+                lambda: grid(seed=range(8)),
+            ),
         ],
-        mutants=[Mutant("the start ignores the labels", start=unsigned)],
+        mutants=[
+            Mutant("the start ignores the labels", start=unsigned),
+            Mutant("only a quarter of the entries is read", signs_of=from_a_quarter),
+        ],
     )
 
 

@@ -3,17 +3,19 @@
 Each function gives a few checks and mutants, which a claim's plan takes in.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import product
+from itertools import chain, cycle, islice, product, repeat
+from math import ceil, comb
 from typing import Any
 
 import numpy as np
 
-from halfspec import spec
+from halfspec import impl, spec
 from halfspec.evidence.classifiers import rows_of
 from halfspec.extend import Exhaustive, Mutant, Plan, grid
 from halfspec.impl._confidence import blocks
+from halfspec.spec.formulas import Kind
 
 _NAMES = [(-1, 1), (0, 1), (0.0, 1.0), (False, True), (2, 7), ("no", "yes")]
 
@@ -108,6 +110,129 @@ def confidence_blocks() -> Plan:
             )
         ],
         mutants=[Mutant("the vote's size is ignored", split=lambda m, t, fresh: blocks(m, t))],
+    )
+
+
+def _scripted(script: Iterator[Any]) -> Any:
+    """A learner whose fits take their answers from the script in turn. x is a row's number."""
+    from sklearn.base import BaseEstimator, ClassifierMixin
+
+    class Scripted(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+        def __init__(self, random_state: Any = None) -> None:
+            self.random_state = random_state
+
+        def fit(self, X: Any, y: Any) -> Any:
+            np.random.RandomState(self.random_state)  # It raises on a seed that is out of range.
+            self.answers_ = next(script)
+            return self
+
+        def predict(self, X: Any) -> Any:
+            return self.answers_[X[:, 0]]
+
+    return Scripted()
+
+
+def the_vote_counts_both_kinds_of_mistake(place: int, voting: Any) -> bool:
+    """The round that is always right wins, against those that only say +1 or only say −1."""
+    X, y = np.arange(400)[:, None], np.tile((1, -1), 200)
+    script = chain(islice(cycle((np.ones(400), -np.ones(400))), place), [y], repeat(-y))
+    model = voting(_scripted(script), delta=Fraction(1, 10**4), random_state=0).fit(X, y)
+    return bool((model.predict(X) == y).all())
+
+
+def confidence_vote() -> Plan:
+    from halfspec.impl.learners import ConfidenceBooster
+
+    class KeepsTheFirst(ConfidenceBooster):
+        def _plan(self) -> tuple[int, int | None]:
+            return 1, None
+
+    return Plan(
+        parts={"voting": ConfidenceBooster},
+        checks=[
+            Exhaustive(
+                the_vote_counts_both_kinds_of_mistake,
+                "the vote picks the round with the fewest mistakes of either kind",
+                lambda: grid(place=range(4)),
+            )
+        ],
+        mutants=[Mutant("the first round always wins", voting=KeepsTheFirst)],
+    )
+
+
+def the_planted_value_is_exact(value: Fraction, kind: Kind, plant: Any) -> bool:
+    """ψ satisfies ⌈value·m⌉ of the m clauses, for any value from 0 to 1 and no other."""
+    arguments = (5, 7, kind, np.random.default_rng(0), value)
+    if _is_refused(plant, *arguments):
+        return not 0 <= value <= 1
+    phi, psi = plant(*arguments)
+    return 0 <= value <= 1 and len(phi.clauses) == 7 and phi.cost(psi) == 7 - ceil(7 * value)
+
+
+def planted_values() -> Plan:
+    values = [Fraction(tenths, 10) for tenths in range(-1, 12)]
+    return Plan(
+        parts={"plant": impl.planted_formula},
+        checks=[
+            Exhaustive(
+                the_planted_value_is_exact,
+                "a planted formula has the value that was asked for",
+                lambda: grid(value=values, kind=("cnf", "maj")),
+            )
+        ],
+        mutants=[Mutant("the value is always 1", plant=lambda *a: impl.planted_formula(*a[:4]))],
+    )
+
+
+def the_guarantee_covers_weaker_requests(epsilon: Fraction, delta: Fraction, built: Any) -> bool:
+    """A learner made for ε = δ = 1/10 states its sample size for larger ones, and no smaller."""
+    tenth = Fraction(1, 10)
+    sample_size = built(epsilon=tenth, delta=tenth).sample_size
+    return _is_refused(sample_size, 4, 4, epsilon, delta) == (min(epsilon, delta) < tenth)
+
+
+def a_large_expansion_is_refused(n: int, length: int, expansions: Any) -> bool:
+    """There are Σ C(n, j)·2^j terms and Σ C(n, j) monomials, and too many are refused by number."""
+    for base, check in zip((2, 1), expansions, strict=True):
+        count = sum(comb(n, j) * base**j for j in range(length + 1))
+        try:
+            check(n, length)
+        except ValueError as error:
+            if count < 10**6 or f" {count:,} " not in str(error):
+                return False
+        else:
+            if count * length > 2**30:  # The indices alone would take 4 GiB.
+                return False
+    return True
+
+
+def expansion_learners() -> Plan:
+    from halfspec.impl._features import check_monomials_fit, check_terms_fit
+    from halfspec.impl.learners import EliminationLearner
+
+    class PromisesAnything(EliminationLearner):
+        def _check_built_for(self, **asked: Any) -> None:
+            pass
+
+    accuracies = (Fraction(1, 20), Fraction(1, 10), Fraction(1, 5))
+    return Plan(
+        parts={"built": EliminationLearner, "expansions": (check_terms_fit, check_monomials_fit)},
+        checks=[
+            Exhaustive(
+                the_guarantee_covers_weaker_requests,
+                "a sample size is stated only for the ε and δ that the learner was made for",
+                lambda: grid(epsilon=accuracies, delta=accuracies),
+            ),
+            Exhaustive(
+                a_large_expansion_is_refused,
+                "an expansion that cannot fit in memory is refused, with its true size",
+                lambda: grid(n=(10, 50, 200), length=(2, 7)),
+            ),
+        ],
+        mutants=[
+            Mutant("any accuracy is promised", built=PromisesAnything),
+            Mutant("terms are counted as monomials", expansions=(check_monomials_fit,) * 2),
+        ],
     )
 
 

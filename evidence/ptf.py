@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import cache
 
 from halfspec import oracles
+from halfspec.evidence import definitions
+from halfspec.evidence.joining import together_with
 from halfspec.extend import Certified, Exhaustive, Mutant, Plan, Profile, grid, plan_for
 from halfspec.spec.claims import ptf as claim
 
@@ -21,6 +23,7 @@ def _in_doubles(n: int) -> oracles.MajorityDegree:
 
 
 @plan_for("ptf.majority-degree")
+@together_with(definitions.two_majorities)
 def majority_degree(profile: Profile) -> Plan:
     ranges, small = profile.pick(quick=(_RANGES[:3], (1, 3)), full=(_RANGES, (1, 3, 5)))
     return Plan(

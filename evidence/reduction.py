@@ -9,7 +9,7 @@ from itertools import combinations_with_replacement, permutations
 from hypothesis import strategies as st
 
 from halfspec import impl, oracles, spec, strategies
-from halfspec.evidence import premises, unknowns
+from halfspec.evidence import definitions, premises, unknowns
 from halfspec.evidence.joining import together_with
 from halfspec.extend import (
     Case,
@@ -138,6 +138,7 @@ def correspondence(profile: Profile) -> Plan:
 
 
 @plan_for("reduction.err-val")
+@together_with(definitions.weighted_formulas)
 def err_val(profile: Profile) -> Plan:
     sizes = profile.pick(
         quick=[(3, 1), (3, 2), (3, 3), (4, 2)], full=[(3, 1), (5, 2), (4, 3), (3, 5)]

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.random import Generator
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence import unknowns
+from halfspec.evidence import premises, unknowns
+from halfspec.evidence.joining import together_with
 from halfspec.extend import (
     Case,
     Exhaustive,
@@ -274,6 +275,7 @@ def memorizes(sample: spec.Sample) -> spec.Hypothesis:
 
 
 @plan_for("refute.completeness")
+@together_with(premises.planted_values)
 def completeness(profile: Profile) -> Plan:
     runs, most = profile.pick(quick=(40, 2), full=(600, 3))
 

@@ -263,7 +263,7 @@ def _parities(n: int) -> Case:
 
 
 @plan_for("learn.parities")
-@together_with(numerics.spectral_start)
+@together_with(numerics.spectral_steps)
 def parities(profile: Profile) -> Plan:
     sizes, runs = profile.pick(quick=((200, 800), 11), full=((200, 800, 3200), 45))
     return Plan(

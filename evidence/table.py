@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence import cube, numerics, premises
+from halfspec.evidence import cube, definitions, numerics, premises
 from halfspec.evidence.classifiers import ACCURACIES
 from halfspec.evidence.joining import together_with
 from halfspec.extend import (
@@ -78,6 +78,8 @@ def _shipped_tree(n: int) -> Case:
 
 
 @plan_for("table.decision-trees")
+@together_with(premises.expansion_learners)
+@together_with(definitions.classes_on_the_cube)
 def decision_trees(profile: Profile) -> Plan:
     size, n, runs = profile.pick(quick=(4, 5, 6), full=(5, 10, 30))
 

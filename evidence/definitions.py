@@ -1,0 +1,141 @@
+"""That the definitions under the claims say no as well as yes.
+
+A claim such as "the hypothesis is in the class" is empty if the class admits everything. Each
+function gives a few checks and mutants, which a claim's plan takes in.
+"""
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import product
+from typing import Any
+
+from halfspec import spec
+from halfspec.extend import Exhaustive, Mutant, Plan, grid
+from halfspec.spec.degree import both_majorities
+
+_TREE = spec.Branch(4, spec.Leaf(1), spec.Branch(2, spec.Leaf(-1), spec.Leaf(1)))
+_HEAVY, _LIGHT = spec.Halfspace((0, 1, 0, -1), -1), spec.Halfspace((1, 0, 0, 0))
+_OF_SIZE_THREE: dict[type, list[Any]] = {
+    spec.Conjunctions: [spec.Conjunction(frozenset({1, -2, 4}))],
+    spec.Disjunctions: [spec.Disjunction(frozenset({1, 3, -4}))],
+    spec.Dnfs: [spec.Dnf(tuple(map(frozenset, [{1}, {2, -4}, {3}])))],
+    spec.DecisionLists: [spec.DecisionList(((frozenset({1}), 1), (frozenset({2, 3, -4}), -1)), 1)],
+    spec.DecisionTrees: [_TREE],
+    spec.WeightedHalfspaces: [_HEAVY],
+    spec.Intersections: [spec.Intersection(_HEAVY, _LIGHT), spec.Intersection(_LIGHT, _HEAVY)],
+    spec.PolynomialThresholds: [spec.PolynomialThreshold((((1,), 2), ((1, 2, 4), -1)))],
+}
+"""Members of each class, which all mention x₄."""
+
+
+def a_class_has_just_its_members(kind: type, n: int, size: int, has: Callable[..., bool]) -> bool:
+    """A function is in the class of its own kind, if its variables and its size fit."""
+    has_a_weight_each = kind in (spec.WeightedHalfspaces, spec.Intersections)
+    fits = size >= 3 and (n == 4 if has_a_weight_each else n >= 4)
+    return not has(kind(n, size), "no function") and all(
+        has(kind(n, size), f) == (fits and own is kind)
+        for own, members in _OF_SIZE_THREE.items()
+        for f in members
+    )
+
+
+def classes_on_the_cube() -> Plan:
+    return Plan(
+        parts={"has": lambda hypotheses, f: f in hypotheses},
+        checks=[
+            Exhaustive(
+                a_class_has_just_its_members,
+                "each class on the cube refuses other kinds, larger sizes and more variables",
+                lambda: grid(kind=list(_OF_SIZE_THREE), n=(3, 4, 5), size=(2, 3, 4)),
+            )
+        ],
+        mutants=[Mutant("the size is not checked", has=lambda c, f: f in type(c)(c.n, 99))],
+    )
+
+
+def a_domain_has_just_its_points(n: int, k: int, has_point: Callable[..., bool]) -> bool:
+    """C_{n,k} has at most k nonzeros, a ranking's point is e_i − e_j, and the cube's has no 0."""
+    for row in product((-1, 0, 1), repeat=4):
+        x, inside = tuple(i * value for i, value in enumerate(row, 1) if value), not any(row[n:])
+        expected = [
+            (spec.Halfspaces(n, k), len(x) <= k),
+            (spec.BinaryHalfspaces(n, k), len(x) <= k),
+            (spec.Rankings(n), row.count(1) == row.count(-1) == 1),
+            (spec.Conjunctions(n, k), all(row[:n])),
+        ]
+        if any(has_point(hypotheses, x) != (inside and fits) for hypotheses, fits in expected):
+            return False
+    return True
+
+
+def domains() -> Plan:
+    return Plan(
+        parts={"has_point": lambda hypotheses, x: hypotheses.has_point(x)},
+        checks=[
+            Exhaustive(
+                a_domain_has_just_its_points,
+                "each domain refuses the vectors that are outside it",
+                lambda: grid(n=(2, 3, 4), k=(1, 2, 3)),
+            )
+        ],
+        mutants=[Mutant("any short vector will do", has_point=lambda c, x: len(x) <= c.n)],
+    )
+
+
+def each_clause_gives_both_examples(weights: tuple[Fraction, ...], d_phi: Any) -> bool:
+    """D_φ splits each clause's share of the weight evenly between (x, +1) and (−x, −1)."""
+    phi = spec.Formula(4, ((1, -2, 3), (-1, 2, 4)), "maj", weights)
+    first, second = (weight / (2 * sum(weights)) for weight in weights)
+    expected = {
+        ((1, -2, 3), 1): first,
+        ((-1, 2, -3), -1): first,
+        ((-1, 2, 4), 1): second,
+        ((1, -2, -4), -1): second,
+    }
+    whole = phi.whole_weights
+    is_in_proportion = whole[1] > 0 and Fraction(*whole) == first / second
+    return dict(d_phi(phi)) == expected and is_in_proportion
+
+
+def weighted_formulas() -> Plan:
+    from halfspec.impl import formula_distribution
+
+    def unweighted(phi: spec.Formula) -> spec.Distribution:
+        return formula_distribution(spec.Formula(phi.n, phi.clauses, "maj"))
+
+    weights = list(product((Fraction(1), Fraction(2, 3), Fraction(5, 2)), repeat=2))
+    return Plan(
+        parts={"d_phi": formula_distribution},
+        checks=[
+            Exhaustive(
+                each_clause_gives_both_examples,
+                "D_φ has both examples of each clause, at any rational weights",
+                lambda: grid(weights=weights),
+            )
+        ],
+        mutants=[Mutant("D_φ ignores the weights", d_phi=unweighted)],
+    )
+
+
+def the_sums_decide_both_majorities(n: int, of_sums: Callable[[int, int], int]) -> bool:
+    """MAJ_n(x) ∧ MAJ_n(y) is a function of Σx and Σy."""
+    ones, zeros = (1,) * n, (0,) * n
+    f = spec.Intersection(spec.Halfspace(ones + zeros), spec.Halfspace(zeros + ones))
+    return all(
+        f(x) == of_sums(sum(map(spec.sign, x[:n])), sum(map(spec.sign, x[n:])))
+        for x in spec.cube(2 * n)
+    )
+
+
+def two_majorities() -> Plan:
+    return Plan(
+        parts={"of_sums": both_majorities},
+        checks=[
+            Exhaustive(
+                the_sums_decide_both_majorities,
+                "the function of two sums is the intersection of two majorities",
+                lambda: grid(n=(1, 3)),
+            )
+        ],
+        mutants=[Mutant("one majority is enough", of_sums=lambda a, b: spec.sign(max(a, b)))],
+    )
