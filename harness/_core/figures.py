@@ -6,7 +6,9 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from matplotlib import rc_context
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from halfspec._core.text import printable
 
@@ -31,6 +33,14 @@ def rendered(
         draw(figure)
         figure.savefig(file, format=form, dpi=130, metadata={"Date": None})
     return file.getvalue()
+
+
+def number_plainly(axis: Axis) -> None:
+    """For a logarithmic axis, whose own labels need the TeX that users' names must not get."""
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 50 * low else (1,)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axis.set_minor_formatter(NullFormatter())
 
 
 def for_page(svg: bytes) -> str:

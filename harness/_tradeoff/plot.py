@@ -6,9 +6,8 @@ from typing import Any, Literal
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from halfspec._core.figures import COLOURS, MARKERS, for_page, label, rendered
+from halfspec._core.figures import COLOURS, MARKERS, for_page, label, number_plainly, rendered
 from halfspec._tradeoff.words import growth
 
 PANELS = ("examples", "time")
@@ -69,11 +68,8 @@ def _draw(axes: Axes, curves: list[dict[str, Any]], panel: str) -> None:
             )
     if any(point["samples"] for curve in curves for point in curve["points"]):
         axes.set(xscale="log", yscale="log")
-        for axis in (axes.xaxis, axes.yaxis):
-            is_narrow = axis.get_view_interval()[1] < 30 * axis.get_view_interval()[0]
-            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_narrow else (1,)))
-            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
-            axis.set_minor_formatter(NullFormatter())
+        number_plainly(axes.xaxis)
+        number_plainly(axes.yaxis)
     words = {"n": "n", "samples": "examples to come within ε of OPT", "seconds": "seconds to fit"}
     axes.set(title=f"{curves[0]['family']} labels", xlabel=words[across], ylabel=words[up])
     axes.margins(0.08)

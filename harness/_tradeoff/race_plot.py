@@ -6,9 +6,8 @@ from typing import Any, Literal
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from halfspec._core.figures import COLOURS, label, rendered
+from halfspec._core.figures import COLOURS, label, number_plainly, rendered
 
 _LEAST_SECONDS = 1e-4
 
@@ -23,9 +22,8 @@ def _draw(document: dict[str, Any], figure: Figure) -> None:
         _draw_learner(axes, learner, COLOURS[number % len(COLOURS)], limit)
     axes.set(xscale="log", yscale="log", xlabel="examples", ylabel="seconds to fit")
     axes.set_title(f"{document['family']} labels on 3-sparse points, n = {n}", loc="left")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
-        axis.set_minor_formatter(NullFormatter())
+    number_plainly(axes.xaxis)
+    number_plainly(axes.yaxis)
     axes.secondary_xaxis("top").set_xticks([n, n**2, n**3], ["n", "n²", "n³"], minor=False)
     axes.child_axes[0].minorticks_off()
     axes.grid(alpha=0.25)

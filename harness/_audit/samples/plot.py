@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from halfspec._audit.samples.result import Threshold
-from halfspec._core.figures import COLOURS, for_page, rendered
+from halfspec._core.figures import COLOURS, for_page, number_plainly, rendered
 
 
 def curve(sizes: Sequence[Threshold]) -> str | None:
@@ -42,5 +42,7 @@ def _draw(sizes: Sequence[Threshold], figure: Figure) -> None:
     places = sorted({place for line in lines.values() for place in line})
     axes.set_xticks(places, [f"{place:g}" for place in places])
     axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_ylim(bottom=axes.get_ylim()[0] / 1.5, top=axes.get_ylim()[1] * 1.5)
+    number_plainly(axes.yaxis)
     axes.set(xlabel="n" if is_by_n else "ε", ylabel="examples")
     figure.legend(loc="outside right upper", frameon=False)

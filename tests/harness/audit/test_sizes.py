@@ -1,5 +1,8 @@
 """What a pass means at a sample size, and how many examples a learner needs."""
 
+import re
+from base64 import b64decode
+
 import numpy as np
 import pytest
 
@@ -52,6 +55,7 @@ def test_samples_refutes_the_table_within_15_percent_of_its_worst_case():
     assert not halfspec.replay(result.counterexample, "table", jobs=1)
 
 
+@pytest.mark.slow
 def test_samples_gives_a_curve_for_a_list(cli, tmp_path):
     short = ("--k", 1, "--epsilon", 0.3, "--realizable", "--effort", 0.05, "--jobs", 1)
     run = cli("samples", "table", "--n", "2,8", *short, "--json", "--html", "page.html")
@@ -59,7 +63,10 @@ def test_samples_gives_a_curve_for_a_list(cli, tmp_path):
     assert run.returncode == 0
     assert small["refuted_at"] < small["passed_at"] <= large["refuted_at"] < large["stated_samples"]
     assert large["counterexample"]["samples"] == run.json["refuted_at"]
-    assert "<img" in (tmp_path / "page.html").read_text()
+    (image,) = re.findall(r"base64,([^\"]+)", (tmp_path / "page.html").read_text())
+    picture = b64decode(image).decode()
+    assert "its own sample_size" in picture
+    assert "mathdefault" not in picture
 
 
 def test_samples_fails_if_no_size_passes(cli, learner):
