@@ -18,6 +18,7 @@ import signal
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -103,6 +104,22 @@ def checks():
     }
 
 
+def proved_lines():
+    """The proofs that run each line. They interpret the code, so no tracer sees them do it."""
+    from halfspec._verify.checks import Symbolic
+
+    found = defaultdict(lambda: defaultdict(set))
+    for name, run in checks().items():
+        _, check, parts = run.args
+        if isinstance(check, Symbolic):
+            statement = check.statement(parts)
+            statement.prove()
+            for function in statement.followed:
+                for *_, line in function.__code__.co_lines():
+                    found[function.__code__.co_filename][line].add(name)
+    return found
+
+
 def survey(package, result):
     """Store which checks reach each line, and how long each takes."""
     folders = [str(package / folder) for folder in ("spec", "impl")]
@@ -115,24 +132,24 @@ def survey(package, result):
             return 1
         seconds[name] = time.process_time() - started
     tracer.stop()
-    data = tracer.get_data()
-    reached = {
-        str(Path(file).relative_to(package)): dict(data.contexts_by_lineno(file))
-        for file in data.measured_files()
-    }
+    data, proved, reached = tracer.get_data(), proved_lines(), {}
+    for path in data.measured_files():
+        file = str(Path(path).relative_to(package))
+        reached[file] = reaching(file, data.contexts_by_lineno(path), proved[path])
     result.write_bytes(pickle.dumps((seconds, reached)))
     return 0
 
 
-def reaching(file, lines):
+def reaching(file, lines, proved):
     """For each line of a function that a check calls, the checks that reach its statement."""
     found = {}
     for function in ast.walk(ast.parse((ROOT / file).read_text(encoding="utf-8"))):
         if isinstance(function, ast.FunctionDef):
             body = range(function.body[0].lineno, function.end_lineno + 1)
             callers = {check for line in body for check in lines.get(line, ())} - {""}
-            for line in body if callers else ():
-                found[line] = set(lines.get(line, callers)) - {""} or callers
+            proofs = {check for line in body for check in proved[line]}
+            for line in body if callers or proofs else ():
+                found[line] = (set(lines.get(line, callers)) - {""} or callers) | proofs
     return found
 
 
@@ -183,7 +200,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         package, seconds, reached = prepare(Path(scratch))
         files = [f for f in sorted(reached) if f.startswith(tuple(options.prefixes) or "")]
-        lines = {f: reaching(f, reached[f]) for f in files if not f.startswith("spec/claim")}
+        lines = {f: reached[f] for f in files if not f.startswith("spec/claim")}
         every = [m for file in lines for m in mutants_of(file) if m.line in lines[file]]
         if not every:
             parser.error("there is no such mutant")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from halfspec import impl, spec
-from halfspec.evidence import premises
+from halfspec.evidence import definitions, premises
 from halfspec.evidence.classifiers import ACCURACIES
 from halfspec.evidence.joining import together_with
 from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
@@ -167,6 +167,7 @@ def agnostic(profile: Profile) -> Plan:
 
 
 @plan_for("pac.confidence")
+@together_with(definitions.binomial_tail)
 def realizable(profile: Profile) -> Plan:
     plan = booster_plan(profile, claim.any_confidence_is_reached, Fraction(1, 4))
     growth = Exhaustive(

@@ -7,11 +7,13 @@ function gives a few checks and mutants, which a claim's plan takes in.
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import product
+from math import comb, prod
 from typing import Any
 
 from halfspec import spec
 from halfspec.extend import Exhaustive, Mutant, Plan, grid
-from halfspec.spec.degree import both_majorities
+from halfspec.spec.degree import both_majorities, is_dual_witness
+from halfspec.spec.laws import at_most_heads
 
 _TREE = spec.Branch(4, spec.Leaf(1), spec.Branch(2, spec.Leaf(-1), spec.Leaf(1)))
 _HEAVY, _LIGHT = spec.Halfspace((0, 1, 0, -1), -1), spec.Halfspace((1, 0, 0, 0))
@@ -138,4 +140,64 @@ def two_majorities() -> Plan:
             )
         ],
         mutants=[Mutant("one majority is enough", of_sums=lambda a, b: spec.sign(max(a, b)))],
+    )
+
+
+def the_tail_is_the_binomial_sum(most: int, tosses: int, p: Fraction, tail: Any) -> bool:
+    """Pr[Bin(m, p) ≤ t] = Σ_{j ≤ t} C(m, j)·p^j·(1 − p)^(m − j), at p = 0 and 1 too."""
+    counts = range(min(most, tosses) + 1)
+    terms = (comb(tosses, j) * p**j * (1 - p) ** (tosses - j) for j in counts)
+    return bool(tail(most, tosses, p) == sum(terms))
+
+
+def binomial_tail() -> Plan:
+    chances = [Fraction(fifths, 5) for fifths in range(6)]
+    return Plan(
+        parts={"tail": at_most_heads},
+        checks=[
+            Exhaustive(
+                the_tail_is_the_binomial_sum,
+                "the exact tail is the binomial sum, for up to 4 tosses",
+                lambda: grid(most=range(-1, 6), tosses=range(5), p=chances),
+            )
+        ],
+        mutants=[Mutant("the tail is strict", tail=lambda t, m, p: at_most_heads(t - 1, m, p))],
+    )
+
+
+def a_false_certificate_is_refused(n: int, is_witness: Callable[..., bool]) -> bool:
+    """Equal masses show that parity has degree n. Other masses, or other points, show nothing."""
+
+    def parity(x: spec.Vector) -> int:
+        return prod(map(spec.sign, x))
+
+    masses, corner = dict.fromkeys(spec.cube(n), 1), tuple(range(1, n + 1))
+    false: list[dict[spec.Vector, int]] = [
+        {},
+        dict.fromkeys(masses, 0),
+        dict.fromkeys(masses, -1),
+        {**masses, corner: 2},
+        dict.fromkeys(spec.cube(n + 1), 1),
+    ]
+    return (
+        is_witness(masses, parity, n, n)
+        and not is_witness(masses, parity, n, n + 1)
+        and not any(is_witness(other, parity, n, n) for other in false)
+    )
+
+
+def degree_certificates() -> Plan:
+    def forgets_a_degree(masses: Any, f: Any, n: int, degree: int) -> bool:
+        return is_dual_witness(masses, f, n, degree - 1)
+
+    return Plan(
+        parts={"is_witness": is_dual_witness},
+        checks=[
+            Exhaustive(
+                a_false_certificate_is_refused,
+                "the checker of lower bounds on the degree refuses false ones",
+                lambda: grid(n=(1, 2, 3)),
+            )
+        ],
+        mutants=[Mutant("the top degree is not checked", is_witness=forgets_a_degree)],
     )

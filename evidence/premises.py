@@ -5,6 +5,7 @@ Each function gives a few checks and mutants, which a claim's plan takes in.
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import chain, cycle, islice, product, repeat
 from math import ceil, comb
 from typing import Any
@@ -13,9 +14,11 @@ import numpy as np
 
 from halfspec import impl, spec
 from halfspec.evidence.classifiers import rows_of
-from halfspec.extend import Exhaustive, Mutant, Plan, grid
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, grid
 from halfspec.impl._confidence import blocks
+from halfspec.spec.degree import dnf_degree, intersection_degree, monomial_count
 from halfspec.spec.formulas import Kind
+from halfspec.spec.lecture_bounds import ellipsoid_mistake_bound
 
 _NAMES = [(-1, 1), (0, 1), (0.0, 1.0), (False, True), (2, 7), ("no", "yes")]
 
@@ -292,6 +295,44 @@ def the_default_degree_is_as_stated(n: int, size: int | None, low_degree: Any) -
     own, given = low_degree(size=size), LowDegreeLearner(degree=d)
     accuracy = (n, n, Fraction(1, 10), Fraction(1, 10))
     return bool(own.sample_size(*accuracy) == given.sample_size(*accuracy))
+
+
+def a_short_polynomial_is_assumed_only_where_known(
+    hypotheses: str, n: int, size: int, degree: int | None, polynomials: Any
+) -> bool:
+    """The ellipsoid starts in a ball of radius 1 only if f is itself a polynomial of the degree.
+
+    Otherwise a DNF at degree s has the radius 2n^s, and the rest get the bound for any weights.
+    """
+    enough = dnf_degree if hypotheses == "dnf" else intersection_degree
+    d = degree or enough(n, size)
+    norm = None
+    if d >= n or (degree, hypotheses, d) == (None, "intersection", 2 * size):
+        norm = 1
+    elif (degree, hypotheses, d) == (None, "dnf", size):
+        norm = 2 * n**size
+    stated = polynomials(hypotheses, size, degree).mistake_bound(n)
+    return bool(stated == ellipsoid_mistake_bound(monomial_count(n, d), norm))
+
+
+def polynomial_norms() -> Plan:
+    from halfspec.impl.learners import PolynomialLearner
+
+    def cases() -> Iterator[Case]:
+        classes = ("dnf", "intersection")
+        return grid(hypotheses=classes, n=(3, 7), size=(1, 2, 3, 6), degree=(None, 2, 4))
+
+    return Plan(
+        parts={"polynomials": PolynomialLearner},
+        checks=[
+            Exhaustive(
+                a_short_polynomial_is_assumed_only_where_known,
+                "`PolynomialLearner` states the mistake bound for the norm that is known",
+                cases,
+            )
+        ],
+        mutants=[Mutant("every norm is 1", polynomials=partial(PolynomialLearner, norm=1))],
+    )
 
 
 def default_degree() -> Plan:
