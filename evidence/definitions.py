@@ -5,6 +5,7 @@ function gives a few checks and mutants, which a claim's plan takes in.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from math import comb, prod
@@ -12,8 +13,10 @@ from typing import Any
 
 from halfspec import spec
 from halfspec.extend import Exhaustive, Mutant, Plan, grid
-from halfspec.spec.degree import both_majorities, is_dual_witness
+from halfspec.spec.arithmetic import at_most
+from halfspec.spec.degree import both_majorities, is_dual_witness, sign_approximation
 from halfspec.spec.laws import at_most_heads
+from halfspec.spec.lecture_bounds import printed_term_length
 
 _TREE = spec.Branch(4, spec.Leaf(1), spec.Branch(2, spec.Leaf(-1), spec.Leaf(1)))
 _HEAVY, _LIGHT = spec.Halfspace((0, 1, 0, -1), -1), spec.Halfspace((1, 0, 0, 0))
@@ -200,4 +203,95 @@ def degree_certificates() -> Plan:
             )
         ],
         mutants=[Mutant("the top degree is not checked", is_witness=forgets_a_degree)],
+    )
+
+
+def a_sparse_class_has_just_its_members(n: int, is_member: Callable[..., bool]) -> bool:
+    """A member has n weights or n players, and a binary one has weights ±1 and no bias."""
+    binary = spec.Halfspace((1, -1, 1))
+    real = [spec.Halfspace((1, -1, 0)), spec.Halfspace((1, 2, 1)), spec.Halfspace((1, -1, 1), 1)]
+    ranking = spec.Ranking((2, 3, 1))
+    members: dict[object, list[Any]] = {
+        spec.Halfspaces(n, 3): [binary, *real],
+        spec.BinaryHalfspaces(n): [binary],
+        spec.Rankings(n): [ranking],
+    }
+    return all(
+        is_member(hypotheses, h) == (n == 3 and h in own)
+        for hypotheses, own in members.items()
+        for h in (binary, *real, ranking)
+    )
+
+
+def a_tie_is_decided_exactly(weights: tuple[Any, ...], halfspace: Any) -> bool:
+    """A weight counts as the decimal that it prints as, so these add up to 0, whose sign is +1."""
+    h = halfspace(weights)
+    return bool(h((1, 2, 3)) == h((-1, -2, -3)) == 1)
+
+
+def sparse_classes() -> Plan:
+    def in_binary(weights: Any) -> spec.Halfspace:
+        return spec.Halfspace(tuple(map(Fraction, weights)))
+
+    def fewer_will_do(hypotheses: Any, h: Any) -> bool:
+        return any(h in replace(hypotheses, n=n) for n in range(hypotheses.n + 1))
+
+    return Plan(
+        parts={"is_member": lambda hypotheses, h: h in hypotheses, "halfspace": spec.Halfspace},
+        checks=[
+            Exhaustive(
+                a_sparse_class_has_just_its_members,
+                "each class over sparse vectors refuses other kinds and other dimensions",
+                lambda: grid(n=(2, 3, 4)),
+            ),
+            Exhaustive(
+                a_tie_is_decided_exactly,
+                "a point on the boundary is positive, whatever kind of number the weights are",
+                lambda: grid(weights=[(1, 2, -3), (0.1, 0.2, -0.3), (1, 0.1, -1.1)]),
+            ),
+        ],
+        mutants=[
+            Mutant("fewer weights will do", is_member=fewer_will_do),
+            Mutant("a float counts as its binary value", halfspace=in_binary),
+        ],
+    )
+
+
+def the_length_is_the_printed_one(doublings: int, s: int, printed: Any) -> bool:
+    """r = 10 log₂(s/ε) is 10j where s/ε = 2^j. A longer r would pass every other check."""
+    r, slack = printed(s, Fraction(s, 2**doublings)), Fraction(1, 10**6)
+    return at_most(10 * doublings - slack, r) and at_most(r, 10 * doublings + slack)
+
+
+def printed_length() -> Plan:
+    return Plan(
+        parts={"printed": printed_term_length},
+        checks=[
+            Exhaustive(
+                the_length_is_the_printed_one,
+                "r is the printed one, and no longer",
+                lambda: grid(doublings=(3, 4, 9), s=(1, 2, 5)),
+            )
+        ],
+        mutants=[Mutant("20 stands for 10", printed=lambda s, e: 2 * printed_term_length(s, e))],
+    )
+
+
+def the_sign_is_exact_at_powers_of_two(levels: int, quotient: Any) -> bool:
+    """Beigel, Reingold and Spielman's quotient is exactly ±1 at ±2^i, for each i ≤ ℓ."""
+    values = [(b, *quotient(b * 2**i, levels)) for i in range(levels + 1) for b in (1, -1)]
+    return all(numerator == b * denominator != 0 for b, numerator, denominator in values)
+
+
+def approximate_sign() -> Plan:
+    return Plan(
+        parts={"quotient": sign_approximation},
+        checks=[
+            Exhaustive(
+                the_sign_is_exact_at_powers_of_two,
+                "the approximate sign is exact at the powers of two, for up to 12 levels",
+                lambda: grid(levels=range(1, 13)),
+            )
+        ],
+        mutants=[Mutant("a level is lost", quotient=lambda t, k: sign_approximation(t, k - 1))],
     )

@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence import unknowns
+from halfspec.evidence import definitions, unknowns
+from halfspec.evidence.joining import together_with
 from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Some, Symbolic, grid, plan_for
 from halfspec.oracles._dimension import largest_shattered
 from halfspec.spec.claims import dimension as claim
@@ -26,6 +27,7 @@ def _whole_halfspaces(n: int, k: int, has_bias: bool = True) -> set[tuple[int, .
 
 
 @plan_for("vc.halfspaces")
+@together_with(definitions.sparse_classes)
 def halfspaces(profile: Profile) -> Plan:
     most, listed = profile.pick(quick=(7, 2), full=(10, 3))
     return Plan(

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence import cube
+from halfspec.evidence import cube, definitions
 from halfspec.evidence.classifiers import ACCURACIES
+from halfspec.evidence.joining import together_with
 from halfspec.extend import (
     Case,
     Exhaustive,
@@ -192,6 +193,7 @@ def _sizes(most: int) -> Iterator[Case]:
 
 
 @plan_for("dnf.term-length")
+@together_with(definitions.printed_length)
 def term_length(profile: Profile) -> Plan:
     most = profile.pick(quick=20, full=500)
     return Plan(

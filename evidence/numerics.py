@@ -15,6 +15,7 @@ import numpy as np
 
 from halfspec import impl, spec
 from halfspec.extend import Exhaustive, Mutant, Plan, grid
+from halfspec.spec.vectors import dot
 
 
 def the_program_alone_separates(target: spec.Halfspace, k: int, proposal: Any, exact: Any) -> bool:
@@ -24,7 +25,10 @@ def the_program_alone_separates(target: spec.Halfspace, k: int, proposal: Any, e
     proposed, binding = proposal(n, sample, [1] * len(sample))
     fits = all(h(x) == y for h in (proposed, exact(n, sample)) for x, y in sample)
     contradicted = exact(n, [*sample, (sample[0][0], -sample[0][1])])
-    return fits and contradicted is None and 0 < len(binding) <= 2 * n + 2
+    # Rounding moves a margin of 1 by less than the scale k + 2 that the weights were given.
+    margins = [y * (dot(proposed.weights, x) + proposed.bias) for x, y in binding]
+    are_binding = all(abs(margin - (k + 2)) <= (k + 1) / 2 for margin in margins)
+    return fits and contradicted is None and are_binding and 0 < len(binding) <= 2 * n + 2
 
 
 def linear_program() -> Plan:

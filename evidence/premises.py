@@ -56,8 +56,21 @@ def a_short_sample_has_no_guarantee(labels: Sequence[int], eliminating: Any) -> 
     return is_counted and not model.guaranteed_ and model.predict(X).tolist() == list(labels)
 
 
+def a_short_sample_is_read_again(n: int, winnow: Any) -> bool:
+    """Winnow needs several passes to fit a few examples. On a contradiction it stops once it has
+    read them all and is past its mistake bound."""
+    X, y = np.array([[1] + [-1] * (n - 1), [-1] * n]), [1, -1]
+    fitted = winnow(size=1).fit(X, y)
+    torn = winnow(size=1).fit(np.tile(X, (300, 1)), [1, 1, -1, -1] * 150)
+    return bool(fitted.predict(X).tolist() == y and torn.examples_ == 600 and not torn.guaranteed_)
+
+
 def cube_classifiers() -> Plan:
-    from halfspec.impl.learners import EliminationLearner
+    from halfspec.impl.learners import EliminationLearner, WinnowLearner
+
+    class ReadsOnce(WinnowLearner):
+        def _learn(self, points: Any, y: Any) -> None:
+            super()._learn(points[:1], y[:1])
 
     class ZeroIsTrue(EliminationLearner):
         @staticmethod
@@ -70,7 +83,7 @@ def cube_classifiers() -> Plan:
             self.guaranteed_ = True
 
     return Plan(
-        parts={"eliminating": EliminationLearner},
+        parts={"eliminating": EliminationLearner, "winnow": WinnowLearner},
         checks=[
             Exhaustive(
                 any_encoding_is_learnt,
@@ -82,8 +95,14 @@ def cube_classifiers() -> Plan:
                 "a sample shorter than a streak is fitted, without the guarantee",
                 lambda: grid(labels=[(-1, -1), (1, -1), (1, 1, -1), (-1, 1, -1)]),
             ),
+            Exhaustive(
+                a_short_sample_is_read_again,
+                "a sample is read again until it is fitted, or the mistake bound is passed",
+                lambda: grid(n=(8, 40)),
+            ),
         ],
         mutants=[
+            Mutant("only the first example is read", winnow=ReadsOnce),
             Mutant("0 is read as true", eliminating=ZeroIsTrue),
             Mutant("a short sample keeps the guarantee", eliminating=AlwaysSure),
         ],
@@ -143,6 +162,14 @@ def the_vote_counts_both_kinds_of_mistake(place: int, voting: Any) -> bool:
     return bool((model.predict(X) == y).all())
 
 
+def the_booster_covers_weaker_requests(delta: Fraction, voting: Any) -> bool:
+    """Made for δ = 1/100, it states a sample size for each δ that needs no more rounds."""
+    from halfspec.impl.learners import MajorityTable
+
+    sample_size = voting(MajorityTable(), delta=Fraction(1, 100)).sample_size
+    return _is_refused(sample_size, 3, 2, Fraction(1, 5), delta) == (delta < Fraction(2, 1000))
+
+
 def confidence_vote() -> Plan:
     from halfspec.impl.learners import ConfidenceBooster
 
@@ -157,7 +184,12 @@ def confidence_vote() -> Plan:
                 the_vote_counts_both_kinds_of_mistake,
                 "the vote picks the round with the fewest mistakes of either kind",
                 lambda: grid(place=range(4)),
-            )
+            ),
+            Exhaustive(
+                the_booster_covers_weaker_requests,
+                "the booster states a sample size only where its rounds are enough",
+                lambda: grid(delta=[Fraction(1, d) for d in (2, 20, 100, 500, 501, 10**6)]),
+            ),
         ],
         mutants=[Mutant("the first round always wins", voting=KeepsTheFirst)],
     )

@@ -300,6 +300,7 @@ def _padded(n: int, *rows: tuple[int, ...]) -> spec.Intersection:
 
 
 @plan_for("table.intersections")
+@together_with(definitions.approximate_sign)
 @together_with(premises.polynomial_norms)
 @together_with(premises.default_degree)
 def intersections(profile: Profile) -> Plan:

@@ -42,9 +42,12 @@ class ExactLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         No halfspace does better. It equals `mistakes_` unless the search was stopped.
     halfspace_ : halfspec.spec.RealHalfspace
         The exact weights. It gives +1 for `classes_[1]`, which includes points on the boundary.
-    coef_, intercept_ : ndarray of shapes (1, n_features) and (1,)
-        The floats nearest to those.
+    coef_ : ndarray of shape (1, n_features)
+        The floats nearest to those weights.
+    intercept_ : ndarray of shape (1,)
+        The float nearest to the bias.
     classes_ : ndarray
+        The labels, in order.
     """
 
     def __init__(self, time_limit: float | None = None, n_jobs: int | None = None) -> None:
