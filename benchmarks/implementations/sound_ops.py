@@ -67,7 +67,7 @@ class Erm:
         if name == "binary":
             best = oracles.erm(spec.BinaryHalfspaces(n), sample)
             return {"cost": best.cost, "weights": best.hypothesis.weights}
-        best = oracles.erm(spec.Halfspaces(n, 3), sample)
+        best = oracles.erm(spec.Halfspaces(n, 3), [(spec.vector(x), y) for x, y in sample])
         *weights, bias = (Fraction(w, 7) for w in (*best.hypothesis.weights, best.hypothesis.bias))
         return {"cost": best.cost, "weights": strings(weights), "bias": str(bias)}
 

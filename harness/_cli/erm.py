@@ -74,8 +74,8 @@ def _halfspace_in_words(h: "Halfspace", data: "Dataset") -> dict[str, Any]:
     from halfspec._core.text import table
 
     if data.features is None:  # There are too many to list.
-        used = " ".join(f"{data.feature(i)}:{w}" for i, w in enumerate(h.weights) if w)
-        return {"weights": f"{used} (the others are 0)".lstrip(), "bias": h.bias, "data": str(data)}
+        used = [f"{data.feature(i)}:{w}" for i, w in enumerate(h.weights) if w]
+        return {"weights": [*used, "(the others are 0)"], "bias": h.bias, "data": str(data)}
     if data.names is None:
         return {**vars(h), "index_base": data.index_base, "data": str(data)}
     rows = [*zip(h.weights, data.names, strict=True), (h.bias, "(the bias)")]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sized
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.concept_classes import ConceptClass
 from halfspec.spec.distributions import Example, Examples, weighted
-from halfspec.spec.hypotheses import HypothesisClass
+from halfspec.spec.hypotheses import BinaryHalfspaces, Halfspaces, HypothesisClass
 from halfspec.spec.vectors import vector
 
 FOR_ROWS = (
@@ -31,6 +31,7 @@ def on_the_domain(
         if not hypotheses.has_point(x):
             raise ValueError(f"{list(x)} is outside the domain of {hypotheses}{advice}")
     unsorted = (list(x) for x, _ in examples if vector(x) != tuple(x))
-    if could_be_rows and isinstance(hypotheses, HypothesisClass) and (row := next(unsorted, None)):
+    is_linear = isinstance(hypotheses, Halfspaces | BinaryHalfspaces)
+    if could_be_rows and is_linear and (row := next(unsorted, None)):
         warnings.warn(f"{row} looks like a row{advice}", stacklevel=4)
     return weights
