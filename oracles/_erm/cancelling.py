@@ -11,6 +11,8 @@ from halfspec.oracles._erm.hitting import SLACK, Core
 
 _VERTICES = 4
 _ZERO = 1e-9
+_FIRST_ROUND = 32
+"""A short first round gives a search that is stopped early some bound."""
 
 
 class Cancelling(ABC):
@@ -25,6 +27,7 @@ class Cancelling(ABC):
         self._hinge.set_costs(-np.ones(len(rows)))
         self._is_wrong = np.ones(len(rows), dtype=bool)
         self._rng = np.random.default_rng(0)
+        self._most_starts = _FIRST_ROUND
 
     @abstractmethod
     def _exact(self, members: Array, shares: Array) -> Core | None:
@@ -38,8 +41,10 @@ class Cancelling(ABC):
         is_open = x < 1 - SLACK
         costs = x + 0.01 * (1 + self._rng.random(len(x)))
         self._cancelling.set_bounds(np.zeros(len(x)), np.where(is_open, np.inf, 0))
+        starts = self._rng.permutation(np.flatnonzero(self._is_wrong & is_open))
+        starts, self._most_starts = starts[: self._most_starts], len(x)
         cores = []
-        for j in self._rng.permutation(np.flatnonzero(self._is_wrong & is_open)):
+        for j in starts:
             changed = np.flatnonzero(self._sums != -self._rows[j])
             self._sums = -self._rows[j]
             self._cancelling.set_sums(changed, self._sums[changed])

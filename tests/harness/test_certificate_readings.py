@@ -148,6 +148,7 @@ ODD += [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["season.csv", "xor.svm"])
 def test_no_malformed_field_gives_a_traceback(cli, write, name):
     original = json.loads((STORED / f"{name}.version-2.json").read_text(encoding="utf-8"))

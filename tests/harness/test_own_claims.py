@@ -94,6 +94,7 @@ def test_an_installed_package_comes_in_by_its_entry_point(real_cli, write, tmp_p
     assert statuses(run) == {"pac.occam": "holds", "mine.true": "holds"}
 
 
+@pytest.mark.slow
 def test_a_notebook_cell_may_run_again(tmp_path):
     cells = [FALSE, FALSE.replace("n + 1", "n + n")]
     notebook = f"""

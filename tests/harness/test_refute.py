@@ -24,6 +24,7 @@ def test_the_planted_assignment_has_the_value_asked_for(kind):
     assert phi.cost(psi) == 52
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("flags", "answer"), [([], "typical"), (["--planted"], "exceptional")])
 def test_the_refuter_tells_planted_from_random(cli, flags, answer):
     text = cli("generate", "--kind", "maj", "--n", 6, "--m", 50_000, *flags).stdout
@@ -32,11 +33,13 @@ def test_the_refuter_tells_planted_from_random(cli, flags, answer):
     assert (Fraction(run.json["error"]) <= Fraction(3, 8)) == (answer == "exceptional")
 
 
+@pytest.mark.slow
 def test_a_small_formula_is_not_guaranteed(cli):
     cli("generate", "--kind", "maj", "--n", 5, "--m", 40, "-o", "small.cnf")
     assert "the formula is too small" in cli("refute", "small.cnf", "--learner", "table").stdout
 
 
+@pytest.mark.slow
 def test_the_guarantee_starts_at_the_learners_sample_size():
     class Modest(type(halfspec.learner("table"))):
         def sample_size(self, n, k, epsilon, delta):
@@ -65,6 +68,7 @@ def test_the_definition_of_refuting_tells_an_exact_algorithm_from_a_lazy_one():
     assert not refuting.refutes_majorities(lambda phi: Fraction(1), *size)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options"),
     [

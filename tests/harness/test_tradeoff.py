@@ -56,6 +56,7 @@ def test_the_table_needs_cubic_samples_and_the_spectral_learner_far_fewer():
     assert large["error_interval"][0] < Fraction(large["error"]) < large["error_interval"][1]
 
 
+@pytest.mark.slow
 def test_a_run_resumes_until_the_learner_changes(cli, write, tmp_path):
     write("mine.py", LEARNER.format("self.w = y @ X"))
     first = cli(*MINE, "--out", "out")

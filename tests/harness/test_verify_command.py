@@ -63,12 +63,7 @@ def test_a_terminal_without_unicode(cli):
         ("impl/_table.py", "] > counts", "] >= counts", "glue.bound"),
         ("impl/_conversion.py", ">= self.needed", ">= self.needed - 1", "pac.online-to-batch"),
         ("oracles/_val/by_enumeration.py", "2 if phi", "1 if phi", "reduction.err-val"),
-        (
-            "spec/claims/glue.py",
-            "return bool(answer ==",
-            "return True or bool(answer ==",
-            "glue.bound",
-        ),
+        ("spec/claims/domain.py", "return h(x)", "return True or h(x)", "domain.slice-extension"),
     ],
 )
 def test_a_fault_in_the_source_fails_the_run(cli, planted, file, old, new, claim):

@@ -141,9 +141,13 @@ def test_any_number_of_jobs_gives_one_witness():
 @pytest.mark.slow
 @pytest.mark.parametrize("n", [6, 20])
 def test_a_stopped_run_has_a_good_witness_and_some_bound(n):
-    solve(RealSample.of(*gaussians(50, 2)))  # So that the kernel is compiled.
+    def stop_at_the_first_bound(lower, cost):
+        if lower:
+            raise KeyboardInterrupt
+
     points, labels = gaussians(2000, n)
-    result = solve(RealSample.of(points.tolist(), labels), time_limit=6)
+    sample = RealSample.of(points.tolist(), labels)
+    result = solve(sample, on_progress=stop_at_the_first_bound, stop_on_interrupt=True)
     planted = np.sum(np.sign(points.sum(axis=1)) != labels)
     assert result.status == "bounded"
     assert 0 < result.lower < result.cost < planted

@@ -10,6 +10,7 @@ import halfspec
 SHORT = ("--n", 2, "--samples", 2000, "--effort", 0.05, "--jobs", 1)
 
 
+@pytest.mark.slow
 def test_every_submission_gets_its_row_in_order(cli, learner, write, tmp_path):
     write("=1+1.py", "syntax error")
     targets = [

@@ -45,6 +45,7 @@ def test_targets_are_members_and_survive_a_file(tmp_path, name, n, size):
     assert read_scenario(tmp_path / "saved.json").witness == targets[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learner", "hypotheses", "claim"),
     [
@@ -71,6 +72,7 @@ def test_a_faulty_learner_is_refuted_in_a_report_that_opens(zoo, tmp_path, place
     assert read_scenario(tmp_path / "report.json").witness == result.counterexample.witness
 
 
+@pytest.mark.slow
 def test_the_perceptron_is_refuted_at_winnows_bound():
     bound = impl.Winnow(64).mistake_bound(2)
     found = audit("sklearn.linear_model:Perceptron", "disjunction", n=64, size=2, mistakes=bound)
@@ -141,6 +143,7 @@ def test_the_command_refuses_a_large_expansion(cli):
     assert (run.returncode, "205,891,132,094,649 terms" in run.stderr) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", [{}, {"uniform": True}, {"mistakes": 1000}])
 def test_proper_over_the_cube(model):
     claim = {
@@ -158,6 +161,7 @@ def test_proper_over_the_cube(model):
     assert "improper" in {finding.kind for finding in improper.findings}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["decision-list", "weighted-halfspace", "ptf"])
 def test_the_newer_classes_tell_a_table_from_a_conjunction(name):
     assert audit("table", name, n=4).passed
@@ -166,6 +170,7 @@ def test_the_newer_classes_tell_a_table_from_a_conjunction(name):
     assert found.to_json()["version"] == 3
 
 
+@pytest.mark.slow
 def test_random_noise_under_the_uniform_distribution():
     claim = {"n": 5, "uniform": True, "noise": "random:0.2", "samples": 4000}
     assert audit("table", "conjunction", **claim).passed

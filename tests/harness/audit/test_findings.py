@@ -22,6 +22,7 @@ def kinds(audit):
     return {finding.kind for finding in audit.findings}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("statement", "kind"),
     [
@@ -85,6 +86,7 @@ def test_proper_and_erm_are_separate_checks(zoo, quick):
     assert kinds(quick(linear, proper=True, erm=True)) == {"not-erm"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "kind"),
     [

@@ -43,6 +43,7 @@ def examples(root, tmp_path):
         shutil.copy(root / "examples" / name, tmp_path)
 
 
+@pytest.mark.slow
 def test_the_short_example_is_searched_shrunk_saved_and_replayed(real_cli, examples, tmp_path):
     assert len((tmp_path / "thresholds.py").read_text().splitlines()) < 20
     learner = "thresholds.py:Leftmost"
@@ -58,6 +59,7 @@ def test_the_short_example_is_searched_shrunk_saved_and_replayed(real_cli, examp
     assert sound.json["verdict"] == "passed"
 
 
+@pytest.mark.slow
 def test_the_example_of_the_full_protocol(real_cli, examples):
     claim = ("--load", "parities.py", "--class", "parity", "--n", 24, "--samples", 200, *SHORT)
     assert real_cli("audit", "parities.py:Elimination", *claim, "--proper").returncode == 0
@@ -65,6 +67,7 @@ def test_the_example_of_the_full_protocol(real_cli, examples):
     assert len(found["counterexample"]["witness"]["variables"]) in (2, 3)
 
 
+@pytest.mark.slow
 def test_a_table_passes_and_is_neither_proper_nor_general():
     result = audit("table", proper=True)
     assert [finding.kind for finding in result.findings] == ["improper"]

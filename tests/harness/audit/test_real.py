@@ -81,6 +81,7 @@ def test_replay_holds_a_file_to_its_claim(write, change, cause):
         halfspec.replay(path, "exact")
 
 
+@pytest.mark.slow
 def test_a_looser_bound_forgives_the_same_distribution():
     options = {"effort": 0.05, "jobs": 1}
     assert halfspec.replay(VERSION_3, LogisticRegression, factor=2, **options).passed
@@ -119,6 +120,7 @@ def test_exact_passes(claim):
     assert result.passed, result
 
 
+@pytest.mark.slow
 def test_the_perceptron_makes_one_over_the_margin_squared_mistakes(zoo):
     claim = {"n": 30, "margin": "1/5"}
     result = audit(zoo("real").Perceptron, mistakes="own", effort=0.1, **claim)

@@ -9,6 +9,7 @@ import pytest
 import halfspec
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "claim",
     [
@@ -23,6 +24,7 @@ def test_a_table_is_refuted_where_the_points_outnumber_the_examples(claim):
     assert halfspec.audit("table", effort=0.05, jobs=1, **claim).verdict == "refuted"
 
 
+@pytest.mark.slow
 def test_a_pass_that_a_table_would_earn_says_so_and_names_sizes_where_it_would_not():
     claim = {"n": 3, "effort": 0.1, "jobs": 1}
     result = halfspec.audit("table", samples=500, **claim)

@@ -43,6 +43,7 @@ def test_a_subtle_fault_is_refuted(zoo, name):
     assert audit.findings == ()
 
 
+@pytest.mark.slow
 def test_a_learner_that_fails_less_often_than_delta_passes(zoo):
     audit = halfspec.audit(zoo("sound").RarelyWrong, n=3, samples=2000, jobs=1)
     assert audit, str(audit)
@@ -87,6 +88,7 @@ def test_a_learner_that_noise_defeats_passes_as_a_realizable_one(zoo, quick):
     assert quick(first_label, realizable=True).passed
 
 
+@pytest.mark.slow
 def test_a_large_domain_is_never_listed(quick):
     audit = quick("table", n=1000, k=3, samples=200, sparse=True, effort=0.3)
     check_from_outside(audit, spec.Halfspaces(1000, 3), most=2000)
@@ -101,6 +103,7 @@ def test_the_table_passes_at_the_edges(zoo, quick, options):
     assert quick(zoo("sound").Table, **options).passed
 
 
+@pytest.mark.slow
 def test_a_claimed_bound_is_audited_at_each_size(learner, quick):
     target = learner("def sample_size(self, n, k, epsilon, delta): return 2 * n / epsilon**2")
     audit = quick(target, n=[1, 30], epsilon=["1/10", 0.2], samples=None, effort=0.3)
@@ -143,6 +146,7 @@ def test_a_program_passes_through_the_protocol(root, quick):
     assert quick(halfspec.Command([sys.executable, root / "examples/table.py"])).passed
 
 
+@pytest.mark.slow
 def test_an_estimator_is_cloned_and_seeded(quick):
     from sklearn.pipeline import make_pipeline
     from sklearn.tree import DecisionTreeClassifier

@@ -83,6 +83,7 @@ def test_serve_answers_every_line(real_cli):
     assert list(map(json.loads, run.stdout.splitlines())) == list(dialogue.values())
 
 
+@pytest.mark.slow
 def test_our_own_code_passes_on_each_operation(quick):
     only = ["[!o]*.fresh", "online.conjunction.fresh", "*.tie", "realize.zero", "*.tensor"]
     run = quick(halfspec.Command(SERVE), only=only)
