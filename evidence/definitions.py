@@ -263,17 +263,31 @@ def the_length_is_the_printed_one(doublings: int, s: int, printed: Any) -> bool:
     return at_most(10 * doublings - slack, r) and at_most(r, 10 * doublings + slack)
 
 
+def the_learner_keeps_the_printed_length(n: int, doublings: int, learners_length: Any) -> bool:
+    """The learner's r is at least the printed one, unless that is more than n."""
+    r = learners_length(n, 2, Fraction(2, 2**doublings), Fraction(1, 10))
+    return bool(min(n, 10 * doublings) <= r <= n)
+
+
 def printed_length() -> Plan:
     return Plan(
-        parts={"printed": printed_term_length},
+        parts={"printed": printed_term_length, "learners_length": spec.dnf_term_length},
         checks=[
             Exhaustive(
                 the_length_is_the_printed_one,
                 "r is the printed one, and no longer",
                 lambda: grid(doublings=(3, 4, 9), s=(1, 2, 5)),
-            )
+            ),
+            Exhaustive(
+                the_learner_keeps_the_printed_length,
+                "the learner's terms are as long as the printed r",
+                lambda: grid(n=(20, 100), doublings=(3, 9)),
+            ),
         ],
-        mutants=[Mutant("20 stands for 10", printed=lambda s, e: 2 * printed_term_length(s, e))],
+        mutants=[
+            Mutant("20 stands for 10", printed=lambda s, e: 2 * printed_term_length(s, e)),
+            Mutant("the learner stops at 10 literals", learners_length=lambda n, *_: min(n, 10)),
+        ],
     )
 
 

@@ -278,18 +278,35 @@ def a_majority_has_three_variables(clause: spec.Clause, formula: Any) -> bool:
     return _is_refused(formula, 4, [clause], "maj") != is_clause
 
 
+def only_soft_majorities_have_a_distribution(kind: Kind, hard: int, reduce: Any) -> bool:
+    """D_φ is defined for 3MAJ formulas without hard clauses, and refused for the others."""
+    phi = spec.Formula(3, ((1, 2, 3),), kind, hard=((1, -2, 3),) * hard)
+    return _is_refused(reduce, phi) == (kind != "maj" or hard > 0)
+
+
 def majority_clauses() -> Plan:
+    def as_majorities(phi: spec.Formula) -> spec.Distribution:
+        return impl.formula_distribution(spec.Formula(phi.n, phi.clauses, "maj"))
+
     literals = (0, 1, -1, 2, -3, 4, 5)
     return Plan(
-        parts={"formula": spec.Formula},
+        parts={"formula": spec.Formula, "reduce": impl.formula_distribution},
         checks=[
             Exhaustive(
                 a_majority_has_three_variables,
                 "nothing but three distinct variables makes a majority clause",
                 lambda: grid(clause=[c for k in range(5) for c in product(literals, repeat=k)]),
-            )
+            ),
+            Exhaustive(
+                only_soft_majorities_have_a_distribution,
+                "no other formula is reduced to a distribution",
+                lambda: grid(kind=("maj", "cnf"), hard=(0, 1)),
+            ),
         ],
-        mutants=[Mutant("any clause will do", formula=lambda n, cs, kind: spec.Formula(n, cs))],
+        mutants=[
+            Mutant("any clause will do", formula=lambda n, cs, kind: spec.Formula(n, cs)),
+            Mutant("any formula is reduced", reduce=as_majorities),
+        ],
     )
 
 
@@ -301,6 +318,28 @@ def the_table_tells_all_points_apart(n: int, k: int, tabulating: Any) -> bool:
     outside = ([2] + [0] * (n - 1), [1] * (k + 1) + [0] * (n - k - 1))
     refuses = all(_is_refused(model.predict, [row]) for row in outside)
     return refuses and model.predict(X).tolist() == y.tolist()
+
+
+def a_games_two_sides_get_opposite_scores(i: int, j: int, antisymmetric: Any) -> bool:
+    """For rankings, the score of e_i − e_j is half the difference of the matrix's two cells."""
+    score = antisymmetric(lambda x: 7.0 * x[0] + x[1] + 0.25 * (x[0] > 0) + 2)
+    return bool(score((i, -j)) == -score((-i, j)) == 7 * i - j + 0.125)
+
+
+def ranking_scores() -> Plan:
+    from halfspec.impl.learners._matrix.learner import _Antisymmetric
+
+    return Plan(
+        parts={"antisymmetric": _Antisymmetric},
+        checks=[
+            Exhaustive(
+                a_games_two_sides_get_opposite_scores,
+                "the two sides of a game get opposite scores",
+                lambda: grid(i=(1, 2), j=(3, 4)),
+            )
+        ],
+        mutants=[Mutant("each side keeps its own score", antisymmetric=lambda score: score)],
+    )
 
 
 def sparse_rows() -> Plan:
