@@ -35,6 +35,11 @@ class Finding:
         described = (fault.kind, fault.stage, fault.message, fault.where, fault.output)
         return cls(*described, runs, sample, seed if scenario else None, scenario)
 
+    @classmethod
+    def without_input(cls, fault: Fault) -> "Finding":
+        """For a fault that came before any fit."""
+        return cls.of(fault)
+
     def to_json(self) -> dict[str, Any]:
         names = ("kind", "stage", "message", "where", "output", "runs")
         fields = {name: getattr(self, name) for name in names}

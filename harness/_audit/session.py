@@ -60,7 +60,7 @@ class Session:
                 try:
                     reports[i] = GuaranteeReport(sizing.sized(runner, self.target, g, has_data))
                 except Fault as fault:
-                    reports[i] = GuaranteeReport(g, findings=(Finding.of(fault),))
+                    reports[i] = GuaranteeReport(g, findings=(Finding.without_input(fault),))
             for i, report in enumerate(reports):
                 if report.findings:
                     continue

@@ -74,7 +74,7 @@ class _Search:
         try:
             stated = runner.call(stated_size, self._guarantee.setting, False)
         except Fault as fault:
-            self._last = GuaranteeReport(self._guarantee, findings=(Finding.of(fault),))
+            self._last = GuaranteeReport(self._guarantee, findings=(Finding.without_input(fault),))
             return
         self._guarantee = replace(self._guarantee, stated=stated)
         low, growth = 0, float(_GROWTH)
