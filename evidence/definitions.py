@@ -11,9 +11,10 @@ from itertools import product
 from math import comb, prod
 from typing import Any
 
-from halfspec import spec
+from halfspec import impl, spec
 from halfspec.extend import Exhaustive, Mutant, Plan, grid
 from halfspec.spec.arithmetic import at_most
+from halfspec.spec.claims.ptf import two_majorities
 from halfspec.spec.degree import both_majorities, is_dual_witness, sign_approximation
 from halfspec.spec.laws import at_most_heads
 from halfspec.spec.lecture_bounds import printed_term_length
@@ -103,14 +104,12 @@ def each_clause_gives_both_examples(weights: tuple[Fraction, ...], d_phi: Any) -
 
 
 def weighted_formulas() -> Plan:
-    from halfspec.impl import formula_distribution
-
     def unweighted(phi: spec.Formula) -> spec.Distribution:
-        return formula_distribution(spec.Formula(phi.n, phi.clauses, "maj"))
+        return impl.formula_distribution(spec.Formula(phi.n, phi.clauses, "maj"))
 
     weights = list(product((Fraction(1), Fraction(2, 3), Fraction(5, 2)), repeat=2))
     return Plan(
-        parts={"d_phi": formula_distribution},
+        parts={"d_phi": impl.formula_distribution},
         checks=[
             Exhaustive(
                 each_clause_gives_both_examples,
@@ -124,15 +123,14 @@ def weighted_formulas() -> Plan:
 
 def the_sums_decide_both_majorities(n: int, of_sums: Callable[[int, int], int]) -> bool:
     """MAJ_n(x) ∧ MAJ_n(y) is a function of Σx and Σy."""
-    ones, zeros = (1,) * n, (0,) * n
-    f = spec.Intersection(spec.Halfspace(ones + zeros), spec.Halfspace(zeros + ones))
+    f = two_majorities(n)
     return all(
         f(x) == of_sums(sum(map(spec.sign, x[:n])), sum(map(spec.sign, x[n:])))
         for x in spec.cube(2 * n)
     )
 
 
-def two_majorities() -> Plan:
+def sums_of_majorities() -> Plan:
     return Plan(
         parts={"of_sums": both_majorities},
         checks=[

@@ -143,6 +143,28 @@ def low_rank_solver() -> Plan:
     )
 
 
+def a_games_two_sides_get_opposite_scores(i: int, j: int, antisymmetric: Any) -> bool:
+    """For rankings, the score of e_i − e_j is half the difference of the matrix's two cells."""
+    score = antisymmetric(lambda x: 7.0 * x[0] + x[1] + 0.25 * (x[0] > 0) + 2)
+    return bool(score((i, -j)) == -score((-i, j)) == 7 * i - j + 0.125)
+
+
+def ranking_scores() -> Plan:
+    from halfspec.impl.learners._matrix.learner import _Antisymmetric
+
+    return Plan(
+        parts={"antisymmetric": _Antisymmetric},
+        checks=[
+            Exhaustive(
+                a_games_two_sides_get_opposite_scores,
+                "the two sides of a game get opposite scores",
+                lambda: grid(i=(1, 2), j=(3, 4)),
+            )
+        ],
+        mutants=[Mutant("each side keeps its own score", antisymmetric=lambda score: score)],
+    )
+
+
 def the_start_is_the_top_eigenvector(n: int, start: Callable[..., Any]) -> bool:
     """Of the unfolded tensor's Gram matrix, without its diagonal and scaled by the degrees."""
     rng = np.random.default_rng(n)
@@ -160,7 +182,7 @@ def the_start_is_the_top_eigenvector(n: int, start: Callable[..., Any]) -> bool:
 
 
 def the_power_steps_finish_the_job(seed: int, signs_of: Callable[..., Any]) -> bool:
-    """From few noisy entries, where the eigenvector alone gets some signs wrong, ψ is exact."""
+    """From few noisy entries ψ is exact, which the eigenvector alone does not always give."""
     n, m, rng = 60, 500, np.random.default_rng(seed)
     psi = rng.choice((1, -1), n)
     triples = np.array([np.sort(rng.choice(n, 3, replace=False)) for _ in range(m)])

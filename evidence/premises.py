@@ -320,28 +320,6 @@ def the_table_tells_all_points_apart(n: int, k: int, tabulating: Any) -> bool:
     return refuses and model.predict(X).tolist() == y.tolist()
 
 
-def a_games_two_sides_get_opposite_scores(i: int, j: int, antisymmetric: Any) -> bool:
-    """For rankings, the score of e_i − e_j is half the difference of the matrix's two cells."""
-    score = antisymmetric(lambda x: 7.0 * x[0] + x[1] + 0.25 * (x[0] > 0) + 2)
-    return bool(score((i, -j)) == -score((-i, j)) == 7 * i - j + 0.125)
-
-
-def ranking_scores() -> Plan:
-    from halfspec.impl.learners._matrix.learner import _Antisymmetric
-
-    return Plan(
-        parts={"antisymmetric": _Antisymmetric},
-        checks=[
-            Exhaustive(
-                a_games_two_sides_get_opposite_scores,
-                "the two sides of a game get opposite scores",
-                lambda: grid(i=(1, 2), j=(3, 4)),
-            )
-        ],
-        mutants=[Mutant("each side keeps its own score", antisymmetric=lambda score: score)],
-    )
-
-
 def sparse_rows() -> Plan:
     from halfspec.impl.learners import MajorityTable
 
@@ -366,6 +344,24 @@ def the_default_degree_is_as_stated(n: int, size: int | None, low_degree: Any) -
     own, given = low_degree(size=size), LowDegreeLearner(degree=d)
     accuracy = (n, n, Fraction(1, 10), Fraction(1, 10))
     return bool(own.sample_size(*accuracy) == given.sample_size(*accuracy))
+
+
+def default_degree() -> Plan:
+    from halfspec.impl.learners import LowDegreeLearner
+
+    return Plan(
+        parts={"low_degree": LowDegreeLearner},
+        checks=[
+            Exhaustive(
+                the_default_degree_is_as_stated,
+                "`LowDegreeLearner` takes the stated degree by default",
+                lambda: grid(n=(3, 9), size=(None, 1, 3)),
+            )
+        ],
+        mutants=[
+            Mutant("the degree is W", low_degree=lambda size: LowDegreeLearner(degree=size or 1))
+        ],
+    )
 
 
 def a_short_polynomial_is_assumed_only_where_known(
@@ -403,22 +399,4 @@ def polynomial_norms() -> Plan:
             )
         ],
         mutants=[Mutant("every norm is 1", polynomials=partial(PolynomialLearner, norm=1))],
-    )
-
-
-def default_degree() -> Plan:
-    from halfspec.impl.learners import LowDegreeLearner
-
-    return Plan(
-        parts={"low_degree": LowDegreeLearner},
-        checks=[
-            Exhaustive(
-                the_default_degree_is_as_stated,
-                "`LowDegreeLearner` takes the stated degree by default",
-                lambda: grid(n=(3, 9), size=(None, 1, 3)),
-            )
-        ],
-        mutants=[
-            Mutant("the degree is W", low_degree=lambda size: LowDegreeLearner(degree=size or 1))
-        ],
     )

@@ -24,7 +24,7 @@ def _in_doubles(n: int) -> oracles.MajorityDegree:
 
 @plan_for("ptf.majority-degree")
 @together_with(definitions.degree_certificates)
-@together_with(definitions.two_majorities)
+@together_with(definitions.sums_of_majorities)
 def majority_degree(profile: Profile) -> Plan:
     ranges, small = profile.pick(quick=(_RANGES[:3], (1, 3)), full=(_RANGES, (1, 3, 5)))
     return Plan(

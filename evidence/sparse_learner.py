@@ -14,7 +14,7 @@ from halfspec import spec
 from halfspec._adapters.batch import IndexBatch
 from halfspec._adapters.built_in import learner as built_in
 from halfspec.evidence import classifiers as shared
-from halfspec.evidence import numerics, premises
+from halfspec.evidence import numerics
 from halfspec.evidence.joining import together_with
 from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
 from halfspec.impl._random_formulas import random_triples
@@ -121,7 +121,7 @@ def _other_solvers() -> Iterator[Case]:
 
 
 @plan_for("learn.sparse")
-@together_with(premises.ranking_scores)
+@together_with(numerics.ranking_scores)
 def sparse(profile: Profile) -> Plan:
     most, runs = profile.pick(quick=(8, 8), full=(24, 45))
     parts = shared.parts_of(_classifier)

@@ -27,7 +27,7 @@ class Cancelling(ABC):
         self._hinge.set_costs(-np.ones(len(rows)))
         self._is_wrong = np.ones(len(rows), dtype=bool)
         self._rng = np.random.default_rng(0)
-        self._most_starts = _FIRST_ROUND
+        self._is_first_round = True
 
     @abstractmethod
     def _exact(self, members: Array, shares: Array) -> Core | None:
@@ -42,7 +42,9 @@ class Cancelling(ABC):
         costs = x + 0.01 * (1 + self._rng.random(len(x)))
         self._cancelling.set_bounds(np.zeros(len(x)), np.where(is_open, np.inf, 0))
         starts = self._rng.permutation(np.flatnonzero(self._is_wrong & is_open))
-        starts, self._most_starts = starts[: self._most_starts], len(x)
+        if self._is_first_round:
+            starts = starts[:_FIRST_ROUND]
+            self._is_first_round = False
         cores = []
         for j in starts:
             changed = np.flatnonzero(self._sums != -self._rows[j])
