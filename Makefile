@@ -1,11 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-
-# A strict editable install links each source file, which lets mypy and import-linter see the four
-# folders as one package. It must be redone when a file comes or goes, so the stamp names the list.
-FILES := $(shell find harness spec impl oracles evidence -name '*.py' -o -name '*.json' -o -name '*.html' | sort | cksum | cut -d ' ' -f 1)
-STAMP := $(VENV)/installed-$(FILES)
+STAMP := $(VENV)/installed
 
 .PHONY: verify test test-slow lint docs site gate vectors mutants
 
@@ -21,7 +17,7 @@ test-slow: $(STAMP)-test
 lint: $(STAMP)-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	cd $(VENV) && bin/mypy --config-file "$(CURDIR)/pyproject.toml"
+	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
 docs: $(STAMP)-core
@@ -35,7 +31,7 @@ gate: $(STAMP)-core
 	$(BIN)/halfspec gate --command '$(BIN)/halfspec serve' $(ARGS)
 
 vectors: $(STAMP)-core
-	$(BIN)/halfspec vectors harness/_gate/stored
+	$(BIN)/halfspec vectors halfspec/_gate/stored
 
 mutants: $(STAMP)-mutants
 	$(BIN)/python benchmarks/mutants.py $(ARGS)
@@ -47,13 +43,9 @@ $(BIN)/uv:
 
 # uv cannot prefer wheels, only insist on them. So a platform that lacks one gets a second try.
 INSTALL = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
-	--config-settings-package halfspec:editable_mode=strict --reinstall-package halfspec \
 	--editable '.$(if $(filter core,$*),,[$*])'
 
-$(STAMP)-%: pyproject.toml $(if $(wildcard build/__editable__*),,relink) | $(BIN)/uv
+$(STAMP)-%: pyproject.toml | $(BIN)/uv
 	@echo "Installing halfspec into $(VENV) ..."
 	@$(INSTALL) --only-binary :all: || $(INSTALL)
-	@find $(VENV) -maxdepth 1 -name 'installed-*' ! -name 'installed-$(FILES)-*' -delete
 	@touch $@
-
-.PHONY: relink

@@ -162,9 +162,7 @@ def survives(names, seconds):
 
 
 def prepare(scratch):
-    package = scratch / "halfspec"
-    for folder in ("harness", "spec", "impl", "oracles", "evidence"):
-        shutil.copytree(ROOT / folder, package if folder == "harness" else package / folder)
+    package = shutil.copytree(ROOT / "halfspec", scratch / "halfspec")
     os.chdir(scratch)
     sys.path.insert(0, str(scratch))
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", PYTHONPATH=str(scratch))

@@ -91,9 +91,7 @@ def planted(tmp_path):
 
     def plant(file, old, new):
         site = tmp_path / "site"
-        shutil.copytree(ROOT / "harness", site / "halfspec")
-        for folder in ("spec", "impl", "oracles", "evidence"):
-            shutil.copytree(ROOT / folder, site / "halfspec" / folder)
+        shutil.copytree(ROOT / "halfspec", site / "halfspec")
         target = site / "halfspec" / file
         source = target.read_text(encoding="utf-8")
         assert old in source

@@ -1,0 +1,49 @@
+"""What every job hands back."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+from halfspec._core.junit import JunitCase, junit
+
+EXIT_CODES = {"passed": 0, "done": 0, "refuted": 1, "failed": 1, "error": 1, "inconclusive": 3}
+"""For each verdict. A job that measures, and judges nothing, ends as "done"."""
+JUNIT_KINDS = {"refuted": "failure", "failed": "failure", "error": "error", "inconclusive": "error"}
+
+
+class Report(ABC):
+    """A subclass has a verdict, JSON and text. Its truth, JUnit, page and exit code follow."""
+
+    job: ClassVar[str]
+    """It names the JUnit suite, and the page's template in `_pages/templates`."""
+
+    @property
+    @abstractmethod
+    def verdict(self) -> str:
+        """A key of `EXIT_CODES`."""
+
+    @abstractmethod
+    def to_json(self) -> dict[str, Any]:
+        """What `--json` prints."""
+
+    def junit_cases(self) -> list[JunitCase]:
+        return [JunitCase(self.job, JUNIT_KINDS.get(self.verdict), self.verdict, str(self))]
+
+    def page_fields(self) -> dict[str, Any]:
+        """What the template needs beside `report`, which is the JSON."""
+        return {}
+
+    def to_junit(self) -> str:
+        """What `--junit` writes."""
+        return junit(f"halfspec.{self.job}", self.junit_cases())
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.verdict]
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+    def __bool__(self) -> bool:
+        """`assert audit(...)` must be able to fail."""
+        return self.passed

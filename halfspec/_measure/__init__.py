@@ -1,0 +1,1 @@
+"""The jobs that measure, and judge nothing: the gap and the tradeoff."""

@@ -1,0 +1,64 @@
+"""The learners that are measured."""
+
+import hashlib
+import inspect
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from halfspec._learners.adapter import Adapter
+from halfspec._learners.opening import open_adapter
+from halfspec._learners.targets import Target, as_target
+from halfspec._run.faults import Fault
+from halfspec._run.runner import Runner
+
+_STANDARD = {
+    "erm": "erm",
+    "table": "table",
+    "matrix": "matrix",
+    "spectral": "spectral",
+    "logistic": "sklearn.linear_model:LogisticRegression",
+}
+
+
+class Entrant:
+    def __init__(self, name: str, target: Target) -> None:
+        self.name, self._target = name, target
+        self.open = partial(open_adapter, target)
+        # Real weights are out of reach on parities. The best weights there are ±1 anyway.
+        self.hypotheses = "binary" if name == "erm" else "halfspace"
+
+    def version(self, runner: Runner) -> str:
+        """A hash of the parameters, and of the file that defines the learner."""
+        source = b""
+        if self.name not in _STANDARD:
+            with suppress(Fault):  # Each cell then reports it.
+                source = runner.call(_source, build=self.open)
+        settings = repr(sorted(vars(self._target).items()))
+        return hashlib.sha256(settings.encode() + source).hexdigest()[:20]
+
+
+def entrants_for(
+    learners: Iterable[object], standard: bool, params: Mapping[str, object], sparse: bool
+) -> list[Entrant]:
+    targets = {name: as_target(each, {}, True) for name, each in _STANDARD.items() if standard}
+    for learner in [learners] if isinstance(learners, str) else learners:
+        if isinstance(learner, str) and learner in _STANDARD and not params:
+            targets[learner] = as_target(_STANDARD[learner], {}, True)
+            continue
+        target = as_target(learner, params, sparse)
+        name = target.name
+        while name in targets:
+            name += "'"
+        targets[name] = target
+    if not targets:
+        raise ValueError("there is no learner to measure")
+    return [Entrant(name, target) for name, target in targets.items()]
+
+
+def _source(learner: Adapter) -> bytes:
+    with suppress(AttributeError, TypeError, OSError):
+        made = vars(learner).get("_source")
+        return Path(inspect.getfile(made if callable(made) else type(made))).read_bytes()
+    return b""

@@ -1,0 +1,1 @@
+"""The exact oracles on users' own data: solving, certifying and checking."""

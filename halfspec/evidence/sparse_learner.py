@@ -1,0 +1,283 @@
+"""The plans for Theorem 4.1, and for the spectral learner."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import cache
+from math import ceil, log
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from numpy.random import Generator
+
+from halfspec import spec
+from halfspec._learners.batch import IndexBatch
+from halfspec._learners.built_in import learner as built_in
+from halfspec.evidence import classifiers as shared
+from halfspec.evidence import numerics
+from halfspec.evidence.joining import together_with
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
+from halfspec.impl._random_formulas import random_triples
+from halfspec.spec.claims import sparse_learning as claim
+from halfspec.spec.claims.learning import LearnerFor, SampleSize
+from halfspec.spec.hypotheses import HypothesisClass, domain
+
+_NOISE = Fraction(1, 20)
+
+
+def _classifier(members: HypothesisClass, **settings: Any) -> Any:
+    settings = {"hypotheses": shared.NAMES[type(members)], "random_state": 0, **settings}
+    return built_in("matrix", **settings)
+
+
+def _observed_size(matrices: Fraction) -> SampleSize:
+    """n ln n/2ε² examples for each copy of C_{n,2} that the distribution fills."""
+    return lambda members, e, d: ceil(matrices * members.n * log(members.n) / (2 * e**2))
+
+
+@cache
+def _at_the_rate(members: HypothesisClass, epsilon: Fraction, *slices: int) -> Case:
+    """A Gaussian halfspace under 5% noise, on the whole domain or on these slices of C_{n,3}."""
+    n, pairs = members.n, list(spec.sparse_vectors(members.n, 2))
+    sliced = [(s, *x) for s in slices for x in pairs if all(abs(i) > abs(s) for i in x)]
+    case = shared.noisy(members, shared.gaussian(n), sliced or domain(members), _NOISE, epsilon)
+    copies = Fraction(len(sliced or domain(members)), len(pairs))
+    return {**case, "sample_size": _observed_size(copies)}
+
+
+def _rate_cases(profile: Profile) -> Iterator[Case]:
+    yield _at_the_rate(spec.Halfspaces(60, 2), Fraction(1, 6))
+    yield _at_the_rate(spec.Halfspaces(50, 3), Fraction(1, 5), 1, -2)
+    yield _at_the_rate(spec.Rankings(80), Fraction(1, 5))
+    yield _at_the_rate(spec.Halfspaces(30, 2), Fraction(1, 12))
+    if profile.name == "full":
+        yield _at_the_rate(spec.Halfspaces(200, 2), Fraction(1, 6))
+        yield _at_the_rate(spec.Halfspaces(40, 3), Fraction(1, 5))
+
+
+def _blurred(blur: Callable[[spec.Vector], spec.Vector]) -> LearnerFor:
+    def learner(members: HypothesisClass) -> spec.Learner:
+        def learn(sample: spec.Sample) -> spec.Hypothesis:
+            h = shared.as_learner(_classifier)(members)([(blur(x), y) for x, y in sample])
+            return lambda x: h(blur(x))
+
+        return learn
+
+    return learner
+
+
+def _flat_fit(cells: Any, score: float) -> Any:
+    from halfspec.impl.learners._matrix.program import MatrixFit
+
+    height, width = cells.shape
+    return MatrixFit(np.full((height, 1), score), np.ones((width, 1)), 0)
+
+
+def _with_solver(solve: Any) -> Any:
+    """Inside this block, `MatrixLearner` hands its programs to `solve`."""
+    return patch("halfspec.impl.learners._matrix.low_rank.solve_low_rank", solve)
+
+
+def _program(n: int, copies: int) -> claim.Program:
+    asked, games = [], spec.Rankings(n)
+
+    def solve(cells: Any, gamma: float, rng: Generator, tolerance: float) -> Any:
+        examples = round(2 * copies / (cells.plus + cells.minus).max())
+        asked.append(claim.Program(max(cells.shape), examples, gamma, tolerance))
+        return _flat_fit(cells, 0)
+
+    with _with_solver(solve):
+        shared.fitted(_classifier(games, holdout=0), n, [(x, 1) for x in domain(games)] * copies)
+    return asked[0]
+
+
+def _held_out(m: int, rng: Generator, seed: int | None = None) -> frozenset[int]:
+    """Example i is e_{i+1}. The solver scores 1 on what it saw, and the rest get 0."""
+    members, points = spec.Halfspaces(m, 1), [(i,) for i in range(1, m + 1)]
+    model = _classifier(members, random_state=rng.integers(2**31) if seed is None else seed)
+    with _with_solver(lambda cells, *_: _flat_fit(cells, 1)):
+        h = shared.fitted(model, m, [(x, 1) for x in points]).hypothesis_
+    return frozenset(i for i, x in enumerate(points) if h.score(x) == 0)
+
+
+def _rounded(members: HypothesisClass, score: Fraction, y: spec.Label, **settings: Any) -> Any:
+    x = (1, -2)
+    with _with_solver(lambda cells, *_: _flat_fit(cells, float(score))):
+        model = shared.fitted(_classifier(members, **settings), members.n, [(x, y)] * 10)
+    return model.hypothesis_(x)
+
+
+def _size_with_holdout(members: HypothesisClass, e: Fraction, d: Fraction, share: Fraction) -> Any:
+    k = getattr(members, "k", 2)
+    return _classifier(members, holdout=share).sample_size(members.n, k, e, d)
+
+
+def _other_solvers() -> Iterator[Case]:
+    games = spec.Rankings(2)
+    duel = shared.noisy(games, spec.Ranking((2, 1)), domain(games), _NOISE, Fraction(1, 5))
+    for solver in ("sdp", "online"):
+        learner = shared.as_learner(lambda h, solver=solver: _classifier(h, solver=solver))  # type: ignore[misc]
+        yield {**duel, "learner": learner, "sample_size": lambda *_: 16}
+
+
+@plan_for("learn.sparse")
+@together_with(numerics.ranking_scores)
+def sparse(profile: Profile) -> Plan:
+    most, runs = profile.pick(quick=(8, 8), full=(24, 45))
+    parts = shared.parts_of(_classifier)
+    classes: list[HypothesisClass] = [
+        spec.Rankings(9),
+        *(spec.Halfspaces(n, k) for n, k in [(9, 1), (9, 2), (2, 3), (3, 3), (21, 3)]),
+    ]
+
+    def halfspaces() -> Iterator[Case]:
+        for n, k in [(3, 2), (4, 3), (4 * most, 2), (most, 3)]:
+            weights = [tuple((-1) ** i * (i + 1) for i in range(n)), tuple(range(-n, n, 2))]
+            yield from grid(h=[spec.Halfspace(w, b) for w in weights for b in (0, -3)], k=[k])
+
+    return Plan(
+        parts={
+            **parts,
+            "opt": shared.exact_opt,
+            "size_with_holdout": _size_with_holdout,
+            "program": _program,
+            "held_out": _held_out,
+            "rounded": _rounded,
+        },
+        checks=[
+            Exhaustive(
+                claim.size_pays_for_both_shares,
+                "the size is the proof's, whichever of training and choosing needs more",
+                lambda: grid(
+                    members=classes,
+                    holdout=(Fraction(1, 5), Fraction(1, 10**6)),
+                    **shared.ACCURACIES,
+                ),
+            ),
+            Exhaustive(
+                claim.size_grows_as_stated,
+                "its growth, on a grid up to n = 300",
+                lambda: grid(n=(4, 30, 300), k=(2, 3), epsilon=(Fraction(1, 2), Fraction(1, 1000))),
+            ),
+            shared.barrier(*classes),
+            Exhaustive(
+                claim.solver_gets_the_proofs_program,
+                "the max-norm and the duality gap that the solver is given, for n up to 12",
+                lambda: grid(n=(2, 5, 12), copies=(1, 30)),
+            ),
+            Exhaustive(
+                claim.threshold_mends_the_scores,
+                "the learner rounds at the chosen threshold, and not at 0",
+                lambda: grid(
+                    members=[spec.Halfspaces(2, 2)],
+                    score=[Fraction(i, 2) for i in range(-4, 5)],
+                    y=(1, -1),
+                ),
+            ),
+            Statistical(
+                claim.holdout_is_a_random_fifth,
+                "the held-out examples are a random fifth",
+                lambda: [{}],
+                runs=profile.pick(quick=300, full=5000),
+            ),
+            shared.predictions(spec.Halfspaces(4, 3), spec.Rankings(3)),
+            Exhaustive(
+                claim.parts_can_hold_a_halfspace,
+                f"it fits halfspaces on all of C_{{{4 * most},2}} and C_{{{most},3}}",
+                halfspaces,
+            ),
+            Statistical(
+                claim.glued_matrices_learn,
+                f"`MatrixLearner` at δ = {shared.DELTA}, with exact errors under 5% noise, from "
+                "n ln n/2ε² examples for each copy of C_{n,2}, where the table fails: on H_{n,2}, "
+                f"slices of H_{{n,3}} and rankings, for n up to {profile.pick(quick=80, full=200)}",
+                lambda: _rate_cases(profile),
+                runs=runs,
+            ),
+            Statistical(
+                claim.glued_matrices_learn,
+                "the same at the proved size, on four points that defeat convex losses, and the "
+                "solvers `sdp` and `online` on noisy games",
+                lambda: [shared.four_points(Fraction(1, 4)), *_other_solvers()],
+                runs=runs,
+            ),
+        ],
+        mutants=[
+            shared.TABLE,
+            Mutant("a linear model stands for it", learner=shared.least_squares),
+            Mutant(
+                "a slice ignores b",
+                learner=_blurred(lambda x: (abs(x[0]), *x[1:]) if len(x) == 3 else x),
+            ),
+            Mutant(
+                "the remainder is left out", learner=_blurred(lambda x: x if len(x) > 1 else ())
+            ),
+            Mutant(
+                "the slices are not counted",
+                sample_size=lambda h, e, d: spec.sparse_sample_size(spec.Halfspaces(h.n, 2), e, d),
+            ),
+            Mutant(
+                "ε stands for ε²", sample_size=shared.scaled(spec.sparse_sample_size, lambda e: e)
+            ),
+            Mutant(
+                "the threshold's examples are not paid for",
+                size_with_holdout=lambda h, e, d, share: spec.sparse_sample_size(h, e, d),
+            ),
+            Mutant(
+                "the max-norm is that of a matrix half the size",
+                program=lambda n, c: _program(n, c)._replace(
+                    max_norm=_program(n // 2 + 1, c).max_norm
+                ),
+            ),
+            Mutant(
+                "the same example is always held out", held_out=lambda m, rng: _held_out(m, rng, 0)
+            ),
+            Mutant("the scores are rounded at 0", rounded=lambda *case: _rounded(*case, holdout=0)),
+        ],
+        worked=shared.four_points(Fraction(1, 4)),
+        untested="Past n = 2 the proved size runs to millions, at which a table would pass. So the "
+        "rate is tested at far smaller sizes, with a constant that is measured and not proved, and "
+        "under random noise alone. No check measures the running time.",
+    )
+
+
+def _errors(model: Any, n: int, noise: Fraction, m: int, rng: Generator) -> list[bool]:
+    """On 1,000 fresh examples, without their noise."""
+    psi = rng.choice((1, -1), n)
+
+    def examples(count: int) -> tuple[Any, Any]:
+        variables, signs = random_triples(n, count, rng), rng.choice((1, -1), (count, 3))
+        rows = IndexBatch.of_rows(n, variables * signs).matrix(sparse=True)
+        return rows, (signs * psi[variables - 1]).prod(axis=1)
+
+    (rows, labels), (fresh, truth) = examples(m), examples(1000)
+    model.fit(rows, labels * np.where(rng.random(m) < float(noise), -1, 1))
+    return list((model.predict(fresh) != truth).tolist())
+
+
+def spectral() -> Any:
+    return built_in("spectral")
+
+
+def _parities(n: int) -> Case:
+    return {"n": n, "noise": _NOISE, "m": ceil(0.8 * n**1.5)}
+
+
+@plan_for("learn.parities")
+@together_with(numerics.spectral_steps)
+def parities(profile: Profile) -> Plan:
+    sizes, runs = profile.pick(quick=((200, 800), 11), full=((200, 800, 3200), 45))
+    return Plan(
+        parts={"learner": spectral, "errors": _errors},
+        checks=[
+            Statistical(
+                claim.parities_are_recovered,
+                f"`SpectralLearner` from 0.8·n^1.5 examples with 5% noise, n up to {sizes[-1]:,}",
+                lambda: map(_parities, sizes),
+                runs=runs,
+            )
+        ],
+        mutants=[Mutant("the majority table stands for it", learner=lambda: built_in("table"))],
+        worked=_parities(200),
+        untested="The constant is measured, and nothing is proved.",
+    )
