@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import halfspec.evidence  # noqa: F401 (it registers the claims and their plans)
 from halfspec._core.extensions import LOADED_FILES, load_installed
-from halfspec._core.options import RunOptions
+from halfspec._core.running import RunOptions
 from halfspec._run.faults import Fault
 from halfspec._run.runner import Runner
 from halfspec._verify.checks import describe

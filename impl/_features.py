@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfspec.spec.degree import monomial_count
+from halfspec.spec.errors import HalfspecError
 from halfspec.spec.lecture_bounds import term_count
 from halfspec.spec.vectors import Vector
 
@@ -20,7 +21,7 @@ MOST_BYTES = 2**32
 _ENTRIES_AT_ONCE = 2**22
 
 
-class ExpansionTooLargeError(ValueError):
+class ExpansionTooLargeError(HalfspecError, ValueError):
     """The features would not fit in memory. The message gives their number."""
 
 

@@ -1,9 +1,11 @@
 """How an oracle declines to answer."""
 
+from halfspec.spec.errors import HalfspecError
 
-class OracleError(RuntimeError):
+
+class OracleError(HalfspecError, RuntimeError):
     """An engine gave up, crashed, or gave an answer that did not survive its check."""
 
 
-class TooLargeError(ValueError):
+class TooLargeError(HalfspecError, ValueError):
     """The input is past the stated limit of the engine that was asked for."""

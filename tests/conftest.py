@@ -51,6 +51,7 @@ def cli(tmp_path, real_cli):
             done = CliRunner().invoke(
                 main, words, input=stdin, catch_exceptions=False, prog_name="halfspec"
             )
+        assert "a fault in halfspec" not in done.stderr, done.stderr
         return Run(words, done.exit_code, done.stdout, done.stderr)
 
     return run
@@ -69,7 +70,7 @@ def real_cli(tmp_path):
             encoding="utf-8",
             env={**os.environ, **environment},
         )
-        assert "Traceback" not in done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
         return Run(done.args, done.returncode, done.stdout, done.stderr)
 
     return run

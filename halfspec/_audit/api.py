@@ -15,7 +15,7 @@ from halfspec._audit.saved import read_scenario
 from halfspec._audit.scenarios import Saved
 from halfspec._audit.session import Session
 from halfspec._audit.terms import read_probability
-from halfspec._core.options import Progress, RunOptions
+from halfspec._core.running import Progress, RunOptions
 from halfspec._learners.conventions import Conventions
 from halfspec._learners.targets import as_target
 from halfspec._read.source import PathLike

@@ -23,7 +23,7 @@ from halfspec._audit.recorder import NeverAnswered, Recorder
 from halfspec._audit.report import GuaranteeReport
 from halfspec._audit.result import Audit
 from halfspec._audit.sequential import shares
-from halfspec._core.options import RunOptions
+from halfspec._core.running import RunOptions
 from halfspec._learners.conventions import Conventions
 from halfspec._learners.online import open_online
 from halfspec._learners.opening import open_adapter

@@ -1,16 +1,13 @@
 """`halfspec audit`, `replay`, `samples` and `compare`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from halfspec._cli.command import command, exit_codes
 from halfspec._cli.common import (
-    Option,
-    check_distinct,
-    check_writable,
-    exit_codes,
     finish,
     html_option,
     jobs_option,
@@ -22,6 +19,7 @@ from halfspec._cli.common import (
     write_whole,
     writing,
 )
+from halfspec._cli.flags import Decorator
 from halfspec._cli.learner_options import (
     convention_options,
     learner_from,
@@ -29,9 +27,9 @@ from halfspec._cli.learner_options import (
     python_options,
 )
 from halfspec._cli.loading import load_option
+from halfspec._cli.outputs import OUTPUT
 from halfspec._cli.reading_options import reading_flags
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _LEARNERS = """\b
 TARGET is package.module:Name, path/to/file.py:Name or a built-in learner,
 such as table, erm, exact or lp. It is a class or factory in scikit-learn's
@@ -56,15 +54,15 @@ def _bound(context: click.Context, option: click.Parameter, given: str | None) -
     return "own" if given.strip().lower() == "own" else click.INT(given, option, context)
 
 
-def _flag(name: str, words: str) -> Option:
+def _flag(name: str, words: str) -> Decorator:
     return click.option(name, is_flag=True, help=words)
 
 
-def _value(name: str, metavar: str, words: str, **details: Any) -> Option:
+def _value(name: str, metavar: str, words: str, **details: Any) -> Decorator:
     return click.option(name, metavar=metavar, help=words, **details)
 
 
-def _together(*options: Option) -> Option:
+def _together(*options: Decorator) -> Decorator:
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
         for option in reversed(options):
             function = option(function)
@@ -151,11 +149,11 @@ _run_options = _together(
 _one_learner = _together(
     click.argument("target", required=False),
     learner_options,
-    click.option("--save", type=_FILE, help="Write the counterexample, for replay."),
+    click.option("--save", type=OUTPUT, help="Write the counterexample, for replay."),
 )
 
 
-@click.command(epilog=_LEARNERS)
+@command(epilog=_LEARNERS)
 @_claim_options
 @_input_options
 @_one_learner
@@ -168,7 +166,7 @@ def audit(**options: Any) -> None:
     _run_one("audit", [], **options)
 
 
-@click.command(epilog=_LEARNERS)
+@command(epilog=_LEARNERS)
 @click.argument("file")
 @_value("--samples", "M", "In place of the saved number.", type=int)
 @_value("--epsilon", "E", "In place of the saved accuracy.")
@@ -182,7 +180,7 @@ def replay(file: str, **options: Any) -> None:
     _run_one("replay", [file], **options)
 
 
-@click.command(
+@command(
     epilog="Exit codes: 0 some size passed, 1 none did, 2 bad usage or input, 3 stopped early."
 )
 @_claim_options
@@ -198,9 +196,7 @@ def samples(**options: Any) -> None:
     _run_one("samples", [], **options)
 
 
-@click.command(
-    epilog="Exit codes: 0 all passed, 1 some did not, 2 bad usage or input, 3 stopped early."
-)
+@command(epilog="Exit codes: 0 all passed, 1 some did not, 2 bad usage or input, 3 stopped early.")
 @click.argument("targets", metavar="TARGET...", nargs=-1)
 @_value(
     "--command",
@@ -211,7 +207,7 @@ def samples(**options: Any) -> None:
 @_claim_options
 @_input_options
 @python_options
-@click.option("--csv", type=_FILE, help="Write the table too, for a spreadsheet.")
+@click.option("--csv", type=OUTPUT, help="Write the table too, for a spreadsheet.")
 @_run_options
 def compare(
     targets: tuple[str, ...],
@@ -229,7 +225,6 @@ def compare(
     """
     if not (targets or command):
         raise click.UsageError("name the learners, such as table lp mine.py:Mine")
-    _check_outputs([csv, junit, html], options, targets)
     with exit_codes(), progress_bar() as show:
         from halfspec._audit import comparing
         from halfspec._learners.targets import Unchecked
@@ -253,8 +248,6 @@ def _run_one(
     as_json: bool,
     **options: Any,
 ) -> None:
-    _check_outputs([save, junit, html], options, [options["target"] or ""])
-    check_distinct([junit, html], files)  # --save may replace the file that is replayed.
     with exit_codes(), progress_bar() as show:
         import halfspec
 
@@ -268,16 +261,6 @@ def _run_one(
             click.echo(words, err=True)
 
     finish(result, as_json=as_json, junit=junit, html=html, first=write_counterexample)
-
-
-def _check_outputs(
-    paths: list[Path | None], options: dict[str, Any], targets: Iterable[str]
-) -> None:
-    from halfspec._core.extensions import LOADED_FILES
-
-    outputs = [check_writable(path) for path in paths if path]
-    files = [target.rpartition(":")[0] for target in targets]
-    check_distinct(outputs, [options.get("data"), *files, *LOADED_FILES])
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

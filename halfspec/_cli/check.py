@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from halfspec._cli.common import NoVerdict, echo_json, exit_codes, json_option
+from halfspec._cli.command import NoVerdict, command, exit_codes
+from halfspec._cli.common import echo_json, json_option
 from halfspec._cli.reading_options import reading_flags
 
 _EXIT_CODES = {"optimal": 0, "infeasible": 0, "rejected": 1, "bounded": 3}
@@ -15,7 +16,7 @@ _MEANINGS = {
 }
 
 
-@click.command(
+@command(
     epilog="Exit codes: 0 proved, 1 rejected, 2 bad usage or input, 3 only the witness checked."
 )
 @click.argument("file")

@@ -1,36 +1,35 @@
-"""What the commands share: options, exit codes, JSON and output files."""
+"""What the commands share: the flags for their output, progress, and how they end."""
 
 import json
-import os
-import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, NoReturn
 
 import click
+
+from halfspec._cli.command import OUTPUTS, BadInput
+from halfspec._cli.flags import Decorator, flag
+from halfspec._cli.outputs import OUTPUT
+from halfspec._core.running import RUNNING
+from halfspec._core.text import printable
 
 if TYPE_CHECKING:
     from halfspec._core.report import Report
 
-Option: TypeAlias = Callable[[Callable[..., None]], Callable[..., None]]
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-junit_option = click.option(
-    "--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML too."
+json_option = flag(
+    "--json", "as_json", heading=OUTPUTS, is_flag=True, help="Print one JSON document."
+)
+junit_option = flag("--junit", heading=OUTPUTS, type=OUTPUT, help="Write JUnit XML too.")
+html_option = flag(
+    "--html", heading=OUTPUTS, type=OUTPUT, help="Write a page too, which works offline."
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, help="Fixes every random choice."
 )
 jobs_option = click.option(
     "--jobs", type=click.IntRange(min=1), help="Processes to use. Default: every core."
-)
-html_option = click.option(
-    "--html",
-    type=click.Path(dir_okay=False, path_type=Path),
-    callback=lambda context, option, path: path and check_writable(path),
-    help="Write a page too, which works offline.",
 )
 
 
@@ -41,21 +40,16 @@ def scheduler_option(function: Callable[..., None]) -> Callable[..., None]:
     def command(scheduler: str | None, **options: object) -> None:
         if scheduler is None:
             return function(**options)
-        from halfspec._run.cluster import ClusterError, cluster
+        from halfspec._run.cluster import cluster
 
-        try:
-            with ExitStack() as stack:
-                with exit_codes():
-                    stack.enter_context(cluster(scheduler))
-                return function(**options)
-        except ClusterError as error:
-            raise NoVerdict(str(error)) from error
+        with cluster(scheduler):
+            return function(**options)
 
     words = "Run the work on this Dask cluster."
-    return click.option("--scheduler", metavar="ADDRESS", help=words)(command)
+    return flag("--scheduler", heading=RUNNING, metavar="ADDRESS", help=words)(command)
 
 
-def class_option(parameter: str) -> Option:
+def class_option(parameter: str) -> Decorator:
     return click.option(
         "--class",
         parameter,
@@ -65,36 +59,8 @@ def class_option(parameter: str) -> Option:
     )
 
 
-class BadInput(click.ClickException):
-    exit_code = 2
-
-
-class NoVerdict(click.ClickException):
-    exit_code = 3
-
-
 def echo_json(document: object) -> None:
     click.echo(json.dumps(document))
-
-
-def check_writable(path: Path) -> Path:
-    """Refuse before a long run, not after it."""
-    folder = path.resolve().parent
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise BadInput(f"{path}: its folder does not exist or cannot be written to")
-    if path.exists() and not path.is_file():
-        raise BadInput(f"{path}: it is not a regular file")
-    return path
-
-
-def check_distinct(
-    outputs: Iterable[Path | None], inputs: Iterable[Path | str | None] = ()
-) -> None:
-    taken = [Path(name).resolve() for name in inputs if name]
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise BadInput(f"{path}: it is named twice, and writing to it would lose the other")
-        taken.append(path.resolve())
 
 
 @contextmanager
@@ -110,34 +76,6 @@ def write_whole(path: Path, text: str) -> None:
 
     with writing(path):
         output.write_whole(path, text)
-
-
-@contextmanager
-def exit_codes(file: str | None = None) -> Iterator[None]:
-    """Turn warnings into lines on standard error, and exceptions into one message and a code."""
-    from halfspec._read.source import InputError, InputWarning
-    from halfspec.oracles import OracleError
-
-    subject = "" if file is None else f"{file}: "
-    with warnings.catch_warnings(action="always", category=InputWarning):
-        warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
-        try:
-            yield
-        except InputError as error:
-            raise BadInput(str(error)) from error
-        except ValueError as error:
-            raise BadInput(f"{subject}{error}") from error
-        except OracleError as error:
-            raise NoVerdict(f"{subject}{error}") from error
-        except KeyboardInterrupt:
-            raise NoVerdict("interrupted before the search began") from None
-
-
-def write_html(path: Path | None, result: Any) -> None:
-    if path:
-        from halfspec._pages.pages import html_report
-
-        write_whole(path, html_report(result))
 
 
 def finish(
@@ -156,9 +94,13 @@ def finish(
         first()
         if junit:
             write_whole(junit, report.to_junit())
-        write_html(html, report)
+        if html:
+            from halfspec._pages.pages import html_report
+
+            write_whole(html, html_report(report))
     finally:
-        click.echo(json.dumps(report.to_json()) if as_json else report)
+        text = json.dumps(report.to_json()) if as_json else str(report)
+        click.echo(printable(text, keep_lines=True))
     raise click.exceptions.Exit(report.exit_code)
 
 
@@ -166,6 +108,7 @@ def finish(
 def progress_bar() -> Iterator[Callable[[str, float], None]]:
     """A bar on standard error, if that is a terminal."""
     from rich.console import Console
+    from rich.markup import escape
     from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
     console = Console(stderr=True)
@@ -179,4 +122,6 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
         disable=not console.is_terminal,
     ) as bar:
         task = bar.add_task("loading the learner", total=1)
-        yield lambda words, share: bar.update(task, description=words, completed=min(share, 0.99))
+        yield lambda words, share: bar.update(
+            task, description=escape(printable(words)), completed=min(share, 0.99)
+        )

@@ -4,12 +4,13 @@ from typing import Any
 
 import click
 
-from halfspec._cli.common import echo_json, exit_codes, json_option
+from halfspec._cli.command import command, exit_codes
+from halfspec._cli.common import echo_json, json_option
 
 _MOST_SHOWN = 40
 
 
-@click.command()
+@command()
 @click.argument("file", required=False)
 @click.option(
     "--majority", type=int, metavar="N", help="In place of FILE: MAJ_N and MAJ_N, for odd N."

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from halfspec._cli.common import class_option, exit_codes
+from halfspec._cli.command import exit_codes
+from halfspec._cli.common import class_option
 from halfspec._cli.reading_options import reading_flags
 from halfspec._cli.solve import finish, oracle_command, solve
 

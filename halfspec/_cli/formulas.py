@@ -6,22 +6,16 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
-from halfspec._cli.common import (
-    BadInput,
-    check_writable,
-    echo_json,
-    exit_codes,
-    json_option,
-    seed_option,
-    write_whole,
-)
+from halfspec._cli.command import BadInput, command, exit_codes
+from halfspec._cli.common import echo_json, json_option, seed_option, write_whole
 from halfspec._cli.learner_options import learner_from, learner_options
+from halfspec._cli.outputs import OUTPUT
 
 if TYPE_CHECKING:
     from halfspec._solve.refuting import Refutation
 
 
-@click.command()
+@command()
 @click.argument("file")
 @click.option("--learner", "target", metavar="TARGET", help="As for audit. Default: matrix.")
 @learner_options
@@ -81,7 +75,7 @@ def _in_words(r: "Refutation") -> list[str]:
     ]
 
 
-@click.command()
+@command()
 @click.option("--kind", type=click.Choice(["cnf", "maj"]), default="cnf", help="Default: cnf.")
 @click.option("--n", type=click.IntRange(3, 10**6), required=True, help="The number of variables.")
 @click.option(
@@ -89,9 +83,7 @@ def _in_words(r: "Refutation") -> list[str]:
 )
 @click.option("--planted", is_flag=True, help="Hide an assignment that satisfies the clauses.")
 @click.option("--value", metavar="V", help="Plant one that satisfies this share of them.")
-@click.option(
-    "--out", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Default: print it."
-)
+@click.option("--out", "-o", type=OUTPUT, help="Default: print it.")
 @seed_option
 def generate(
     kind: Literal["cnf", "maj"],
@@ -109,8 +101,6 @@ def generate(
     from halfspec._audit.terms import read_number
     from halfspec._read.dimacs import dimacs_text
 
-    if out:
-        check_writable(out)
     comments = [f"3{kind.upper()} from halfspec generate, seed {seed}"]
     if planted or value is not None:
         try:

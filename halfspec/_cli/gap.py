@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
+from halfspec._cli.command import command, exit_codes
 from halfspec._cli.common import (
-    check_distinct,
-    exit_codes,
     finish,
     html_option,
     jobs_option,
@@ -21,7 +20,7 @@ from halfspec._cli.learner_options import convention_options
 from halfspec._cli.reading_options import sample_flags
 
 
-@click.command(
+@command(
     epilog="Exit codes: 0 done, 1 a learner broke down, 2 bad usage or input, "
     "3 the optimum is only bounded."
 )
@@ -72,7 +71,6 @@ def gap(
 
     if not (targets or commands):
         raise click.UsageError("name a learner, such as sklearn.svm:LinearSVC")
-    check_distinct([junit, html], [file, *(target.rpartition(":")[0] for target in targets)])
     with exit_codes(), progress_bar() as show:
         learners = [*targets, *map(Command, commands)]
         result = api.gap(

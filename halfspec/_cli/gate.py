@@ -8,12 +8,9 @@ from typing import Any
 
 import click
 
+from halfspec._cli.command import BadInput, command, exit_codes
 from halfspec._cli.common import (
-    BadInput,
-    check_distinct,
-    check_writable,
     echo_json,
-    exit_codes,
     finish,
     html_option,
     jobs_option,
@@ -23,6 +20,7 @@ from halfspec._cli.common import (
     seed_option,
     writing,
 )
+from halfspec._cli.outputs import check_writable
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _WAYS_IN = """\b
@@ -34,7 +32,7 @@ fit or predict. No command is passed to a shell.
 Exit codes: 0 passed, 1 failed, 2 bad usage or input, 3 nothing checked or stopped."""
 
 
-@click.command(epilog=_WAYS_IN)
+@command(epilog=_WAYS_IN)
 @click.argument("adapter", metavar="[FILE.py]", required=False, type=_FILE)
 @click.option("--command", metavar="'PROGRAM ARGS'", help="A program that speaks the protocol.")
 @click.option("--maxsat", metavar="'SOLVER {file}'", help="A solver with MaxSAT Evaluation output.")
@@ -69,9 +67,8 @@ def gate(
     if wcnf and maxsat is None:
         raise BadInput("--wcnf goes with --maxsat")
     updated = options["baseline"] if options["update_baseline"] else None
-    for path in filter(None, (junit, updated)):
-        check_writable(path)
-    check_distinct([junit, html], [adapter, options["baseline"]])
+    if updated:
+        check_writable(updated)
 
     saving = writing(updated) if updated else nullcontext()
     with exit_codes(), saving, progress_bar() as show, TemporaryDirectory() as scratch:
@@ -92,7 +89,7 @@ def gate(
     finish(result, as_json=as_json, junit=junit, html=html)
 
 
-@click.command()
+@command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @json_option
 def vectors(folder: Path, as_json: bool) -> None:
@@ -108,7 +105,7 @@ def vectors(folder: Path, as_json: bool) -> None:
         click.echo(f"{folder / 'schema.json'}: their schema")
 
 
-@click.command()
+@command()
 @click.argument("adapter", metavar="[FILE.py]", required=False, type=_FILE)
 def serve(adapter: Path | None) -> None:
     """Speak the protocol, for halfspec's own code or for an adapter file.

@@ -6,7 +6,10 @@ from contextlib import redirect_stdout
 
 import click
 
-from halfspec._cli.common import BadInput
+from halfspec._cli.command import BadInput
+from halfspec._cli.flags import flag
+from halfspec._core.running import RUNNING
+from halfspec._core.text import printable
 
 
 def _load(context: click.Context, option: click.Parameter, files: tuple[str, ...]) -> None:
@@ -24,11 +27,12 @@ def _load(context: click.Context, option: click.Parameter, files: tuple[str, ...
             for file in files:
                 load(file)
     except LoadError as error:
-        raise BadInput(str(error)) from error
+        raise BadInput(printable(str(error), keep_lines=True)) from error
 
 
-load_option = click.option(
+load_option = flag(
     "--load",
+    heading=RUNNING,
     multiple=True,
     metavar="FILE.py",
     callback=_load,

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from halfspec._cli.common import Option
+from halfspec._cli.flags import Decorator
 
-_OPTIONS: dict[str, Option] = {
+_OPTIONS: dict[str, Decorator] = {
     "format": click.option(
         "--format",
         type=click.Choice(["svmlight", "csv", "lolib", "preflib"]),
@@ -67,7 +67,7 @@ _OPTIONS: dict[str, Option] = {
 }
 
 
-def _flags(names: Iterable[str]) -> Option:
+def _flags(names: Iterable[str]) -> Decorator:
     """Add these flags, and hand the command those that were given as one dict, `reading`."""
     chosen = list(names)
 

@@ -1,8 +1,6 @@
 """What `halfspec val` and `halfspec erm` share."""
 
 import math
-import signal
-import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -11,16 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from halfspec._cli.bounds_display import BoundsDisplay
-from halfspec._cli.common import (
-    BadInput,
-    NoVerdict,
-    check_writable,
-    echo_json,
-    jobs_option,
-    json_option,
-    scheduler_option,
-    write_whole,
-)
+from halfspec._cli.command import BadInput, NoVerdict, command
+from halfspec._cli.common import echo_json, jobs_option, json_option, scheduler_option, write_whole
+from halfspec._cli.outputs import OUTPUT
 
 if TYPE_CHECKING:
     from halfspec._read.reading import Reading, Subject
@@ -40,7 +31,7 @@ def oracle_command(engines: str) -> Callable[[Callable[..., None]], click.Comman
             json_option,
             click.option(
                 "--certificate",
-                type=click.Path(dir_okay=False, path_type=Path),
+                type=OUTPUT,
                 metavar="OUT",
                 help="Write the witness and a proof of the bound, for `halfspec check`.",
             ),
@@ -63,7 +54,7 @@ def oracle_command(engines: str) -> Callable[[Callable[..., None]], click.Comman
             click.argument("file"),
         ):
             function = decorator(function)
-        return click.command(function)
+        return command()(function)
 
     return decorate
 
@@ -79,11 +70,6 @@ def solve(
     from halfspec import oracles
     from halfspec.spec.formulas import Formula
 
-    if certificate:
-        check_writable(certificate)
-        if certificate.exists() and Path(file).exists() and certificate.samefile(file):
-            raise BadInput(f"{certificate}: it is the input, and writing to it would lose that")
-    _stop_gently_on_sigterm()
     data = reading.read(file)
     subject = reading.subject(data)
     started = time.monotonic()
@@ -107,13 +93,6 @@ def solve(
         display.say("proving the bound, for the certificate")
         left = None if time_limit is None else max(0, time_limit + started - time.monotonic())
         return data, result, _certify(certificate, subject, reading.as_used(data), result, left)
-
-
-def _stop_gently_on_sigterm() -> None:
-    """Until the command ends, SIGTERM does what Ctrl-C does."""
-    if threading.current_thread() is threading.main_thread():
-        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-        click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, before))
 
 
 def _certify(

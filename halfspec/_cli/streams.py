@@ -13,7 +13,7 @@ _BAD_OUTPUT, _CLOSED_PIPE = 2, 141
 """The second is what a shell reports for any program whose reader went away."""
 
 
-class Commands(click.Group):
+class ForgivingGroup(click.Group):
     """If its output was lost, a command ends with a code that is no verdict."""
 
     def main(self, *arguments: Any, **options: Any) -> Any:

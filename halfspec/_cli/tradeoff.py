@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import click
 
 from halfspec._cli import common
+from halfspec._cli.command import NoVerdict, command, exit_codes
 from halfspec._cli.learner_options import learner_from, learner_options
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def _sizes(context: click.Context, option: click.Parameter, given: tuple[str, ..
     return [click.INT(word, option, context) for word in words]
 
 
-@click.command()
+@command()
 @click.option(
     "--learner", "learners", metavar="TARGET", multiple=True, help="Measure this one too."
 )
@@ -75,8 +76,7 @@ def tradeoff(
     """Measure how examples trade against time, and draw it."""
     from halfspec._core.output import write_whole
 
-    common.check_distinct([html], [str(target).rpartition(":")[0] for target in learners])
-    with common.exit_codes(), common.writing(out), common.progress_bar() as show:
+    with exit_codes(), common.writing(out), common.progress_bar() as show:
         program = {name: options.pop(name) for name in ("command", "train", "predict")}
         if any(value is not None for value in program.values()):
             learners += (learner_from({**program, "target": None}),)
@@ -101,7 +101,7 @@ def _curves(families: tuple[str, ...], out: Path, **options: Any) -> _WithPictur
     try:
         return api.tradeoff(out=out, **given), plot.picture
     except KeyboardInterrupt:
-        raise common.NoVerdict(f"interrupted: the finished cells are kept in {out}") from None
+        raise NoVerdict(f"interrupted: the finished cells are kept in {out}") from None
 
 
 def _race(
@@ -115,4 +115,4 @@ def _race(
     try:
         return race.race(at, family=(*families, "parity")[0], **options), race_plot.picture
     except KeyboardInterrupt:
-        raise common.NoVerdict("interrupted") from None
+        raise NoVerdict("interrupted") from None

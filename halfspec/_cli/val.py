@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from halfspec._cli.common import NoVerdict, exit_codes
+from halfspec._cli.command import NoVerdict, exit_codes
 from halfspec._cli.solve import finish, oracle_command, solve
 
 if TYPE_CHECKING:

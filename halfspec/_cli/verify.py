@@ -8,11 +8,8 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
+from halfspec._cli.command import BadInput, NoVerdict, command
 from halfspec._cli.common import (
-    BadInput,
-    NoVerdict,
-    check_distinct,
-    check_writable,
     echo_json,
     finish,
     html_option,
@@ -32,7 +29,7 @@ _COLOURS = {"holds": "green", "erratum": "yellow", "refuted": "bold red", "error
 _patterns = click.argument("patterns", nargs=-1, metavar="[PATTERN]...")
 
 
-@click.command()
+@command()
 @_patterns
 @load_option
 @json_option
@@ -56,7 +53,7 @@ def claims(patterns: tuple[str, ...], as_json: bool, markdown: bool) -> None:
         click.echo(manual.claims_page(listed) if markdown else text.listing(listed))
 
 
-@click.command()
+@command()
 @_patterns
 @click.option(
     "--profile",
@@ -84,9 +81,6 @@ def verify(
 
     A PATTERN is a glob over their ids, such as 'matrix.*'.
     """
-    check_distinct([junit, html])
-    if junit:
-        check_writable(junit)
     with _running_claims():
         from halfspec import _registry
 
@@ -96,7 +90,7 @@ def verify(
     finish(run, as_json=as_json, junit=junit, html=html)
 
 
-@click.command()
+@command()
 @click.argument("claim")
 @load_option
 @seed_option

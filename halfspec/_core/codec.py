@@ -1,7 +1,9 @@
 """Values as JSON, with every number exact."""
 
+import math
 from collections.abc import Mapping, Set
 from dataclasses import fields, is_dataclass
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -15,6 +17,8 @@ def to_json(value: object) -> Any:
     match value:
         case None | bool() | str():
             return value
+        case float():  # JSON has no NaN and no infinity.
+            return float(value) if math.isfinite(value) else str(value)
         case int() | Fraction():
             is_safe = value.denominator == 1 and abs(value.numerator) <= _SAFE_INTEGER
             return int(value) if is_safe else str(value)
@@ -28,6 +32,11 @@ def to_json(value: object) -> Any:
             return to_json(sorted(value))
         case list() | tuple() | range():
             return [to_json(item) for item in value]
+    if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
+        plain = value.tolist()  # A long double stays one, since Python has no such number.
+        return str(value) if type(plain) is type(value) else to_json(plain)
+    if isinstance(value, Decimal):
+        return str(value)
     if is_dataclass(value):
         return {field.name: to_json(getattr(value, field.name)) for field in fields(value)}
     return getattr(value, "__name__", type(value).__name__)

@@ -8,13 +8,14 @@ import sys
 import traceback
 import zlib
 from functools import cache
-from importlib.metadata import entry_points
 from os import PathLike, fspath
 from pathlib import Path
 from types import ModuleType
 
+from halfspec.spec.errors import HalfspecError
 
-class LoadError(ValueError):
+
+class LoadError(HalfspecError, ValueError):
     """A file or a package of claims or classes does not load."""
 
 
@@ -54,6 +55,8 @@ def load(path: str | PathLike[str]) -> None:
 @cache
 def load_installed() -> None:
     """Import each module of the entry-point group `halfspec`."""
+    from importlib.metadata import entry_points
+
     for entry in entry_points(group="halfspec"):
         try:
             entry.load()

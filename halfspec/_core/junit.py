@@ -25,11 +25,11 @@ def junit(name: str, cases: Sequence[JunitCase]) -> str:
         "tests": str(len(cases)),
         "failures": str(kinds.count("failure")),
         "errors": str(kinds.count("error")),
-        "skipped": str(kinds.count("skipped")),
         "time": f"{sum(case.seconds for case in cases):.3f}",
     }
     root = ElementTree.Element("testsuites", totals)
-    suite = ElementTree.SubElement(root, "testsuite", totals)
+    # Jenkins's schema allows this count only on a suite.
+    suite = ElementTree.SubElement(root, "testsuite", totals, skipped=str(kinds.count("skipped")))
     for case in cases:
         attributes = {"classname": name, "name": case.name, "time": f"{case.seconds:.3f}"}
         element = ElementTree.SubElement(suite, "testcase", attributes)

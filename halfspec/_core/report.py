@@ -1,9 +1,11 @@
 """What every job hands back."""
 
 from abc import ABC, abstractmethod
+from html import escape
 from typing import Any, ClassVar
 
 from halfspec._core.junit import JunitCase, junit
+from halfspec._core.text import printable
 
 EXIT_CODES = {"passed": 0, "done": 0, "refuted": 1, "failed": 1, "error": 1, "inconclusive": 3}
 """For each verdict. A job that measures, and judges nothing, ends as "done"."""
@@ -43,6 +45,13 @@ class Report(ABC):
     @property
     def passed(self) -> bool:
         return self.exit_code == 0
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the report, as a terminal does."""
+        return f"<pre>{escape(str(self), quote=False)}</pre>"
+
+    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        printer.text(printable(str(self), keep_lines=True))
 
     def __bool__(self) -> bool:
         """`assert audit(...)` must be able to fail."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from halfspec._core.options import Progress, RunOptions
+from halfspec._core.running import Progress, RunOptions
 from halfspec._gate.baseline import Baseline, read_baseline
 from halfspec._gate.candidate import Candidate, Implementation
 from halfspec._gate.case_result import CaseResult

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-from halfspec._core.options import RunOptions
+from halfspec._core.running import RunOptions
 from halfspec._gate.maxsat import MaxSat, Solver
 from halfspec._gate.serving import LOAD_ERROR
 from halfspec._learners.messages import Json, Unsupported, has

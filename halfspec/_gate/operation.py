@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, ClassVar, Protocol, TypeAlias
 
-from halfspec._core.options import RunOptions
+from halfspec._core.running import RunOptions
 from halfspec._gate.cases import Case, stored_vectors
 from halfspec._learners.messages import Json, Wrong
 from halfspec.spec.arithmetic import Rational

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from halfspec._core.options import RunOptions
+from halfspec._core.running import RunOptions
 from halfspec._gate import text
 from halfspec._gate.baseline import Baseline, read_baseline
 from halfspec._gate.candidate import Candidate, Implementation

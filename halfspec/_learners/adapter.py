@@ -1,6 +1,5 @@
 """What every way of calling a learner comes down to."""
 
-import inspect
 import math
 import re
 from abc import ABC, abstractmethod
@@ -18,6 +17,7 @@ from halfspec._learners.conventions import Conventions
 from halfspec._run.faults import Fault
 from halfspec._run.resident import printed
 from halfspec.oracles._arrays import Array
+from halfspec.spec import signatures
 
 _ASTRONOMICAL = 10**18
 
@@ -102,7 +102,7 @@ def call_with_size(method: Callable[..., object], setting: Setting, *arguments: 
     """The target's size, or its margin, goes only to a method with a parameter of that name."""
     known = {"size": setting.size, "margin": setting.margin}
     given = {name: value for name, value in known.items() if value is not None}
-    takes = inspect.signature(method).parameters if given else ()
+    takes = signatures.signature(method).parameters if given else ()
     return method(*arguments, **{name: value for name, value in given.items() if name in takes})
 
 

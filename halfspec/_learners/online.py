@@ -1,6 +1,5 @@
 """Online learners: a class with `partial_fit`, or a program with `guess` and `update`."""
 
-import inspect
 from abc import abstractmethod
 from fractions import Fraction
 from reprlib import repr as brief
@@ -17,6 +16,7 @@ from halfspec._learners.targets import Command, PythonTarget, Target
 from halfspec._run.faults import Fault, TargetError
 from halfspec._run.resident import stage
 from halfspec.oracles._arrays import Array
+from halfspec.spec import signatures
 
 
 class OnlineAdapter(Adapter):
@@ -46,7 +46,7 @@ class OnlinePython(PythonAdapter, OnlineAdapter):
     def start(self, setting: Setting, seed: int) -> None:
         with stage("start"):
             self._model = self._new(setting, seed)
-            takes_classes = "classes" in inspect.signature(self._model.partial_fit).parameters
+            takes_classes = "classes" in signatures.signature(self._model.partial_fit).parameters
         classes = self.conventions.for_learner(np.array([-1, 1]))
         self._classes = {"classes": classes} if takes_classes else {}
 

@@ -24,6 +24,7 @@ from halfspec._run.faults import TargetError
 from halfspec._run.resident import place, stage, summary
 from halfspec.impl._features import ExpansionTooLargeError
 from halfspec.oracles._arrays import Array
+from halfspec.spec import signatures
 
 _SEED = "random_state"
 
@@ -97,7 +98,7 @@ class PythonAdapter(Adapter):
 
     def _factory_parameters(self) -> list[str]:
         try:
-            signature = inspect.signature(self._source)
+            signature = signatures.signature(self._source)
             seed = {_SEED: 0} if _SEED in signature.parameters else {}
             signature.bind(**{**seed, **self._params})
         except TypeError as error:

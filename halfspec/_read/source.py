@@ -16,6 +16,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from halfspec.spec.errors import HalfspecError
+
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MOST_BYTES = 256 * 2**20
@@ -30,7 +32,7 @@ _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, "
 _MAGIC = {b"\x1f\x8b": ".gz", b"\xfd7zXZ": ".xz", b"BZh": ".bz2"}
 
 
-class InputError(ValueError):
+class InputError(HalfspecError, ValueError):
     """A file that cannot be read. The message names the file, the line and the cause."""
 
 

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from typing import Any
 
 from halfspec._run.faults import TargetError
+from halfspec.spec.errors import HalfspecError
 
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 30
 
 
-class ClusterError(RuntimeError):
+class ClusterError(HalfspecError, RuntimeError):
     """The cluster cannot be reached, or lost the work."""
 
 

@@ -3,6 +3,8 @@
 import signal
 from dataclasses import dataclass
 
+from halfspec.spec.errors import HalfspecError
+
 
 @dataclass
 class Fault(Exception):
@@ -27,11 +29,11 @@ class Fault(Exception):
         return self.kind, self.stage, self.where
 
 
-class TargetError(ValueError):
+class TargetError(HalfspecError, ValueError):
     """The code to test cannot be found, loaded or called in the way that was asked."""
 
 
-class PlatformError(ValueError):
+class PlatformError(HalfspecError, ValueError):
     """The job cannot run on this operating system."""
 
 

@@ -11,7 +11,7 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any, Self, TypeVar
 
-from halfspec._core.options import RunOptions
+from halfspec._core.running import RunOptions
 from halfspec._run import cluster
 from halfspec._run.faults import Fault, PlatformError, TargetError
 from halfspec._run.remote import Posting, RemoteWorker

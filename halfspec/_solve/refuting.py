@@ -11,7 +11,7 @@ import numpy as np
 
 from halfspec import impl
 from halfspec._core.codec import to_json
-from halfspec._core.options import RunOptions
+from halfspec._core.running import RunOptions
 from halfspec._learners.adapter import Adapter, Setting, stated_size
 from halfspec._learners.batch import MOST_ENTRIES, Batch, answers_for, seed_globals
 from halfspec._learners.opening import open_adapter
@@ -21,6 +21,7 @@ from halfspec._run.runner import Runner
 from halfspec.impl._refuter import check_refutable
 from halfspec.spec import refutation
 from halfspec.spec.distributions import Sample
+from halfspec.spec.errors import HalfspecError
 from halfspec.spec.formulas import Formula
 from halfspec.spec.hypotheses import Hypothesis, Table
 from halfspec.spec.vectors import Vector, scale, vector
@@ -31,7 +32,7 @@ _MOST_CLAUSES_TO_SUM = 2000
 """Past this, the false-alarm rate is below the resolution."""
 
 
-class LearnerError(RuntimeError):
+class LearnerError(HalfspecError, RuntimeError):
     """The learner crashed, hung, quit or gave something other than labels."""
 
 

@@ -1,6 +1,5 @@
 """One claim, laid out for a reader who has the source open."""
 
-import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,6 +14,7 @@ from halfspec._verify.results import FOR_EVERY_SIZE, CheckResult, ClaimResult
 from halfspec._verify.text import sections, wrapped
 from halfspec._verify.values import show
 from halfspec._verify.working import Line, Notebook, source_of
+from halfspec.spec import signatures
 from halfspec.spec.claim import Claim
 
 _FROM_THE_CHECK = ("rng", "false_alarm", "is_rare", "is_pac")
@@ -163,7 +163,7 @@ def _work(claim: Claim, check: Check, plan: Plan, seed: int) -> Worked | None:
     outcome = run_check(claim, check, {**plan.parts, **watched}, seed)
     if outcome.crash or not outcome.cases:
         return None
-    call = inspect.signature(check.predicate).bind(**notebook.arguments)
+    call = signatures.signature(check.predicate).bind(**notebook.arguments)
     call.apply_defaults()
     shown = {name: show(v) for name, v in call.arguments.items() if name not in _FROM_THE_CHECK}
     return Worked(

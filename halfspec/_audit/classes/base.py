@@ -19,6 +19,7 @@ from halfspec._audit.terms import Example, Json, Member, Point, Turn, Weights
 from halfspec._core.extensions import load_installed
 from halfspec._read.dataset import Dataset
 from halfspec._read.games import Games
+from halfspec.spec import signatures
 
 _CANDIDATES, _POINTS_TO_COMPARE = 12, 40
 
@@ -217,7 +218,7 @@ def is_built_in(kind: type[AuditClass]) -> bool:
 
 
 def parameters_of(kind: type[AuditClass]) -> list[str]:
-    return list(inspect.signature(kind).parameters)[1:]
+    return list(signatures.signature(kind).parameters)[1:]
 
 
 def _flag(parameter: str) -> str:

@@ -19,6 +19,7 @@ from halfspec._audit.spaces.rows import PoolExplorer
 from halfspec._audit.terms import Json, Point, Turn, Weights, field_of, is_label
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._finite import ListedClass
+from halfspec.spec import signatures
 from halfspec.spec.vectors import Label
 
 MOST_MEMBERS, MOST_LABELS = 10**6, 3 * 10**7
@@ -125,7 +126,7 @@ class FiniteClass(AuditClass):
         """A lambda is known by its default arguments, such as t=3."""
         words = shown = self._members[h.number]
         if inspect.isfunction(shown):
-            parameters = inspect.signature(shown).parameters.values()
+            parameters = signatures.signature(shown).parameters.values()
             bound = {p.name: p.default for p in parameters if p.default is not p.empty}
             bound |= inspect.getclosurevars(shown).nonlocals
             words = ", ".join(f"{name}={brief(value)}" for name, value in bound.items())

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from halfspec import oracles
-from halfspec._core.options import Progress, RunOptions
+from halfspec._core.running import Progress, RunOptions
 from halfspec._learners.conventions import Conventions
 from halfspec._learners.targets import as_target
 from halfspec._measure.gap.fitting import Points, fit

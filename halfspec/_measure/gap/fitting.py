@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from halfspec._core.options import RunOptions
+from halfspec._core.running import RunOptions
 from halfspec._learners.adapter import Adapter, Setting
 from halfspec._learners.batch import MOST_ENTRIES, Batch, RowBatch, seed_globals
 from halfspec._learners.conventions import Conventions

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from halfspec._core.options import Progress, RunOptions
+from halfspec._core.running import Progress, RunOptions
 from halfspec._learners.adapter import Adapter
 from halfspec._measure.tradeoff.entrants import Entrant, entrants_for
 from halfspec._measure.tradeoff.families import FAMILIES, MOST_N, domain_size

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from halfspec._core.options import Progress, RunOptions
 from halfspec._core.report import Report
+from halfspec._core.running import Progress, RunOptions
 from halfspec._core.text import table
 from halfspec._learners.adapter import Adapter
 from halfspec._measure.tradeoff.entrants import Entrant, entrants_for

@@ -4,7 +4,6 @@ A predicate gets each argument by name, from the case or else from the plan's pa
 code and oracles under test. A mutant replaces parts, or a predicate itself by its name.
 """
 
-import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 
+from halfspec.spec import signatures
 from halfspec.spec.claim import Claim
 
 Evidence: TypeAlias = Literal[
@@ -46,7 +46,7 @@ def describe(error: BaseException) -> str:
 
 @cache
 def parameters_of(function: Callable[..., Any]) -> tuple[str, ...]:
-    return tuple(inspect.signature(function).parameters)
+    return tuple(signatures.signature(function).parameters)
 
 
 @dataclass(frozen=True)

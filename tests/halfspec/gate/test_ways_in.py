@@ -54,9 +54,9 @@ def test_the_three_reports_of_an_adapter_that_prints_and_raises(cli, write, tmp_
         ("gate broken.py --update-baseline", "--baseline"),
         ("gate broken.py --timeout 0", "timeout"),
         ("gate broken.py --baseline absent.json", "absent.json"),
-        ("gate broken.py --baseline broken.py --update-baseline", "line 1: this is not JSON"),
+        ("gate broken.py --baseline broken.py --update-baseline", "it is Python code"),
         ("gate broken.py --baseline later.json", "format version is 2"),
-        ("gate broken.py --junit broken.py", "named twice"),
+        ("gate broken.py --junit broken.py", "it is the input"),
         ("vectors broken.py/folder", "Not a directory"),
     ],
 )

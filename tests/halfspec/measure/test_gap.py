@@ -90,7 +90,7 @@ def test_a_program(cli, write):
     [
         (["xor.csv"], "name a learner"),
         (["xor.csv", "mine.py:Absent"], "has no 'Absent'"),
-        (["xor.csv", "mine.py:Constant", "--html", "xor.csv"], "named twice"),
+        (["xor.csv", "mine.py:Constant", "--html", "xor.csv"], "it is the input"),
         (["xor.csv", "mine.py:Constant", "--label", "sort"], "no column 'sort'"),
         (["xor.csv", "mine.py:Constant", "--time-limit", "-1"], "at least 0"),
     ],

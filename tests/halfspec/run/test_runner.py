@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from halfspec._core.options import RunOptions
+from halfspec._core.running import RunOptions
 from halfspec._run.faults import Fault
 from halfspec._run.resident import stage
 from halfspec._run.runner import Runner
@@ -17,7 +17,7 @@ from halfspec._run.worker import Stopped
 
 SPINS = """
 import os, tempfile
-from halfspec._core.options import RunOptions
+from halfspec._core.running import RunOptions
 from halfspec._run.runner import Runner
 
 def spin(_):

@@ -1,6 +1,5 @@
 import errno
 import json
-import os
 import random
 import re
 import signal
@@ -85,7 +84,7 @@ def test_no_worker_outlives_the_command(write, planted, stop):
         [sys.executable, "-m", "halfspec", "val", file, "--engine", "rc2", "--json"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": site},
+        cwd=site,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     assert command.stderr.readline() == b"searching\n"
@@ -106,7 +105,7 @@ def test_ctrl_c_stops_rc2_in_python(write, planted):
         [sys.executable, "-c", code, write("a.cnf", dense_formula())],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": site},
+        cwd=site,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     assert program.stdout.readline() == b"searching\n"
