@@ -14,7 +14,7 @@ from halfspec._cli.tradeoff import tradeoff
 from halfspec._cli.val import val
 from halfspec._cli.verify import claims, explain, verify
 
-_JOBS = {
+_JOBS: dict[str, list[click.Command]] = {
     "Verify claims": [verify, explain, claims],
     "Audit a learner": [audit, replay, samples, compare],
     "Gate an implementation": [gate, vectors, serve],
