@@ -1,11 +1,11 @@
 """A labelled sample of exact numbers, with what a user needs to know about how it was read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from halfspec._read.cells import listed
-from halfspec._read.source import quoted
+from halfspec._read.source import HowRead, quoted
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.distributions import Example, Examples
 from halfspec.spec.hypotheses import HypothesisClass, class_named
@@ -40,6 +40,7 @@ class Dataset:
     """How many rows were left out for a missing cell."""
     index_base: int | None = None
     """An svmlight file's index for the first feature."""
+    how: HowRead = field(default_factory=HowRead, compare=False)
 
     def feature(self, i: int) -> str:
         """The name of the feature i, counted from 0."""

@@ -18,7 +18,7 @@ from halfspec._read.decimals import (
     is_number,
 )
 from halfspec._read.outcomes import Export
-from halfspec._read.source import NOT_TEXT, Origin, PathLike, Source, is_garbled, quoted
+from halfspec._read.source import NOT_TEXT, HowRead, Origin, PathLike, Source, is_garbled, quoted
 from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.distributions import Example
 from halfspec.spec.vectors import vector
@@ -43,6 +43,7 @@ class Games:
     """That of the file."""
     note: str | None = field(default=None, compare=False)
     """How the file was counted, where a row was not simply one game."""
+    how: HowRead = field(default_factory=HowRead, compare=False)
 
 
 def game(winner: int, loser: int) -> Example:

@@ -2,13 +2,18 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from halfspec._read import options
 from halfspec._read.cells import Row
 from halfspec._read.dataset import Dataset
 from halfspec._read.decimals import Mark
 from halfspec._read.games import Games, Wanted, games_of, missing_header
 from halfspec._read.reading import Reading
+from halfspec._read.source import RULES, HowRead
+from halfspec._read.version_1 import read_version_1
+from halfspec.spec.formulas import Formula, Kind
 
 
 def read_data(
@@ -47,6 +52,39 @@ def read_data(
     dataset = load_as(data, reading)
     assert isinstance(dataset, Dataset)
     return dataset
+
+
+def formula_from(
+    data: Any, reading: options.Reading, kind: Kind = "cnf", *, rules: int = RULES
+) -> tuple[Formula, HowRead]:
+    """From a path, or a `Formula` as it is."""
+    if isinstance(data, Formula):
+        return data, HowRead()
+    if not is_path(data):
+        raise ValueError("a formula is given as a Formula, or as the path of its file")
+    old = Reading.of(kind, **options.FormulaReading.only(reading).to_json())
+    phi = read_version_1(old, data) if rules == 1 else old.read(data)
+    assert isinstance(phi, Formula)
+    return phi, HowRead(reading.to_json())
+
+
+def sample_from(data: Any, reading: options.Reading, *, rules: int = RULES) -> Dataset:
+    """From a path, a DataFrame, an array or a pair (X, y), or a `Dataset` as it is."""
+    found = load(data, "linear", **options.SampleReading.only(reading).to_json())
+    assert isinstance(found, Dataset)
+    if isinstance(data, Dataset | Games):
+        return found
+    return replace(found, how=HowRead({"format": found.format} | reading.to_json()))
+
+
+def games_from(data: Any, reading: options.Reading, *, rules: int = RULES) -> Games:
+    """From a path, a DataFrame, rows or a matrix, or `Games` as they are."""
+    old = Reading.of("ranking", **options.GamesReading.only(reading).to_json())
+    found = read_version_1(old, data) if rules == 1 and is_path(data) else load_as(data, old)
+    assert isinstance(found, Games)
+    if isinstance(data, Dataset | Games):
+        return found
+    return replace(found, how=HowRead({"format": found.format} | reading.to_json()))
 
 
 def load(data: Any, problem: str, **flags: Any) -> Dataset | Games:

@@ -12,6 +12,7 @@ import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -24,6 +25,9 @@ MOST_BYTES = 256 * 2**20
 MOST_DIGITS = 100
 MOST_ROWS = 5_000_000
 """Clauses, examples or games."""
+
+RULES = 3
+"""The version of the rules for reading, which is that of the certificates made under them."""
 
 NOT_TEXT = "not UTF-8 text (name its encoding, as in --encoding cp1252 or --encoding utf-16)"
 
@@ -38,6 +42,18 @@ class InputError(HalfspecError, ValueError):
 
 class InputWarning(UserWarning):
     """Something odd in a file that could be read all the same."""
+
+
+@dataclass(frozen=True)
+class HowRead:
+    """How some data was read, in words that are the same for a command and for Python."""
+
+    options: dict[str, Any] = field(default_factory=dict)
+    """As JSON, for a certificate: those that were given, and the format that a table had."""
+    notes: tuple[str, ...] = ()
+    """For a report: all that a reader of the result should know of the reading."""
+    caveats: tuple[str, ...] = ()
+    """For a verdict: what was left out, and where the reading is not today's default."""
 
 
 class Origin:
