@@ -1,23 +1,34 @@
-"""The estimator: exact ERM, then a wide margin, and predictions that rounding cannot change."""
+"""The estimator: exact ERM, then a wide margin, in floats that rounding cannot turn."""
 
+import math
+import time
 import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from scipy.sparse import issparse
+from joblib import effective_n_jobs
+from scipy.linalg import qr
+from scipy.sparse import diags, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from halfspec._classifier.floats import in_floats, parallel_in_floats
 from halfspec._classifier.margin import widened
+from halfspec._core.running import Limited
 from halfspec._read.arrays import real_sample
-from halfspec.oracles import erm
-from halfspec.spec.arithmetic import rational
-from halfspec.spec.linear import RealHalfspaces
+from halfspec.oracles import ErmResult, erm
+from halfspec.spec.arithmetic import Rational, rational
+from halfspec.spec.linear import RealHalfspace, RealHalfspaces, RealSample
 
-_TINY = np.finfo(float).tiny
+_TOO_FINE = "Floats cannot hold the best halfspace"
+_MOST_DENSE_ENTRIES = 10**8
+_ROUNDING = 100
+"""In units of the last place."""
 
 
 class ExactLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -32,30 +43,39 @@ class ExactLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
     time_limit : float, optional
         Seconds after which the search stops with the best halfspace so far, and warns.
     n_jobs : int, optional
-        Threads for a long search, or -1 for all cores. The result is the same for any number.
+        Threads for a long search, counted as joblib does. The result is the same for any number.
+    class_weight : dict or "balanced", optional
+        What a mistake on each class counts for. With "balanced", the two weigh the same in all.
 
     Attributes
     ----------
     mistakes_ : int or Fraction
-        How many training examples `predict` gets wrong, or their total `sample_weight`.
+        How many training examples `predict` gets wrong, or their total weight.
     lower_bound_ : int or Fraction
-        No halfspace does better. It equals `mistakes_` unless the search was stopped.
+        No halfspace does better. It equals `mistakes_` unless the search was stopped, or floats
+        cannot hold the best halfspace. Then `fit` warns.
     halfspace_ : halfspec.spec.RealHalfspace
-        The exact weights. It gives +1 for `classes_[1]`, which includes points on the boundary.
+        `coef_` and `intercept_` as exact numbers. It gives +1 for `classes_[1]`.
     coef_ : ndarray of shape (1, n_features)
-        The floats nearest to those weights.
+        The weights.
     intercept_ : ndarray of shape (1,)
-        The float nearest to the bias.
+        The bias.
     classes_ : ndarray
         The labels, in order.
     """
 
-    def __init__(self, time_limit: float | None = None, n_jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        time_limit: float | None = None,
+        n_jobs: int | None = None,
+        class_weight: Mapping[Any, float] | Literal["balanced"] | None = None,
+    ) -> None:
         self.time_limit = time_limit
         self.n_jobs = n_jobs
+        self.class_weight = class_weight
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Minimize the number of mistakes, or their total `sample_weight`."""
+        """Minimize the number of mistakes, or their total weight."""
         X, y = validate_data(self, X, y, accept_sparse="csr")
         check_classification_targets(y)
         self.classes_, is_positive = np.unique(y, return_inverse=True)
@@ -65,56 +85,101 @@ class ExactLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
                 "Use OneVsRestClassifier for more."
             )
         points, labels, weights = _counted(X, 2 * is_positive - 1, sample_weight)
+        weights = self._times_class_weights(labels, weights)
         sample = real_sample(_whole_if_possible(points), labels, weights)
-        jobs = None if self.n_jobs == -1 else 1 if self.n_jobs is None else self.n_jobs
-        result = erm(RealHalfspaces(sample.n), sample, time_limit=self.time_limit, jobs=jobs)
+        deadline = Limited(time_limit=self.time_limit).deadline()
+        best = self._erm(sample, deadline)
 
-        self.halfspace_ = widened(result.hypothesis, points, sample)
-        self.mistakes_, self.lower_bound_ = sample.mistakes(self.halfspace_), result.lower
+        costs = {}
+        for h in self._candidates(best.hypothesis, points, sample, deadline):
+            costs[h] = sample.mistakes(h)
+            if costs[h] <= best.cost:
+                break
+        self.halfspace_ = min(costs, key=costs.__getitem__)
+        self.mistakes_, self.lower_bound_ = costs[self.halfspace_], best.lower
         self.coef_ = np.array([self.halfspace_.weights], dtype=float)
         self.intercept_ = np.array([self.halfspace_.bias], dtype=float)
         if self.lower_bound_ < self.mistakes_:
-            bounds = f"between {self.lower_bound_} and {self.mistakes_}"
-            message = f"The search reached its time limit, with the fewest mistakes {bounds}."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            cause = _TOO_FINE if best.status == "optimal" else "The search reached its time limit"
+            bounds = f"this one makes {self.mistakes_} mistakes, and none under {self.lower_bound_}"
+            warnings.warn(f"{cause}: {bounds}.", ConvergenceWarning, stacklevel=2)
         return self
 
-    def decision_function(self, X: Any) -> Any:
-        """⟨w, x⟩ + b. It is positive for `classes_[1]` and otherwise negative, despite rounding."""
-        check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse="csr", reset=False)
-        w, b, floats = self.coef_[0], self.intercept_[0], X.astype(float)
-        given = np.finfo(X.dtype if X.dtype.kind == "f" and X.dtype.itemsize < 8 else float)
-        with np.errstate(all="ignore"):
-            scores = floats @ w + b
-            error = (len(w) + 4) * float(given.eps) * (abs(floats) @ (np.abs(w) + 1e-290) + abs(b))
-            error += (1 + np.abs(w).sum()) * float(given.tiny)
-        doubtful = np.flatnonzero(~(np.abs(scores) > error))
-        if len(doubtful):
-            scores[doubtful] = self._exact_scores(X[doubtful])
-        return scores
+    def _erm(self, sample: RealSample, deadline: float) -> ErmResult:
+        left = None if self.time_limit is None else max(0, deadline - time.monotonic())
+        jobs = effective_n_jobs(1 if self.n_jobs is None else self.n_jobs)
+        return erm(RealHalfspaces(sample.n), sample, time_limit=left, jobs=jobs)
 
-    def _exact_scores(self, X: Any) -> list[float]:
-        h = self.halfspace_
-        scores = [Fraction(h.bias)] * X.shape[0]
-        for i, column in real_sample(X, [1] * X.shape[0]).columns.items():
-            for j, numerator in column.entries():
-                scores[j] += h.weights[i] * Fraction(numerator, column.denominator)
-        sizes = [
-            float(min(max(abs(score), Fraction(_TINY)), Fraction(1 / _TINY))) for score in scores
-        ]
-        return [size if score >= 0 else -size for score, size in zip(scores, sizes, strict=True)]
+    def _candidates(
+        self, best: RealHalfspace, points: Any, sample: RealSample, deadline: float
+    ) -> Iterator[RealHalfspace]:
+        """Halfspaces in floats. The first is as good as `best`, unless that is too fine."""
+        yield from _near(best, points, sample)
+        # A column that was computed from others differs from their sum only by its rounding.
+        kept = _independent_columns(points)
+        if len(kept) < sample.n:
+            columns = {i: column for i, column in sample.columns.items() if i in kept}
+            best = self._erm(replace(sample, columns=columns), deadline).hypothesis
+            masked = points.astype(float) @ diags([float(i in kept) for i in range(sample.n)])
+            yield from _near(best, masked, sample)
+        yield from (RealHalfspace((0,) * sample.n, bias) for bias in (1, -1))
+
+    def _times_class_weights(self, labels: Any, weights: list[Rational]) -> list[Rational]:
+        if self.class_weight is None:
+            return weights
+        examples = list(zip(labels.tolist(), weights, strict=True))
+        classes = dict(zip(self.classes_.tolist(), (-1, 1), strict=False))
+        factors: dict[int, Rational] = {-1: 1, 1: 1}
+        if self.class_weight == "balanced":
+            totals = {y: sum(w for label, w in examples if label == y) for y in set(labels)}
+            factors = {y: Fraction(sum(weights), len(totals) * totals[y]) for y in totals}
+        elif isinstance(self.class_weight, Mapping):
+            if set(self.class_weight) - set(classes) and set(classes) - set(self.class_weight):
+                raise ValueError(f"class_weight names other classes than y's, {list(classes)}")
+            if not all(0 <= w < math.inf for w in self.class_weight.values()):
+                raise ValueError("class_weight must have finite weights, and none negative")
+            factors = {y: rational(self.class_weight.get(name, 1)) for name, y in classes.items()}
+        else:
+            raise ValueError(f'class_weight is a dict or "balanced", not {self.class_weight!r}')
+        return [rational(w * factors[y]) for y, w in examples]
+
+    def decision_function(self, X: Any) -> Any:
+        """⟨coef_, x⟩ + intercept_, for each row x."""
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
+        return X @ self.coef_[0] + self.intercept_[0]
 
     def predict(self, X: Any) -> Any:
-        """The class that the exact weights give each row."""
+        """`classes_[1]` where the decision function is positive, and otherwise `classes_[0]`."""
         is_positive = self.decision_function(X) > 0
         return self.classes_[is_positive.astype(int)]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
+        # However light a class is, each of its examples that a halfspace can cut off is cut off.
+        tags.classifier_tags.poor_score = self.class_weight is not None
         tags.input_tags.sparse = True
         return tags
+
+
+def _near(h: RealHalfspace, points: Any, sample: RealSample) -> Iterator[RealHalfspace]:
+    for proposal in widened(h, points, sample):
+        for rounded in (in_floats, parallel_in_floats):
+            if found := rounded(proposal, points, sample):
+                yield found
+
+
+def _independent_columns(points: Any) -> set[int]:
+    """Those that the others do not give to within `_ROUNDING`."""
+    if points.shape[0] * points.shape[1] > _MOST_DENSE_ENTRIES:
+        return set(range(points.shape[1]))
+    dense = (points.toarray() if issparse(points) else points).astype(float)
+    scaled = dense / np.maximum(np.abs(dense).max(axis=0), math.ulp(0))
+    triangle, order = qr(scaled - scaled.mean(axis=0), mode="r", pivoting=True)
+    sizes = np.abs(triangle.diagonal())
+    tolerance = _ROUNDING * np.finfo(np.float32 if points.dtype == np.float32 else float).eps
+    return set(order[: np.sum(sizes > tolerance * math.sqrt(len(dense)))].tolist())
 
 
 def _counted(X: Any, labels: Any, sample_weight: Any) -> tuple[Any, Any, list[Any]]:

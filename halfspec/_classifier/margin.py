@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -17,24 +16,25 @@ _FREE_BIAS = 100
 """The constant feature, in radii of the points. It is so long that the bias is nearly free."""
 
 
-def widened(h: RealHalfspace, points: Any, sample: RealSample) -> RealHalfspace:
-    """Floats propose it. If none survives the exact check, it is h, scaled to fit floats."""
+def widened(h: RealHalfspace, points: Any, sample: RealSample) -> Iterator[RealHalfspace]:
+    """Proposals for a halfspace that gets right what h does. The last is h itself."""
     labels = np.array(sample.labels)
     is_right = np.array(sample.predictions(h)) == labels
-    if len(set(labels[is_right])) == 2:
-        for wider in _proposals(points[is_right], labels[is_right]):
-            if (np.array(sample.predictions(wider)) == labels)[is_right].all():
-                return wider
-    largest = max(abs(Fraction(w)) for w in (*h.weights, h.bias)) or 1
-    weights = tuple(w and Fraction(w, largest) for w in h.weights)
-    return RealHalfspace(weights, Fraction(h.bias, largest))
+    yield from separating(points[is_right], labels[is_right])
+    yield h
 
 
-def _proposals(points: Any, labels: Any) -> Iterator[RealHalfspace]:
-    """The margin is in the data's own units, or in each feature's range if floats fail at that."""
+def separating(points: Any, labels: Any) -> Iterator[RealHalfspace]:
+    """Floats' proposals for a halfspace that gives these labels. The caller must check them.
+
+    The margin is in the data's own units, and then in each feature's range.
+    """
+    if len(set(labels)) < 2:
+        yield RealHalfspace((0,) * points.shape[1], int(labels[0]) if len(labels) else 1)
+        return
     n = points.shape[1]
     used = np.unique(points.nonzero()[1])
-    if len(labels) * len(used) * min(len(labels), len(used)) > _MOST_WORK:
+    if not len(used) or len(labels) * len(used) * min(len(labels), len(used)) > _MOST_WORK:
         return
     given = points[:, used].toarray() if issparse(points) else points[:, used]
     # In one order, so that the order of the examples cannot change the rounding.

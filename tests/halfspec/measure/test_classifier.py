@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 import halfspec
-from halfspec import ExactLinearClassifier, spec
+from halfspec import ExactLinearClassifier, oracles, spec
 
 
 def overlapping(size=120, n=2, seed=0):
@@ -21,12 +21,23 @@ def overlapping(size=120, n=2, seed=0):
 def least(X, y):
     """The rows are given as NumPy's own numbers, which print as their type has them."""
     sample = spec.RealSample.of(map(list, X), (2 * y - 1).tolist())
-    return halfspec.erm(spec.RealHalfspaces(sample.n), sample).cost
+    return oracles.erm(spec.RealHalfspaces(sample.n), sample).cost
 
 
 @pytest.mark.slow
 def test_it_passes_scikit_learns_checks():
     check_estimator(ExactLinearClassifier())
+
+
+def assert_all_agree(fitted, X, y):
+    said = fitted.predict(X) == fitted.classes_[1]
+    by_floats = (X @ fitted.coef_.T + fitted.intercept_).ravel() > 0
+    backwards = X[:, ::-1].astype(float) @ fitted.coef_[0, ::-1] + fitted.intercept_ > 0
+    exactly = [fitted.halfspace_(list(x * 1)) == 1 for x in X]
+    for other in (by_floats, backwards, exactly, fitted.decision_function(X) > 0):
+        assert np.array_equal(said, other)
+    assert np.array_equal(fitted.predict(csr_array(X)), fitted.predict(X))
+    assert np.sum(fitted.predict(X) != y) == fitted.mistakes_
 
 
 @pytest.mark.parametrize(
@@ -36,36 +47,63 @@ def test_it_passes_scikit_learns_checks():
         lambda X: X.astype(np.float32),
         lambda X: X.round(),
         lambda X: X > 1,
-        lambda X: X + 1e15,
+        lambda X: X + 1e9,
+        lambda X: X[:, :1].round() + 1e15,
         lambda X: X * [1e-150, 1e150],
         lambda X: X * 1e307,
-        lambda X: X * 1e-322,
-        lambda X: (X * 3).astype(np.int64) + 2**62,
-        lambda X: np.column_stack([X, X.sum(axis=1)]),
-        lambda X: X.round() / 3 + 0.1,
+        lambda X: X * 1e-310,
     ],
 )
 def test_predict_makes_exactly_the_fewest_mistakes(disguise):
     X, y = overlapping()
     X = disguise(X)
     fitted = ExactLinearClassifier().fit(X, y)
-    assert np.sum(fitted.predict(X) != y) == fitted.mistakes_ == fitted.lower_bound_
-    assert fitted.mistakes_ == least(X * 1, y)
-    assert np.array_equal(fitted.decision_function(X) > 0, fitted.predict(X) == 1)
-    assert np.isfinite(fitted.coef_).all()
+    assert_all_agree(fitted, X, y)
+    assert fitted.mistakes_ == fitted.lower_bound_ == least(X * 1, y)
 
 
-def test_predict_turns_to_the_exact_weights():
-    X, y = np.array([[0.1, 0.1], [0.2, 0.2], [0.3, 0.1 + 0.2]]), ["b", "a", "b"]
-    for points in (X, csr_array(X)):
-        fitted = ExactLinearClassifier().fit(points, y)
-        assert (fitted.mistakes_, list(fitted.predict(points))) == (0, y)
+@pytest.mark.filterwarnings("ignore:Floats cannot hold")
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        lambda X: X + 1e15,
+        lambda X: X * 1e-322,
+        lambda X: (X * 3).astype(np.int64) + 2**62,
+        lambda X: np.column_stack([X, X.sum(axis=1)]),
+        lambda X: X.round() / 3 + 0.1,
+    ],
+)
+def test_all_agree_at_the_limits_of_floats(disguise):
+    X, y = overlapping()
+    X = disguise(X)
+    fitted = ExactLinearClassifier().fit(X, y)
+    assert_all_agree(fitted, X, y)
+    assert fitted.mistakes_ >= fitted.lower_bound_ == least(X, y)
 
 
-def test_a_point_on_the_boundary_is_positive():
-    fitted = ExactLinearClassifier().fit([[0], [2]], [0, 1])
-    fitted.halfspace_ = spec.RealHalfspace((1,), -1)
-    assert list(fitted.predict([[1], [1 - 1e-16]])) == [1, 0]
+def test_a_derived_column_gives_no_use_of_its_rounding(root):
+    table = pd.read_csv(root / "examples/exam.csv")
+    X = np.column_stack([table.hours, table.attendance, (table.hours + table.attendance) / 3])
+    with pytest.warns(ConvergenceWarning, match="Floats cannot hold"):
+        fitted = ExactLinearClassifier().fit(X, table.result)
+    assert_all_agree(fitted, X, table.result)
+    assert (fitted.lower_bound_, fitted.mistakes_) == (8, 9)
+
+
+@pytest.mark.parametrize(
+    ("class_weight", "said", "cost"),
+    [(None, "a", 1), ({"b": 4.5}, "b", 3), ("balanced", "b", Fraction(15, 8))],
+)
+def test_class_weights(class_weight, said, cost):
+    X, y = [[0], [1], [1], [1], [1]], ["a", "a", "a", "a", "b"]
+    fitted = ExactLinearClassifier(n_jobs=-2, class_weight=class_weight).fit(X, y)
+    assert (fitted.predict([[1]])[0], fitted.mistakes_, fitted.lower_bound_) == (said, cost, cost)
+
+
+@pytest.mark.parametrize("class_weight", ["even", {"c": 2}, {"a": -1}, {"a": np.nan}])
+def test_bad_class_weights_are_refused(class_weight):
+    with pytest.raises(ValueError, match="class_weight"):
+        ExactLinearClassifier(class_weight=class_weight).fit([[0], [1]], ["a", "b"])
 
 
 @pytest.mark.parametrize("offset", [0, 1e6])
