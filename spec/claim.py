@@ -1,17 +1,16 @@
 """A claim is a predicate, with the sentence that it stands for as its docstring."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
+
+from halfspec.spec.quantifiers import UnderTest as UnderTest
+from halfspec.spec.quantifiers import evaluate_annotations
 
 Predicate: TypeAlias = Callable[..., bool]
 Standing: TypeAlias = Literal["holds", "erratum", "open", "cited"]
 _P = TypeVar("_P", bound=Predicate)
-_T = TypeVar("_T")
-
-UnderTest: TypeAlias = Annotated[_T, "under test"]
-"""Marks an argument as code or an oracle that the plan supplies. The others are quantified."""
 
 
 @dataclass(frozen=True)
@@ -23,9 +22,17 @@ class Claim:
     statement: str
     note: str
     predicate: Predicate
+    prove: bool | None = None
+    invariants: Mapping[Any, Callable[..., bool]] = field(default_factory=dict)
+    induction: str | None = None
+    lemmas: tuple[Predicate, ...] = ()
 
 
 CLAIMS: dict[str, Claim] = {}
+STEPS: dict[str, dict[str, Predicate]] = {}
+"""For a claim's id, its steps by name."""
+MISPRINTS: dict[str, Predicate] = {}
+"""For an erratum's id, the predicate of its false statement."""
 
 
 def paper(place: str) -> str:
@@ -36,16 +43,54 @@ def lecture(place: str) -> str:
     return f"Servedio's lecture 6 (2007), {place}"
 
 
-def claim(id: str, *, source: str, status: Standing = "holds") -> Callable[[_P], _P]:
-    """Register a predicate. Its docstring is the statement, and then any notes on it."""
+def claim(
+    id: str,
+    *,
+    source: str = "",
+    status: Standing = "holds",
+    prove: bool | None = None,
+    invariants: Mapping[Any, Callable[..., bool]] | None = None,
+    induction: str | None = None,
+    lemmas: Sequence[Predicate] = (),
+) -> Callable[[_P], _P]:
+    """Register a predicate. Its docstring is the statement, and then any notes on it.
+
+    Its annotations and assumptions say what it ranges over, for the tests and the proof alike.
+
+    Args:
+        id: The name by which `verify` and `explain` know it.
+        source: Where the statement is printed.
+        status: What a run is expected to find.
+        prove: True makes a missing proof an error, and False tries none.
+        invariants: For a function with a loop, what holds after any number of `turns`.
+        induction: An integer argument. The proof assumes the predicate for the one before.
+        lemmas: Annotated predicates that are proved first, and then known where they are called.
+    """
+    _check_id(id, "claim")
     if status not in get_args(Standing):
         raise ValueError(f"a claim's status is one of {get_args(Standing)}, not {status!r}")
+    if prove is not None and not isinstance(prove, bool):
+        raise ValueError(f"prove is True, False or None, not {prove!r}")
+    if prove is False and (invariants or induction or lemmas):
+        raise ValueError("prove=False tries no proof, so it takes no invariant, induction or lemma")
+    if not isinstance(lemmas, Sequence) or not all(map(callable, lemmas)):
+        raise ValueError("lemmas is a list of predicates")
+    loops = {} if invariants is None else invariants
+    if not isinstance(loops, Mapping) or not all(map(callable, (*loops, *loops.values()))):
+        raise ValueError("invariants maps each function with a loop to a predicate")
 
     def register(predicate: _P) -> _P:
+        if not callable(predicate) or inspect.isclass(predicate):
+            raise ValueError(f"the claim {id} must be a function, not {predicate!r}")
         if id in CLAIMS and not is_redefinition(CLAIMS[id].predicate, predicate):
             raise ValueError(f"there is already a claim {id}")
+        for function in (predicate, *lemmas):
+            evaluate_annotations(function)
         statement, *notes = paragraphs_of(predicate)
-        CLAIMS[id] = Claim(id, source, status, statement, "\n\n".join(notes), predicate)
+        note = "\n\n".join(notes)
+        CLAIMS[id] = Claim(
+            id, source, status, statement, note, predicate, prove, loops, induction, tuple(lemmas)
+        )
         return predicate
 
     return register
@@ -53,20 +98,35 @@ def claim(id: str, *, source: str, status: Standing = "holds") -> Callable[[_P],
 
 def step(claim_id: str) -> Callable[[_P], _P]:
     """Mark a predicate as a step of a claim, or a fact that backs it."""
-    return _marker("step_of", claim_id)
+    _check_id(claim_id, "step")
+
+    def register(predicate: _P) -> _P:
+        STEPS.setdefault(claim_id, {})[predicate.__name__] = predicate
+        return _marked(predicate, "step_of", claim_id)
+
+    return register
 
 
 def as_printed(claim_id: str) -> Callable[[_P], _P]:
     """Mark the predicate of an erratum's false statement. Its docstring is that statement."""
-    return _marker("printed_form_of", claim_id)
+    _check_id(claim_id, "as_printed")
+
+    def register(predicate: _P) -> _P:
+        MISPRINTS[claim_id] = predicate
+        return _marked(predicate, "printed_form_of", claim_id)
+
+    return register
 
 
-def _marker(attribute: str, claim_id: str) -> Callable[[_P], _P]:
-    def mark(predicate: _P) -> _P:
-        setattr(predicate, attribute, claim_id)
-        return predicate
+def _check_id(claim_id: object, decorator: str) -> None:
+    if not isinstance(claim_id, str) or not claim_id.strip():
+        raise ValueError(f'@{decorator} takes the id of a claim, as in @{decorator}("my.bound")')
 
-    return mark
+
+def _marked(predicate: _P, attribute: str, claim_id: str) -> _P:
+    evaluate_annotations(predicate)
+    setattr(predicate, attribute, claim_id)
+    return predicate
 
 
 def paragraphs_of(predicate: Callable[..., Any]) -> list[str]:
