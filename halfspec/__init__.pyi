@@ -39,8 +39,6 @@ from ._read.lolib import read_lolib as read_lolib
 from ._read.preflib import read_preflib as read_preflib
 from ._read.source import InputError as InputError
 from ._read.source import InputWarning as InputWarning
-from ._read.svmlight import SvmlightFile as SvmlightFile
-from ._read.svmlight import read_svmlight as read_svmlight
 from ._registry import claims as claims
 from ._registry import explain as explain
 from ._registry import verify as verify
