@@ -3,7 +3,7 @@
 Nothing here knows about formulas, so `reduction.err-val` compares two separate derivations.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
@@ -25,7 +25,7 @@ from halfspec.spec.hypotheses import (
     HypothesisClass,
     Rankings,
 )
-from halfspec.spec.linear import RealHalfspaces
+from halfspec.spec.linear import RealHalfspace, RealHalfspaces
 
 ENGINES: dict[type, dict[str, Engine]] = {
     Halfspaces: {
@@ -70,16 +70,22 @@ def erm(
     stop_on_interrupt: bool = False,
     jobs: int | None = None,
     on_progress: Callable[[Rational, Rational | None], None] | None = None,
+    starts: Iterable[RealHalfspace] = (),
 ) -> ErmResult:
     """The best member of the class on a sample, a weighted sample or a distribution.
 
     The class is one of `spec`'s, or any list of functions.
     At `time_limit` seconds, or at Ctrl-C with `stop_on_interrupt`, the result is what is known.
     `on_progress` gets the lower bound and the best cost whenever either moves.
+    For `RealHalfspaces`, `starts` offers halfspaces to search from. The result is no worse than any
+    of them, however soon the search is stopped.
     """
     cutoff = Cutoff(time_limit, stop_on_interrupt)
+    starts = list(starts)
     if isinstance(hypotheses, RealHalfspaces):
-        task = real.task(hypotheses, examples, engine)
+        task = real.task(hypotheses, examples, engine, starts)
+    elif starts:
+        raise ValueError("only the search over RealHalfspaces takes starts")
     elif isinstance(hypotheses, HypothesisClass):
         task = _sparse_task(hypotheses, cast(Examples, examples), engine)
     elif isinstance(hypotheses, ConceptClass):

@@ -1,6 +1,5 @@
 """Examples whose points are signed indices, which a caller may have meant as rows of numbers."""
 
-import warnings
 from collections.abc import Mapping, Sized
 
 from halfspec.spec.arithmetic import Rational
@@ -33,5 +32,8 @@ def on_the_domain(
     unsorted = (list(x) for x, _ in examples if vector(x) != tuple(x))
     is_linear = isinstance(hypotheses, Halfspaces | BinaryHalfspaces)
     if could_be_rows and is_linear and (row := next(unsorted, None)):
-        warnings.warn(f"{row} looks like a row{advice}", stacklevel=4)
+        raise ValueError(
+            f"{row} looks like a row{advice} If signed indices are meant, give each point by "
+            f"rising coordinate, as spec.vector does: {list(vector(row))}."
+        )
     return weights

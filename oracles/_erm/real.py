@@ -1,6 +1,7 @@
 """ERM over halfspaces on ℝⁿ."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 from halfspec.oracles._engine import Engine, choose
@@ -8,7 +9,7 @@ from halfspec.oracles._erm.task import Task
 from halfspec.oracles._linear.problem import Problem, simplify
 from halfspec.oracles._linear.rounding import shortened
 from halfspec.spec.arithmetic import Number
-from halfspec.spec.linear import RealHalfspaces, RealSample, Row
+from halfspec.spec.linear import RealHalfspace, RealHalfspaces, RealSample, Row
 from halfspec.spec.vectors import Label
 
 RealExamples: TypeAlias = (
@@ -26,10 +27,16 @@ _MOST_DENSE_ENTRIES = 10**7
 """A sparse sample is written out in full only up to this size."""
 
 
-def task(hypotheses: RealHalfspaces, examples: RealExamples, engine: str) -> Task:
+def task(
+    hypotheses: RealHalfspaces, examples: RealExamples, engine: str, starts: Sequence[RealHalfspace]
+) -> Task:
+    if any(h not in hypotheses for h in starts):
+        raise ValueError(f"each start must be a RealHalfspace with {hypotheses.n} weights")
     sample = _as_sample(hypotheses, examples)
     simplified = simplify(sample)
-    problem, unit = simplified.problem, simplified.unit
+    constants = [[0] * len(simplified.features) + [bias] for bias in (1, -1)]
+    guesses = [*constants, *map(simplified.witness, starts)]
+    problem, unit = replace(simplified.problem, guesses=guesses), simplified.unit
     name, chosen = _choose(problem, engine)
     return Task(
         problem=problem,
@@ -40,7 +47,7 @@ def task(hypotheses: RealHalfspaces, examples: RealExamples, engine: str) -> Tas
         unavoidable=simplified.unavoidable,
         restore=simplified.restore,
         mistakes=lambda h: int(sample.mistakes(h) * unit),
-        first_guesses=lambda: [[0] * (problem.width - 1) + [b] for b in (1, -1)],
+        first_guesses=lambda: guesses,
         simpler=lambda witness: shortened(problem, simplified.denominators, witness),
     )
 

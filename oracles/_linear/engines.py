@@ -25,7 +25,7 @@ _MANY_MISTAKES = 60
 
 def by_boxes_alone(problem: Problem, report: Report, jobs: int | None) -> None:
     progress = Progress(Rows.of(problem), report)
-    frame = _start(progress, must_whiten=True)
+    frame = _start(problem, progress, must_whiten=True)
     if frame:
         for _ in by_boxes.waves(frame, progress, jobs):
             pass
@@ -33,13 +33,13 @@ def by_boxes_alone(problem: Problem, report: Report, jobs: int | None) -> None:
 
 def by_cores_alone(problem: Problem, report: Report) -> None:
     progress = Progress(Rows.of(problem), report)
-    if frame := _start(progress):
+    if frame := _start(problem, progress):
         _race(frame, progress, [])
 
 
 def auto(problem: Problem, report: Report, jobs: int | None) -> None:
     progress = Progress(Rows.of(problem), report)
-    frame = _start(progress)
+    frame = _start(problem, progress)
     if not frame:
         return
     if frame.dimension > _BOXES_TOO:
@@ -58,11 +58,11 @@ def auto(problem: Problem, report: Report, jobs: int | None) -> None:
             report(Using("cores"))
 
 
-def _start(progress: Progress, must_whiten: bool = False) -> Frame | None:
+def _start(problem: Problem, progress: Progress, must_whiten: bool = False) -> Frame | None:
     """A frame that is turned to a good witness, or None if that witness makes no mistake."""
     rows = progress.rows
-    progress.offer([0] * (rows.width - 1) + [1])
-    progress.offer([0] * (rows.width - 1) + [-1])
+    for guess in problem.guesses:
+        progress.offer(guess)
     if progress.is_settled:
         return None
     frame = Frame.centred(rows)

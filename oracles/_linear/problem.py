@@ -7,6 +7,7 @@ of (w, b) with its row is positive, and the least cost is the same.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from math import gcd, lcm
 from typing import TypeAlias
 
@@ -32,6 +33,8 @@ class Problem:
     values: Array
     """Python's own integers, of any size."""
     weights: Sequence[int]
+    guesses: Sequence[Witness] = ()
+    """Witnesses to start from."""
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -63,6 +66,15 @@ class Simplified:
     def denominators(self) -> list[int]:
         """The problem's columns are the sample's features times these."""
         return [self.sample.columns[i].denominator for i in self.features]
+
+    def witness(self, h: RealHalfspace) -> Witness:
+        """One that labels each point as h does."""
+        pairs = zip(self.features, self.denominators, strict=True)
+        numbers = [*(Fraction(h.weights[i], denominator) for i, denominator in pairs), h.bias]
+        unit = lcm(*(number.denominator for number in numbers))
+        *weights, bias = (int(2 * unit * number) for number in numbers)
+        # The products are even so far, so this moves only the points on the boundary, to +1.
+        return [*weights, bias + 1]
 
     def restore(self, witness: object) -> RealHalfspace:
         """The halfspace in the sample's own units."""

@@ -126,8 +126,9 @@ def test_a_time_limit_leaves_a_member_and_true_bounds(hypotheses, seconds):
 
 def test_rows_of_numbers_are_never_read_as_signed_indices_in_silence():
     plane, advice = spec.Halfspaces(2, 2), "ExactLinearClassifier"
-    with pytest.warns(UserWarning, match=advice):
-        assert oracles.erm(plane, [((2, 1), 1), ((1, 2), -1)]).cost == 1
+    with pytest.raises(ValueError, match=rf"{advice}.*spec.vector does: \[1, 2\]"):
+        oracles.erm(plane, [((2, 1), 1), ((1, 2), -1)])
+    assert oracles.erm(plane, [(spec.vector((2, 1)), 1), ((1, 2), -1)]).cost == 1
     for row in [(0, 1), (1, 1), (3, 1), (0.5, 1.5)]:
         with pytest.raises((TypeError, ValueError), match=advice):
             oracles.erm(plane, [(row, 1)])

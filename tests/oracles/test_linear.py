@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import halfspec
 from halfspec import oracles
-from halfspec.spec import RealHalfspaces, RealSample
+from halfspec.spec import RealHalfspace, RealHalfspaces, RealSample
 
 ENGINES = ["auto", "boxes", "cores"]
 UNITS = [1, -3, Fraction(1, 10), 10**30, Fraction(1, 10**25)]
@@ -124,6 +124,22 @@ def test_the_order_of_the_examples_does_not_change_the_witness():
     points, labels = gaussians(200, 3)
     forwards = solve(RealSample.of(points.tolist(), labels))
     assert solve(RealSample.of(points.tolist()[::-1], labels[::-1])) == forwards
+
+
+@settings(max_examples=25)
+@given(awkward_samples(), st.data())
+def test_no_start_beats_the_result_even_with_no_time(sample, data):
+    """The boundary goes through a point, which then counts as +1."""
+    weights = data.draw(st.tuples(*[st.sampled_from([0, 1, -2, Fraction(1, 3)])] * sample.n))
+    point, _ = data.draw(st.sampled_from(list(sample)))
+    start = RealHalfspace(weights, -sum(w * t for w, t in zip(weights, point, strict=True)))
+    assert solve(sample, starts=[start], time_limit=0).cost <= sample.mistakes(start)
+    assert solve(sample, starts=[start]).cost == solve(sample).cost
+
+
+def test_a_start_must_be_in_the_class():
+    with pytest.raises(ValueError, match="with 2 weights"):
+        solve(RealSample.of([(1, 2)], [1]), starts=[RealHalfspace((1,))])
 
 
 def test_the_weights_are_short():
