@@ -35,7 +35,8 @@ class Using:
 
 
 Event: TypeAlias = Found | AtLeast | Infeasible | Using
-Report: TypeAlias = Callable[[Event], None]
+Reporter: TypeAlias = Callable[[Event], None]
+Report: TypeAlias = Reporter
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,12 @@ class Engine:
     def takes(self, size: int) -> bool:
         return self.limit is None or size <= self.limit
 
-    def __call__(self, problem: object, report: Report) -> None:
+    def __call__(self, problem: object, report: Reporter) -> None:
         solve = getattr(import_module(f"halfspec.oracles.{self.module}"), self.function)
-        solve(problem, report, *[self.jobs] * self.is_parallel)
+        if self.is_parallel:
+            solve(problem, report, self.jobs)
+        else:
+            solve(problem, report)
 
     def on(self, jobs: int | None) -> "Engine":
         if jobs is not None and jobs < 1:

@@ -1,14 +1,13 @@
 """Run engines, and keep only what spec confirms."""
 
 import math
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from halfspec.oracles._engine import AtLeast, Engine, Event, Found, Using
-from halfspec.oracles._errors import OracleError
-from halfspec.oracles._worker import run_in_worker
+from halfspec.oracles._errors import LostWorkError, OracleError
+from halfspec.oracles._worker import run_in_worker, search_clock
 
 Status: TypeAlias = Literal["optimal", "bounded", "infeasible"]
 
@@ -59,7 +58,7 @@ class Cutoff:
     def __init__(self, time_limit: float | None, on_interrupt: bool) -> None:
         if time_limit is not None and not time_limit >= 0:
             raise ValueError(f"the time limit must be at least 0 seconds, not {time_limit}")
-        self.deadline = math.inf if time_limit is None else time.monotonic() + time_limit
+        self.deadline = math.inf if time_limit is None else search_clock() + time_limit
         self.on_interrupt = on_interrupt
         self.is_possible = time_limit is not None or on_interrupt
 
@@ -81,6 +80,13 @@ def search(
         if cutoff.on_interrupt:
             return
         raise
+    except LostWorkError as error:
+        if not cutoff.is_possible:  # This caller counts on an optimum.
+            raise
+        import logging
+
+        logging.getLogger(__name__).warning("Warning: the search ends here, since %s", error)
+        return
     if bounds.status == "bounded":
         raise OracleError(
             f"the engine finished with a lower bound of {bounds.lower}, "

@@ -1,11 +1,13 @@
 """Machine code on disk, under a hash of all that went into it.
 
 No path or date is in the hash, so every installation of the same sources shares one compile. An
-entry that is missing, damaged or cannot be written costs only a compile.
+entry that is missing, damaged or cannot be written costs only a compile. So does one that another
+user could have written, since loading it would run that user's code.
 """
 
 import os
 import re
+import stat
 import sys
 from contextlib import suppress
 from functools import cache
@@ -16,7 +18,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 _OWN_IMPORT = re.compile(rb"^from (halfspec\.[\w.]+) import ", re.MULTILINE)
-_SETTINGS_WITHOUT_EFFECT = ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS")
+_SETTINGS_WITHOUT_EFFECT = ("NUMBA_CACHE_DIR", "NUMBA_DISABLE_JIT", "NUMBA_NUM_THREADS")
 _CHECKSUM_BYTES = 32
 
 
@@ -54,7 +56,13 @@ def key(module: str, function: str, types: object) -> str:
 
 def read(key: str) -> MachineCode | None:
     try:
-        entry = (folder() / key).read_bytes()
+        if _open_folder():
+            return None
+        with (folder() / key).open("rb") as file:
+            # Asked of the open file, so that nobody can swap it, or a folder above it, meanwhile.
+            if _others_can_write(os.fstat(file.fileno())):
+                return None
+            entry = file.read()
     except OSError:
         return None
     checksum, content = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
@@ -67,11 +75,44 @@ def read(key: str) -> MachineCode | None:
 def write(key: str, code: MachineCode) -> None:
     content = f"{code.symbol}\n{code.result_format}\n".encode() + code.object_file
     with suppress(OSError):
-        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder().mkdir(mode=0o700, exist_ok=True)
+        if path := _open_folder():
+            _warn_once(path)
+            return
         with TemporaryDirectory(dir=folder()) as drafts:
             draft = Path(drafts, key)
+            draft.touch(mode=0o644)
             draft.write_bytes(_checksum(key, content) + content)
             draft.replace(folder() / key)
+
+
+def _open_folder() -> Path | None:
+    """The entries' folder, or the one that holds it, if others can change what is in it."""
+    if _others_can_write(folder().stat()):
+        return folder()
+    above = folder().parent.stat()
+    is_sticky = above.st_mode & stat.S_ISVTX  # As /tmp is: others cannot move what is ours.
+    return folder().parent if _others_can_write(above) and not is_sticky else None
+
+
+def _others_can_write(status: os.stat_result) -> bool:
+    """Root does not count. Windows has no such owners and modes."""
+    if not hasattr(os, "geteuid"):
+        return False
+    is_shared = status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+    return status.st_uid not in (os.geteuid(), 0) or bool(is_shared)
+
+
+@cache
+def _warn_once(path: Path) -> None:
+    import logging
+
+    logging.getLogger(__name__).warning(
+        "Warning: other users can write to %r, so no machine code is kept there, and each run "
+        "compiles anew. Make it yours alone, or name another folder in HALFSPEC_CACHE.",
+        str(path),
+    )
 
 
 def _checksum(key: str, content: bytes) -> bytes:

@@ -42,10 +42,13 @@ class Kernel:
         key = cache.key(self._module, self._function, types)
         code = cache.read(key)
         if code is None:
-            from halfspec.oracles._compiled.compiler import compile_kernel
+            from halfspec.oracles._worker import compiling
 
-            code = compile_kernel(self._module, self._function, arguments)
-            cache.write(key, code)
+            with compiling():
+                from halfspec.oracles._compiled.compiler import compile_kernel
+
+                code = compile_kernel(self._module, self._function, arguments)
+                cache.write(key, code)
         return code
 
 

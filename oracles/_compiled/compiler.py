@@ -33,14 +33,14 @@ _C_LIBRARY = frozenset(
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _Declared:
     """Not callable, since numba makes no way in from Python: that is `Kernel`'s job."""
 
     dispatcher: Any
 
 
-def kernel(function: Callable[..., Any]) -> _Entry:
-    return _Entry(numba.njit(**_OPTIONS)(function))
+def kernel(function: Callable[..., Any]) -> _Declared:
+    return _Declared(numba.njit(**_OPTIONS)(function))
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -54,6 +54,15 @@ def subroutine(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def compile_kernel(module: str, function: str, arguments: Sequence[Any]) -> MachineCode:
+    """NUMBA_DISABLE_JIT is for the user's own code: a kernel cannot run as Python."""
+    users_choice, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+    try:
+        return _compile(module, function, arguments)
+    finally:
+        numba.config.DISABLE_JIT = users_choice
+
+
+def _compile(module: str, function: str, arguments: Sequence[Any]) -> MachineCode:
     dispatcher = getattr(import_module(module), function).dispatcher
     signature = tuple(map(_numba_type, arguments))
     dispatcher.compile(signature)

@@ -125,6 +125,27 @@ def negatives(typing: Any, a: Any) -> Any:
 
 
 @intrinsic
+def shifted(typing: Any, a: Any, bits: Any) -> Any:
+    """a >> bits, in each lane."""
+
+    def build(context: Any, builder: Any, signature: Any, v: Any) -> Any:
+        return builder.ashr(v[0], _filled(builder, a, v[1]))
+
+    return a(a, types.int64), build
+
+
+@intrinsic
+def total(typing: Any, a: Any) -> Any:
+    """The sum of the lanes, which must fit in one."""
+
+    def build(context: Any, builder: Any, signature: Any, v: Any) -> Any:
+        word = _call(builder, f"llvm.vector.reduce.add.v{a.lanes}i{a.bits}", a.llvm.element, v[0])
+        return builder.sext(word, _I64) if a.bits < 64 else word
+
+    return types.int64(a), build
+
+
+@intrinsic
 def lanes_at_most(typing: Any, a: Any, b: Any) -> Any:
     """A word with a bit for each lane where a ≤ b."""
     return types.int64(a, a), lambda _, builder, __, v: _mask(builder, a, "<=", *v)
@@ -170,9 +191,9 @@ def add_multiple(typing: Any, a: Any, factor: Any, b: Any) -> Any:
 def dot(typing: Any, a: Any, b: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, v: Any) -> Any:
         name = f"llvm.vector.reduce.fadd.v{a.lanes}f32"
-        total = _call(builder, name, _F32, _F32(0), builder.fmul(*v))
-        total.fastmath.add("reassoc")
-        return total
+        product = _call(builder, name, _F32, _F32(0), builder.fmul(*v))
+        product.fastmath.add("reassoc")
+        return product
 
     return types.float32(a, a), build
 

@@ -5,8 +5,8 @@ from collections.abc import Generator
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._cube import tabu
 from halfspec.oracles._cube.cubic import Cubic
-from halfspec.oracles._cube.split import Goal, Waves
-from halfspec.oracles._engine import AtLeast, Found, Infeasible, Report
+from halfspec.oracles._cube.split import Objective, Waves
+from halfspec.oracles._engine import AtLeast, Found, Infeasible, Reporter
 
 _FIRST_WAVE, _LONGEST_WAVE = 3 * 10**7, 2 * 10**9
 _LADDER_SHARE = 12
@@ -14,7 +14,7 @@ _TABU_SHARE = 30
 
 
 def minimize(
-    goal: Goal, cubic: Cubic, forbidden: int, report: Report, jobs: int | None
+    objective: Objective, cubic: Cubic, forbidden: int, report: Reporter, jobs: int | None
 ) -> Generator[int, None, None]:
     """Yield the work of each wave. `cubic` guides the tabu search, and no point costs `forbidden`.
 
@@ -26,13 +26,13 @@ def minimize(
 
     def offer(point: list[int] | None) -> None:
         nonlocal best
-        if point is not None and (cost := goal.cost(point)) < best:
+        if point is not None and (cost := objective.cost(point)) < best:
             best = cost
             report(Found(point))
 
-    floor = min(max(0, goal.tree.floor, cubic.floor) << goal.shift, forbidden)
+    floor = min(max(0, objective.tree.floor, cubic.floor) << objective.shift, forbidden)
     report(AtLeast(floor))
-    with Waves(goal, jobs) as waves:
+    with Waves(objective, jobs) as waves:
 
         def advance(nodes: Array, ceiling: int, budget: int) -> tuple[Array, int]:
             point, nodes, work = waves.run(nodes, min(ceiling, best), budget)[1]
@@ -40,8 +40,8 @@ def minimize(
             return nodes, work
 
         offer(tabu.low_point(cubic, min(cubic.n**2, _FIRST_WAVE // step_work), seed=0))
-        ladder = Ladder(goal.tree.root, floor, best)
-        nodes, budget, waves_run = goal.tree.root, _FIRST_WAVE, 0
+        ladder = Ladder(objective.tree.root, floor, best)
+        nodes, budget, waves_run = objective.tree.root, _FIRST_WAVE, 0
         while ladder.proved < best:
             nodes, work = advance(nodes, best, budget)
             if not len(nodes):

@@ -1,7 +1,6 @@
 """Proofs of lower bounds, as a certificate holds them. The checker trusts none."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,8 +38,11 @@ def find_proof(
         proofs.append(event.witness)
 
     if cutoff.is_possible:
-        with suppress(*[KeyboardInterrupt] * stop_on_interrupt):
+        try:
             run_in_worker([prover], goal, keep, cutoff.deadline)
+        except KeyboardInterrupt:
+            if not stop_on_interrupt:
+                raise
     else:
         prover(goal, keep)
     return proofs[0] if proofs else None

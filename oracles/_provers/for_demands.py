@@ -6,7 +6,7 @@ The compiled searches reach further, but by steps that the checker would have to
 from collections import defaultdict
 from typing import Any
 
-from halfspec.oracles._engine import Found, Report
+from halfspec.oracles._engine import Found, Reporter
 from halfspec.oracles._errors import OracleError
 from halfspec.oracles._provers import Goal, by_learning
 
@@ -15,11 +15,11 @@ _MOST_WORK, _BRIEF_WORK = 2 * 10**8, 3 * 10**6
 _MOST_MEMBERS = 5 * 10**6
 
 
-def prove(goal: Goal, report: Report) -> None:
+def prove(goal: Goal, report: Reporter) -> None:
     if cores := by_learning.leaf(goal):
         report(Found({"method": "tree", "scale": 1, "nodes": [cores]}))
         return
-    search = _Search(goal)
+    search = _Assumptions(goal)
     budget = _BRIEF_WORK if goal.is_brief else _MOST_WORK
     nodes: list[Any] = []
     path: list[int] = []
@@ -45,7 +45,7 @@ def prove(goal: Goal, report: Report) -> None:
         search.assume(fact)
 
 
-class _Search:
+class _Assumptions:
     def __init__(self, goal: Goal) -> None:
         self.work = 0
         self._goal = goal

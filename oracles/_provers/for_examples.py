@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from halfspec.oracles._engine import Found, Report
+from halfspec.oracles._engine import Found, Reporter
 from halfspec.oracles._erm.by_cores import Halfspaces
 from halfspec.oracles._erm.by_cuts import Orders
 from halfspec.oracles._erm.hitting import SCALE, Geometry, Search
@@ -14,7 +14,7 @@ _MOST_NODES = 1000
 _MOST_COORDINATES = 500
 
 
-def prove(goal: Goal, report: Report) -> None:
+def prove(goal: Goal, report: Reporter) -> None:
     # No two items are opposite, so this only renumbers the coordinates.
     problem = simplify(dict(zip(goal.items, goal.weights, strict=True))).problem
     if problem.n > _MOST_COORDINATES:

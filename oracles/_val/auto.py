@@ -9,7 +9,7 @@ from collections.abc import Generator
 from contextlib import closing, suppress
 from importlib import import_module
 
-from halfspec.oracles._engine import Report, Using
+from halfspec.oracles._engine import Reporter, Using
 from halfspec.oracles._val import by_rc2, shape
 from halfspec.oracles._val.by_rc2 import Effort
 from halfspec.spec.formulas import Formula
@@ -19,7 +19,7 @@ class _LeaveRc2(Exception):
     pass
 
 
-def solve(phi: Formula, report: Report, jobs: int | None) -> None:
+def solve(phi: Formula, report: Reporter, jobs: int | None) -> None:
     name = shape.best_search(phi)
     if name is None:
         by_rc2.solve(phi, report)
@@ -46,7 +46,7 @@ def _leave_unless_easy(effort: Effort) -> None:
 
 
 def _race(
-    phi: Formula, report: Report, waves: Generator[int, None, None], rc2_share: float
+    phi: Formula, report: Reporter, waves: Generator[int, None, None], rc2_share: float
 ) -> None:
     """Take turns until one finishes. RC2 gets `rc2_share` times the search's work."""
     searched = 0

@@ -1,11 +1,11 @@
 """Val by costing every assignment."""
 
 from halfspec.oracles._cube.blocks import improvements
-from halfspec.oracles._engine import AtLeast, Found, Infeasible, Report
+from halfspec.oracles._engine import AtLeast, Found, Infeasible, Reporter
 from halfspec.spec.formulas import Formula
 
 
-def solve(phi: Formula, report: Report) -> None:
+def solve(phi: Formula, report: Reporter) -> None:
     best = forbidden = sum(phi.whole_weights) + 1
     needed = 2 if phi.kind == "maj" else 1
     demands = ((clause, needed) for clause in phi.clauses + phi.hard)

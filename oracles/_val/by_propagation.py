@@ -9,26 +9,26 @@ from halfspec.oracles._arrays import Array
 from halfspec.oracles._compiled import Kernel
 from halfspec.oracles._compiled.vectors import vectors
 from halfspec.oracles._cube.branching import minimize
-from halfspec.oracles._cube.split import Goal, Step
-from halfspec.oracles._engine import Event, Found, Report
+from halfspec.oracles._cube.split import Objective, Step
+from halfspec.oracles._engine import Event, Found, Reporter
 from halfspec.oracles._val.costing import Cost, failed_weight, narrowed, padded, plain
 from halfspec.spec.formulas import Clause, Formula
 
 _explore = Kernel("halfspec.oracles._val.propagation_kernel", "explore")
 
 
-def solve(phi: Formula, report: Report, jobs: int | None) -> None:
+def solve(phi: Formula, report: Reporter, jobs: int | None) -> None:
     for _ in waves(phi, report, jobs):
         pass
 
 
-def waves(phi: Formula, report: Report, jobs: int | None) -> Generator[int, None, None]:
+def waves(phi: Formula, report: Reporter, jobs: int | None) -> Generator[int, None, None]:
     longest = max(map(len, phi.clauses + phi.hard), default=0)
     shift, weights, hard_weight = narrowed(phi, copies=longest + 1)
     n, short = _shortened(phi, weights + [hard_weight] * len(phi.hard))
     rows, weights = padded([clause for clause, _ in short]), [weight for _, weight in short]
     cost = Cost.of(phi)
-    tree = _Tree.of(n, rows, weights, is_exact=shift == 0)
+    tree = _ClauseTree.of(n, rows, weights, is_exact=shift == 0)
 
     def report_own(event: Event) -> None:
         if isinstance(event, Found):
@@ -36,7 +36,7 @@ def waves(phi: Formula, report: Report, jobs: int | None) -> Generator[int, None
         report(event)
 
     cubic = failed_weight(n, rows, weights, 1)
-    return minimize(Goal(tree, shift, cost), cubic, cost.forbidden, report_own, jobs)
+    return minimize(Objective(tree, shift, cost), cubic, cost.forbidden, report_own, jobs)
 
 
 def _shortened(phi: Formula, weights: list[int]) -> tuple[int, list[tuple[Clause, int]]]:
@@ -61,7 +61,7 @@ def _shortened(phi: Formula, weights: list[int]) -> tuple[int, list[tuple[Clause
 
 
 @dataclass(frozen=True)
-class _Tree:
+class _ClauseTree:
     n: int
     clauses: Array
     weights: Array
@@ -72,7 +72,7 @@ class _Tree:
     floor = 0
 
     @classmethod
-    def of(cls, n: int, rows: Array, weights: list[int], is_exact: bool) -> "_Tree":
+    def of(cls, n: int, rows: Array, weights: list[int], is_exact: bool) -> "_ClauseTree":
         clauses = 2 * np.abs(rows) + (rows < 0)
         holds = np.zeros((2 * n + 2, len(rows)), dtype=bool)
         holds[clauses, np.arange(len(rows))[:, None]] = True

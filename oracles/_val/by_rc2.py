@@ -8,7 +8,7 @@ from pysat.examples.rc2 import RC2, RC2Stratified
 from pysat.formula import WCNF
 from pysat.solvers import Glucose3
 
-from halfspec.oracles._engine import AtLeast, Found, Infeasible, Report
+from halfspec.oracles._engine import AtLeast, Found, Infeasible, Reporter
 from halfspec.spec.formulas import Clause, Formula, Kind
 
 _MOST_CONFLICTS = 20_000
@@ -30,7 +30,7 @@ class Effort(NamedTuple):
 
 def solve(
     phi: Formula,
-    report: Report,
+    report: Reporter,
     pause: Callable[[Effort], None] | None = None,
     is_thorough: bool = True,
 ) -> None:

@@ -8,18 +8,18 @@ from collections.abc import Generator
 
 from halfspec.oracles._cube.branching import minimize
 from halfspec.oracles._cube.semidefinite import HEADROOM, SemidefiniteTree
-from halfspec.oracles._cube.split import Goal
-from halfspec.oracles._engine import Report
+from halfspec.oracles._cube.split import Objective
+from halfspec.oracles._engine import Reporter
 from halfspec.oracles._val.costing import Cost, narrowed, short_part
 from halfspec.spec.formulas import Formula
 
 
-def solve(phi: Formula, report: Report, jobs: int | None) -> None:
+def solve(phi: Formula, report: Reporter, jobs: int | None) -> None:
     for _ in waves(phi, report, jobs):
         pass
 
 
-def waves(phi: Formula, report: Report, jobs: int | None) -> Generator[int, None, None]:
+def waves(phi: Formula, report: Reporter, jobs: int | None) -> Generator[int, None, None]:
     shift, weights, hard_weight = narrowed(phi, copies=HEADROOM)
     cubic = gentle = short_part(phi, weights, hard_weight)
     if phi.hard:
@@ -27,5 +27,5 @@ def waves(phi: Formula, report: Report, jobs: int | None) -> Generator[int, None
         gentle = short_part(phi, weights, 1 + sum(weights) // (2 * phi.n or 1))
     is_exact = shift == 0 and all(len(clause) <= 3 for clause in phi.clauses + phi.hard)
     cost = Cost.of(phi)
-    goal = Goal(SemidefiniteTree.of(cubic, gentle, is_exact), shift, cost)
-    return minimize(goal, cubic, cost.forbidden, report, jobs)
+    objective = Objective(SemidefiniteTree.of(cubic, gentle, is_exact), shift, cost)
+    return minimize(objective, cubic, cost.forbidden, report, jobs)

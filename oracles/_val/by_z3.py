@@ -2,12 +2,12 @@
 
 import z3
 
-from halfspec.oracles._engine import Report
+from halfspec.oracles._engine import Reporter
 from halfspec.oracles._z3 import minimize
 from halfspec.spec.formulas import Clause, Formula
 
 
-def solve(phi: Formula, report: Report) -> None:
+def solve(phi: Formula, report: Reporter) -> None:
     context = z3.Context()
     x = {v: z3.Bool(f"x{v}", context) for v in range(1, phi.n + 1)}
     literal = x | {-v: z3.Not(term) for v, term in x.items()}

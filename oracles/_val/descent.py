@@ -4,14 +4,14 @@ from collections import defaultdict
 
 from pysat.solvers import Glucose3
 
-from halfspec.oracles._engine import Found, Report
+from halfspec.oracles._engine import Found, Reporter
 from halfspec.oracles._val.by_rc2 import disjunctions
 from halfspec.spec.formulas import Formula
 
 _MOST_SWEEPS = 10
 
 
-def solve(phi: Formula, report: Report) -> None:
+def solve(phi: Formula, report: Reporter) -> None:
     with Glucose3() as sat:
         for clause in phi.hard:
             sat.append_formula(disjunctions(clause, phi.kind))

@@ -2,6 +2,7 @@
 
 import errno
 import math
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -123,3 +124,43 @@ def test_the_key_covers_what_a_kernel_imports():
     sources = cache._sources("halfspec.oracles._cube.dense_kernel")
     names = {name.rpartition(".")[2] for name in sources}
     assert names >= {"dense_kernel", "simd", "vectors", "compiler", "calling"}
+
+
+@pytest.mark.parametrize("part", ["entry", "kernels", "cache"])
+@pytest.mark.parametrize("mode", [0o777, 0o770])
+def test_code_that_others_could_have_written_is_not_loaded(module, part, mode):
+    Kernel(module, "double")(1)
+    (entry,) = cache.folder().iterdir()
+    assert cache.read(entry.name)
+    {"entry": entry, "kernels": entry.parent, "cache": entry.parent.parent}[part].chmod(mode)
+    assert cache.read(entry.name) is None
+    assert Kernel(module, "double")(21) == 42
+
+
+def test_code_of_another_user_is_not_loaded(module):
+    if os.geteuid() != 0:
+        pytest.skip("only root can give a folder away")
+    Kernel(module, "double")(1)
+    (entry,) = cache.folder().iterdir()
+    os.chown(cache.folder(), 4321, -1)
+    assert cache.read(entry.name) is None
+
+
+def test_a_loose_umask_and_a_sticky_folder_keep_the_cache(module):
+    before = os.umask(0)
+    try:
+        Kernel(module, "double")(1)
+    finally:
+        os.umask(before)
+    (entry,) = cache.folder().iterdir()
+    assert cache.read(entry.name)
+    cache.folder().parent.chmod(0o1777)
+    assert cache.read(entry.name)
+
+
+@pytest.mark.slow
+def test_compiling_is_not_timed_and_needs_no_jit(real_cli, root, tmp_path):
+    settings = {"HALFSPEC_CACHE": str(tmp_path / "cache"), "NUMBA_DISABLE_JIT": "1"}
+    run = real_cli("erm", root / "examples/exam.csv", "--time-limit", 3, "--json", **settings)
+    assert (run.returncode, run.json["cost"]) == (0, 9)
+    assert list((tmp_path / "cache/kernels").iterdir())
