@@ -5,9 +5,33 @@ from typing import Any
 
 import click
 
+from halfspec._cli.flags import flag, together
+from halfspec._learners.options import LEARNER
+
+program_flags = together(
+    flag(
+        "--command",
+        heading=LEARNER,
+        metavar="'PROGRAM ARGS'",
+        help="A program that speaks the JSON-lines protocol.",
+    ),
+    flag(
+        "--train",
+        heading=LEARNER,
+        metavar="TEMPLATE",
+        help="A command with {train} and {model}, and perhaps {seed}.",
+    ),
+    flag(
+        "--predict",
+        heading=LEARNER,
+        metavar="TEMPLATE",
+        help="A command with {test}, {model} and {out}.",
+    ),
+)
+
 
 def parameters(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
-    from halfspec._learners.placeholders import literal
+    from halfspec._learners.options import literal
 
     pairs = [text.partition("=") for text in given]
     for key, equals, _ in pairs:
@@ -31,25 +55,7 @@ def python_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def learner_options(function: Callable[..., None]) -> Callable[..., None]:
-    options: list[Callable[..., Any]] = [
-        click.option(
-            "--command",
-            metavar="'PROGRAM ARGS'",
-            help="A program that speaks the JSON-lines protocol.",
-        ),
-        click.option(
-            "--train",
-            metavar="TEMPLATE",
-            help="A command with {train} and {model}, and perhaps {seed}.",
-        ),
-        click.option(
-            "--predict", metavar="TEMPLATE", help="A command with {test}, {model} and {out}."
-        ),
-        python_options,
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
+    return program_flags(python_options(function))
 
 
 def convention_options(function: Callable[..., None]) -> Callable[..., None]:

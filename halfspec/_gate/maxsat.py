@@ -10,9 +10,8 @@ from pathlib import Path
 from halfspec._core.codec import to_json
 from halfspec._gate.ops.val import formula
 from halfspec._learners.messages import Json
-from halfspec._learners.placeholders import fill
 from halfspec._learners.program import violation
-from halfspec._learners.targets import Command
+from halfspec._learners.targets import Command, fill
 from halfspec._read.source import MOST_BYTES, quoted
 from halfspec._run.faults import Fault, TargetError, ended
 from halfspec._run.resident import stage

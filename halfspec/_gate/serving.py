@@ -17,7 +17,7 @@ from halfspec._learners.messages import Json, Unsupported, Wrong
 from halfspec._learners.program import VERSION
 from halfspec._read.source import PathLike
 from halfspec._run.faults import TargetError
-from halfspec._run.resident import place, summary
+from halfspec._run.resident import summary
 
 LOAD_ERROR = "load_error"
 
@@ -58,15 +58,13 @@ def _private_streams() -> Iterator[tuple[BinaryIO, BinaryIO]]:
 
 
 def _load(path: Path) -> dict[str, Handler]:
-    from halfspec._learners.python import run_file
+    from halfspec._learners.guest import Unusable, module_at
 
     sys.path.append(os.getcwd())
     try:
-        names = vars(run_file(path))
-    except TargetError:
-        raise
-    except Exception as error:
-        raise TargetError(f"{path} cannot be loaded: {summary(error)} ({place(error)})") from error
+        names = vars(module_at(path, str(path)))
+    except Unusable as error:
+        raise TargetError(str(error)) from error
     found = {op: names[op] for op in handlers() if callable(names.get(op))}
     # An imported `halfspec.val` is a tool of the adapter's, and takes no request.
     homes = {op: getattr(function, "__module__", None) or "" for op, function in found.items()}

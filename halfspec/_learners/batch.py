@@ -57,16 +57,6 @@ class Batch:
         dense[rows, columns] = values
         return dense
 
-    def is_in(self, matrix: Any) -> bool:
-        """Whether a result of `matrix` is as it was made. It needs no second dense copy."""
-        if matrix.shape != (len(self), self.n):
-            return False
-        if not isinstance(matrix, np.ndarray):
-            return bool((matrix != self.matrix(sparse=True)).nnz == 0)
-        rows, columns, values = self._entries
-        is_kept = np.array_equal(matrix[rows, columns], values)
-        return is_kept and np.count_nonzero(matrix != 0) == len(values)
-
     @cached_property
     def _entries(self) -> tuple[Array, Array, Array]:
         padded = self._padded()
@@ -118,10 +108,6 @@ class CubeBatch(Batch):
 
         return csr_matrix(self.signs.astype(float))
 
-    def is_in(self, matrix: Any) -> bool:
-        dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
-        return np.array_equal(dense, self.signs)
-
 
 @dataclass(frozen=True)
 class RowBatch(Batch):
@@ -144,10 +130,6 @@ class RowBatch(Batch):
         from scipy.sparse import csr_matrix
 
         return csr_matrix(dense)
-
-    def is_in(self, matrix: Any) -> bool:
-        dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
-        return np.array_equal(dense, self.matrix(sparse=False))
 
     @cached_property
     def _floats(self) -> Array:

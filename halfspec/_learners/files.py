@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from halfspec._learners.adapter import Adapter, Setting
+from halfspec._learners.adapter import SIGNS, Adapter, Setting
 from halfspec._learners.batch import Batch
-from halfspec._learners.conventions import Conventions
-from halfspec._learners.placeholders import fill
-from halfspec._learners.targets import TrainPredict
+from halfspec._learners.options import Conventions
+from halfspec._learners.targets import TrainPredict, fill
 from halfspec._read.source import MOST_BYTES, quoted
 from halfspec._run.faults import Fault, TargetError, ended
 from halfspec._run.resident import stage
@@ -33,21 +32,19 @@ class FileAdapter(Adapter):
         self._values = {**setting.placeholders, **self._paths, "seed": seed}
         self._run("fit", self._target.train, "train", x, y.tolist())
 
-    def _predict(self, x: Batch) -> Array:
+    def _predict(self, x: Batch) -> object:
         self._paths["out"].unlink(missing_ok=True)
         self._run("predict", self._target.predict, "test", x, [1] * len(x))
         if not self._paths["out"].is_file():
             raise Fault("quit", "predict", "it exited with status 0, but did not write {out}")
         with self._paths["out"].open(encoding="utf-8-sig", errors="surrogateescape") as out:
             lines = out.read(MOST_BYTES).splitlines()
-        return self.conventions.from_learner(
-            [self._number(line.strip()) for line in lines if line.strip()], len(x)
-        )
+        return [self._number(line.strip()) for line in lines if line.strip()]
 
     def _run(self, name: str, template: Sequence[str], file: str, x: Batch, y: list[int]) -> None:
-        words = self.conventions.words
+        sign = "+" if self.label_names == SIGNS else ""
         rows = zip(y, x.svmlight_features(), strict=True)
-        data = "".join([f"{words[label]}{features}\n" for label, features in rows]).encode()
+        data = "".join([f"{label:{sign}}{features}\n" for label, features in rows]).encode()
         path = self._paths[file]
         path.write_bytes(data)
         arguments = [fill(word, self._values) for word in template]
@@ -67,4 +64,4 @@ class FileAdapter(Adapter):
         try:
             return float(text)
         except ValueError:
-            raise self.conventions.no_label(quoted(text)) from None
+            raise self._labels.no_label(quoted(text)) from None

@@ -1,6 +1,7 @@
 """How a user names a learner. Each target pickles, and opens as an `Adapter` in a worker."""
 
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Mapping, Sequence
@@ -8,8 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
+from halfspec._core.naming import named
 from halfspec._learners.batch import Batch, RowBatch
 from halfspec._learners.built_in import BUILT_IN, FOR_ROWS
+from halfspec._learners.guest import is_estimator
 from halfspec._run.faults import TargetError
 from halfspec._run.shipping import pack
 
@@ -49,33 +52,67 @@ class PythonTarget:
     sparse: bool
 
 
+@dataclass(frozen=True)
+class GuestTarget(PythonTarget):
+    """One that runs in another interpreter."""
+
+    python: str
+
+
 Target: TypeAlias = Command | TrainPredict | PythonTarget
 
 
 def as_target(
-    learner: object, params: Mapping[str, object], sparse: bool, form: type[Batch] = Batch
+    learner: object,
+    params: Mapping[str, object] | None,
+    sparse: bool,
+    form: type[Batch] | None = None,
+    python: str | None = None,
 ) -> Target:
     """`form` is that of the points, which a built-in name may depend on."""
     if isinstance(learner, Unchecked):
         learner = Command(learner.name)
     if isinstance(learner, Command | TrainPredict):
-        if params or sparse:
-            raise TargetError("parameters and sparse matrices are for Python learners only")
+        for keyword, value in {"params": params, "sparse": sparse, "python": python}.items():
+            if value:
+                raise TargetError(f"{named(keyword)} is for Python learners only")
         return learner
-    if isinstance(learner, str):
-        source, given = (BUILT_IN | (FOR_ROWS if form is RowBatch else {})).get(
-            learner, (learner, {})
-        )
-        if not all(source.rpartition(":")):
+    if not isinstance(learner, str):
+        if python:
             raise TargetError(
-                f"{learner!r} is not package.module:Name, path/to/file.py:Name, "
-                f"or a built-in learner ({', '.join(BUILT_IN)})"
+                "another interpreter cannot be sent an object: "
+                "name the learner as package.module:Name or path/to/file.py:Name"
             )
-        return PythonTarget(learner, _pickled((source, {**given, **params})), sparse)
-    if not (callable(learner) or hasattr(learner, "fit") or hasattr(learner, "partial_fit")):
-        raise TargetError(f"{learner!r} is not a class, a factory or an estimator")
-    name = getattr(learner, "__name__", type(learner).__name__)
-    return PythonTarget(name, _pickled((learner, dict(params))), sparse)
+        if not (callable(learner) or is_estimator(learner)):
+            raise TargetError(f"{learner!r} is not a class, a function or an estimator")
+        name = getattr(learner, "__name__", type(learner).__name__)
+        return PythonTarget(name, _pickled((learner, dict(params or {}))), sparse)
+
+    built_in = BUILT_IN | FOR_ROWS if form is RowBatch else BUILT_IN
+    source, told = built_in.get(learner, (learner, {}))
+    if not all(source.rpartition(":")):
+        raise TargetError(
+            f"{learner!r} is not package.module:Name, path/to/file.py:Name, "
+            f"or a built-in learner ({', '.join(BUILT_IN)})"
+        )
+    pickled = _pickled((source, {**told, **(params or {})}))
+    if python:
+        return GuestTarget(learner, pickled, sparse, _interpreter(python))
+    return PythonTarget(learner, pickled, sparse)
+
+
+def fill(text: str, values: Mapping[str, object]) -> str:
+    """Fill in `{n}` and its like. Other braces stay as they are, and so do those in a value."""
+    return re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), text)
+
+
+def _interpreter(path: str) -> str:
+    """An environment's folder stands for its interpreter. A link must stay one, to find that."""
+    path = os.path.expanduser(path)
+    found = shutil.which(os.path.join(path, "bin", "python")) or shutil.which(path)
+    if not found:
+        raise TargetError(f"there is no Python interpreter at {path!r}")
+    return os.path.abspath(found)
 
 
 def _pickled(value: object) -> bytes:

@@ -28,13 +28,39 @@ class Stage:
     name: str
 
 
+_latest = [Stage("load")]
+
+
+def current_stage() -> str:
+    return _latest[0].name
+
+
+@contextmanager
+def ending_forks() -> Iterator[None]:
+    """A process that is forked inside this block ends with it, so that it cannot answer too."""
+    process, status = os.getpid(), 0
+    try:
+        yield
+    except SystemExit as error:
+        status = error.code if isinstance(error.code, int) else int(error.code is not None)
+        raise
+    except BaseException:
+        status = 1
+        raise
+    finally:
+        if os.getpid() != process:
+            os._exit(status)
+
+
 @contextmanager
 def stage(name: str) -> Iterator[None]:
     """Wrap a call to the code under test. Whatever that raises becomes a `Fault`."""
+    _latest[0] = Stage(name)
     for listener in _listeners:
-        listener(Stage(name))
+        listener(_latest[0])
     try:
-        yield
+        with ending_forks():
+            yield
     except (Fault, TargetError):
         raise
     except SystemExit as error:
@@ -80,11 +106,12 @@ def serve(descriptor: int) -> None:
     while True:
         request = channel.recv_bytes()
         try:
-            if resident is None:
-                resident, result = build_resident(pickle.loads(request)), None
-            else:
-                function, arguments = pickle.loads(request)
-                result = function(*resident, *arguments)
+            with ending_forks():
+                if resident is None:
+                    resident, result = build_resident(pickle.loads(request)), None
+                else:
+                    function, arguments = pickle.loads(request)
+                    result = function(*resident, *arguments)
             channel.send(pack(result))
         except (Fault, TargetError) as error:
             channel.send(error)
