@@ -1,7 +1,6 @@
 """The estimator: exact ERM, then a wide margin, in floats that rounding cannot turn."""
 
 import math
-import time
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -19,9 +18,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from halfspec._classifier.floats import in_floats, parallel_in_floats
 from halfspec._classifier.margin import widened
-from halfspec._core.running import Limited
 from halfspec._read.arrays import real_sample
 from halfspec.oracles import ErmResult, erm
+from halfspec.oracles._worker import search_clock
 from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.linear import RealHalfspace, RealHalfspaces, RealSample
 
@@ -87,11 +86,11 @@ class ExactLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         points, labels, weights = _counted(X, 2 * is_positive - 1, sample_weight)
         weights = self._times_class_weights(labels, weights)
         sample = real_sample(_whole_if_possible(points), labels, weights)
-        deadline = Limited(time_limit=self.time_limit).deadline()
-        best = self._erm(sample, deadline)
+        started = search_clock()
+        best = self._erm(sample, self.time_limit)
 
         costs = {}
-        for h in self._candidates(best.hypothesis, points, sample, deadline):
+        for h in self._candidates(best.hypothesis, points, sample, started):
             costs[h] = sample.mistakes(h)
             if costs[h] <= best.cost:
                 break
@@ -105,13 +104,12 @@ class ExactLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
             warnings.warn(f"{cause}: {bounds}.", ConvergenceWarning, stacklevel=2)
         return self
 
-    def _erm(self, sample: RealSample, deadline: float) -> ErmResult:
-        left = None if self.time_limit is None else max(0, deadline - time.monotonic())
+    def _erm(self, sample: RealSample, time_limit: float | None) -> ErmResult:
         jobs = effective_n_jobs(1 if self.n_jobs is None else self.n_jobs)
-        return erm(RealHalfspaces(sample.n), sample, time_limit=left, jobs=jobs)
+        return erm(RealHalfspaces(sample.n), sample, time_limit=time_limit, jobs=jobs)
 
     def _candidates(
-        self, best: RealHalfspace, points: Any, sample: RealSample, deadline: float
+        self, best: RealHalfspace, points: Any, sample: RealSample, started: float
     ) -> Iterator[RealHalfspace]:
         """Halfspaces in floats. The first is as good as `best`, unless that is too fine."""
         yield from _near(best, points, sample)
@@ -119,7 +117,8 @@ class ExactLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         kept = _independent_columns(points)
         if len(kept) < sample.n:
             columns = {i: column for i, column in sample.columns.items() if i in kept}
-            best = self._erm(replace(sample, columns=columns), deadline).hypothesis
+            left = self.time_limit and max(0, started + self.time_limit - search_clock())
+            best = self._erm(replace(sample, columns=columns), left).hypothesis
             masked = points.astype(float) @ diags([float(i in kept) for i in range(sample.n)])
             yield from _near(best, masked, sample)
         yield from (RealHalfspace((0,) * sample.n, bias) for bias in (1, -1))

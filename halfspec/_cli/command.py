@@ -37,7 +37,8 @@ class Command(click.Command):
         """What the command is about comes first, and what all commands share comes last."""
         sections: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(context):
-            if record := parameter.get_help_record(context):
+            record = isinstance(parameter, click.Option) and parameter.get_help_record(context)
+            if record:
                 sections.setdefault(getattr(parameter, "heading", OUTPUTS), []).append(record)
         first = [heading for heading in sections if heading not in _LAST_HEADINGS]
         for heading in first + [heading for heading in _LAST_HEADINGS if heading in sections]:

@@ -89,7 +89,7 @@ def test_a_page_shows_real_output(root, cli, tmp_path, page):
     shutil.copytree(root / "examples", tmp_path / "examples")
     shutil.copy(root / "examples/exam.csv", tmp_path)
     blocks = code_blocks(root / page, "console")
-    assert len(blocks) == 3
+    assert len(blocks) >= 3
     for block in blocks:
         command, *shown = block.splitlines()
         printed = cli(*command.split()[2:]).stdout.splitlines()

@@ -8,7 +8,7 @@ import pytest
 
 import halfspec
 from halfspec import oracles, spec
-from halfspec._measure.tradeoff.families import FAMILIES
+from halfspec._measure.families import FAMILIES
 
 LEARNER = """
 import numpy as np
@@ -74,7 +74,7 @@ def test_a_run_resumes_until_the_learner_changes(cli, write, tmp_path):
 
 
 def test_a_cell_of_version_1_opens_and_a_damaged_one_is_measured_again(tmp_path):
-    from halfspec._measure.tradeoff.store import Store
+    from halfspec._measure.store import Store
 
     stored = Path(__file__).with_name("tradeoff-cell-1.json").read_text()
     saved, store = json.loads(stored), Store(tmp_path)

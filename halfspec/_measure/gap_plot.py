@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from halfspec._core.figures import COLOURS, for_page, label, rendered
-from halfspec._measure.gap.fitting import Fit, Points
+from halfspec._measure.fitting import Fit, Points
 from halfspec._read.dataset import Dataset
 from halfspec.oracles import ErmResult
 from halfspec.oracles._arrays import Array

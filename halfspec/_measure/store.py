@@ -9,7 +9,7 @@ from typing import Any
 
 from halfspec._core.output import write_whole
 from halfspec._core.stored import StoredFormat
-from halfspec._measure.tradeoff.measure import Point
+from halfspec._measure.trials import Point
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,19 @@
 """`tradeoff`: which cells to measure, and where."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from halfspec._core.running import Progress, RunOptions
+from halfspec._core.options import keywords
+from halfspec._core.running import RunOptions
 from halfspec._learners.adapter import Adapter
-from halfspec._measure.tradeoff.entrants import Entrant, entrants_for
-from halfspec._measure.tradeoff.families import FAMILIES, MOST_N, domain_size
-from halfspec._measure.tradeoff.measure import Cell, Point, measure, missed_by
-from halfspec._measure.tradeoff.result import Curve, Tradeoff
-from halfspec._measure.tradeoff.store import Store
+from halfspec._measure.curves import Curve, Tradeoff
+from halfspec._measure.entrants import Entrant, entrants_for
+from halfspec._measure.families import domain_size
+from halfspec._measure.options import TradeoffOptions
+from halfspec._measure.store import Store
+from halfspec._measure.trials import Cell, Point, measure, missed_by
 from halfspec._read.source import PathLike
 from halfspec._run.faults import Fault
 from halfspec._run.runner import Runner
@@ -40,42 +42,24 @@ class _Task:
         return {"learner": self.entrant.name, "code": self.version, **asdict(self.cell)}
 
 
+@keywords
 def tradeoff(
-    learners: Iterable[object] = (),
-    *,
-    standard: bool = True,
-    families: Iterable[str] = ("parity", "majority"),
-    n: Iterable[int] = (),
-    params: Mapping[str, object] | None = None,
-    sparse: bool = False,
-    profile: Literal["quick", "full"] = "quick",
-    out: PathLike | None = None,
-    fit_timeout: float = 60,
-    seed: int = 0,
-    jobs: int | None = None,
-    on_progress: Progress | None = None,
+    learners: Iterable[object] = (), *, out: PathLike | None = None, options: TradeoffOptions
 ) -> Tradeoff:
     """The examples and time with which each learner comes within ε of the best halfspace.
 
-    `learners` are measured beside the five standard ones, or alone if `standard` is false.
+    `learners` are measured beside the five standard ones, or alone if `standard` is false. The
+    finished cells are kept in the folder `out`, so that an interrupted run resumes.
     """
-    families, sizes = list(dict.fromkeys(families)), tuple(sorted(set(n)))
-    if profile not in _SIZES or not families or not set(families) <= set(FAMILIES):
-        raise ValueError(
-            f"the profile is quick or full, and the families are {', '.join(FAMILIES)}"
-        )
-    if not all(4 <= size <= MOST_N for size in sizes):
-        raise ValueError(f"each n must be from 4 to {MOST_N:,}")
-    options = RunOptions(seed=seed, jobs=jobs, timeout=fit_timeout, on_progress=on_progress)
-    entrants = entrants_for(learners, standard, params or {}, sparse)
+    profile, entrants = options.profile, entrants_for(learners, options)
     store = Store(Path(out) if out else None)
-    with Runner(options) as runner:
+    with Runner(RunOptions.of(options, timeout=options.fit_timeout)) as runner:
         versions = {entrant: entrant.version(runner) for entrant in entrants}
         tasks = [
             _Task(entrant, versions[entrant], _cell(entrant, family, size, profile, options.seed))
-            for family in families
+            for family in options.families
             for entrant in entrants
-            for size in sizes or _OWN_SIZES.get(entrant.name, _SIZES)[profile]
+            for size in options.n or _OWN_SIZES.get(entrant.name, _SIZES)[profile]
         ]
         points = _measure_all(runner, tasks, store, options)
     curves: dict[tuple[str, str], list[Point]] = {}
@@ -92,7 +76,7 @@ def _cell(entrant: Entrant, family: str, n: int, profile: str, seed: int) -> Cel
 
 
 def _measure_all(
-    runner: Runner, tasks: list[_Task], store: Store, options: RunOptions
+    runner: Runner, tasks: list[_Task], store: Store, options: TradeoffOptions
 ) -> dict[_Task, Point]:
     points = {task: stored for task in tasks if (stored := store.load(task.key))}
     # One learner after another, so that its workers stay loaded, and its slowest cells first.

@@ -1,16 +1,19 @@
 """The paper's own figure: at one n, each learner's seconds against the examples that it gets."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, Literal
 
+from halfspec._core.options import keywords
 from halfspec._core.report import Report
-from halfspec._core.running import Progress, RunOptions
+from halfspec._core.running import RunOptions
 from halfspec._core.text import table
 from halfspec._learners.adapter import Adapter
-from halfspec._measure.tradeoff.entrants import Entrant, entrants_for
-from halfspec._measure.tradeoff.families import FAMILIES, MOST_N, NOISE, domain_size
-from halfspec._measure.tradeoff.measure import EPSILON, Cell, Trial
+from halfspec._measure.entrants import Entrant, entrants_for
+from halfspec._measure.families import FAMILIES, NOISE, domain_size
+from halfspec._measure.options import MOST_N, TimingOptions
+from halfspec._measure.trials import EPSILON, Cell, Trial
 from halfspec._run.faults import Fault
 from halfspec._run.runner import Runner
 
@@ -59,11 +62,17 @@ class Race(Report):
             ],
         }
 
+    def save(self, folder: Path) -> Path:
+        """Write the JSON and the picture into this folder. It returns the path of the PNG."""
+        from halfspec._measure.tradeoff_plot import race_picture, save
+
+        return save(self, race_picture, folder)
+
     def page_fields(self) -> dict[str, Any]:
         from halfspec._core.figures import for_page
-        from halfspec._measure.tradeoff.race_plot import picture
+        from halfspec._measure.tradeoff_plot import race_picture
 
-        return {"image": for_page(picture(self.to_json(), "svg")), "text": str(self)}
+        return {"image": for_page(race_picture(self.to_json(), "svg")), "text": str(self)}
 
     def __str__(self) -> str:
         rows = [(name, self._summary(fits)) for name, fits in self.fits.items()]
@@ -77,18 +86,9 @@ class Race(Report):
         return fits[-1].reason or f"not within ε of OPT after {fits[-1].samples:,} examples"
 
 
+@keywords
 def race(
-    n: int,
-    learners: Iterable[object] = (),
-    *,
-    standard: bool = True,
-    family: str = "parity",
-    params: Mapping[str, object] | None = None,
-    sparse: bool = False,
-    fit_timeout: float = 60,
-    seed: int = 0,
-    jobs: int | None = None,
-    on_progress: Progress | None = None,
+    n: int, learners: Iterable[object] = (), *, family: str = "parity", options: TimingOptions
 ) -> Race:
     """Time each learner on samples that double in size, as `halfspec tradeoff --at N` does.
 
@@ -96,11 +96,10 @@ def race(
     """
     if family not in FAMILIES or not 4 <= n <= MOST_N:
         raise ValueError(f"n is from 4 to {MOST_N:,}, and the families are {', '.join(FAMILIES)}")
-    options = RunOptions(seed=seed, jobs=jobs, timeout=fit_timeout, on_progress=on_progress)
-    entrants = entrants_for(learners, standard, params or {}, sparse)
+    entrants = entrants_for(learners, options)
     fits: dict[str, list[TimedFit]] = {entrant.name: [] for entrant in entrants}
     samples, most_samples = max(n // 2, 4), min(2 * domain_size(n), _MOST_SAMPLES)
-    with Runner(options) as runner:
+    with Runner(RunOptions.of(options, timeout=options.fit_timeout)) as runner:
         while entrants and samples <= most_samples:
             options.progress(f"{samples:,} examples", samples / most_samples)
             tasks = [(e, Cell(family, n, e.hypotheses, 1, samples, options.seed)) for e in entrants]
@@ -108,7 +107,7 @@ def race(
                 fits[entrant.name].append(_stopped(samples, fit) if isinstance(fit, Fault) else fit)
             entrants = [entrant for entrant in entrants if not _is_settled(fits[entrant.name])]
             samples *= 2
-    return Race(n, family, fit_timeout, options.seed, fits)
+    return Race(n, family, options.fit_timeout, options.seed, fits)
 
 
 def _time(learner: Adapter, task: tuple[Entrant, Cell]) -> TimedFit:

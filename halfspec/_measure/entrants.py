@@ -1,15 +1,14 @@
 """The learners that are measured."""
 
 import hashlib
-import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from halfspec._learners.adapter import Adapter
 from halfspec._learners.opening import open_adapter
 from halfspec._learners.targets import Target, as_target
+from halfspec._measure.options import TimingOptions
 from halfspec._run.faults import Fault
 from halfspec._run.runner import Runner
 
@@ -39,15 +38,14 @@ class Entrant:
         return hashlib.sha256(settings.encode() + source).hexdigest()[:20]
 
 
-def entrants_for(
-    learners: Iterable[object], standard: bool, params: Mapping[str, object], sparse: bool
-) -> list[Entrant]:
-    targets = {name: as_target(each, {}, True) for name, each in _STANDARD.items() if standard}
+def entrants_for(learners: Iterable[object], options: TimingOptions) -> list[Entrant]:
+    standard = _STANDARD if options.standard else {}
+    targets = {name: as_target(each, {}, True) for name, each in standard.items()}
     for learner in [learners] if isinstance(learners, str) else learners:
-        if isinstance(learner, str) and learner in _STANDARD and not params:
+        if isinstance(learner, str) and learner in _STANDARD and not options.params:
             targets[learner] = as_target(_STANDARD[learner], {}, True)
             continue
-        target = as_target(learner, params, sparse)
+        target = as_target(learner, options.params, options.sparse)
         name = target.name
         while name in targets:
             name += "'"
@@ -58,7 +56,4 @@ def entrants_for(
 
 
 def _source(learner: Adapter) -> bytes:
-    with suppress(AttributeError, TypeError, OSError):
-        made = vars(learner).get("_source")
-        return Path(inspect.getfile(made if callable(made) else type(made))).read_bytes()
-    return b""
+    return learner.definition()

@@ -1,15 +1,15 @@
 """The curves, their exponents, and a table of them."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from halfspec._core.report import Report
 from halfspec._core.text import table
-from halfspec._measure.tradeoff.families import NOISE
-from halfspec._measure.tradeoff.measure import EPSILON, Point
-from halfspec._measure.tradeoff.words import growth
+from halfspec._measure.families import NOISE
+from halfspec._measure.trials import EPSILON, Point
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,14 @@ class Tradeoff(Report):
             return "error"
         return "inconclusive" if "timeout" in statuses else "done"
 
+    def save(self, folder: Path) -> Path:
+        """Write the JSON and the picture into this folder. It returns the path of the PNG."""
+        from halfspec._measure.tradeoff_plot import curves_picture, save
+
+        return save(self, curves_picture, folder)
+
     def page_fields(self) -> dict[str, Any]:
-        from halfspec._measure.tradeoff.plot import charts
+        from halfspec._measure.tradeoff_plot import charts
 
         return {"charts": charts(self.to_json()), "growth": growth}
 
@@ -88,3 +94,13 @@ class Tradeoff(Report):
                 (curve["family"], curve["learner"], growth(curve), f"n = {last['n']}: {cost}")
             )
         return table(rows)
+
+
+def growth(curve: dict[str, Any]) -> str:
+    """A curve in a few words, for the table, the page and the picture."""
+    if curve["exponent"] is not None:
+        low, high = curve["interval"]
+        part = "" if curve["status"] == "learnt" else ", where it got there"
+        return f"n^{curve['exponent']:.2f} ({low:.2f} to {high:.2f}){part}"
+    words = {"never": "never learns", "timeout": "ran out of time", "error": "broke down"}
+    return words.get(curve["status"], "too few points")

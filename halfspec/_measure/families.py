@@ -15,7 +15,6 @@ from halfspec.impl._random_formulas import random_triples
 from halfspec.oracles._arrays import Array, sign_patterns
 
 NOISE = 0.05
-MOST_N = 10_000
 Rule: TypeAlias = Callable[[Array], Array]
 """From points, as rows of three signed indices, to labels. 0 stands for a fair coin."""
 

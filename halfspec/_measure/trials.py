@@ -12,7 +12,7 @@ import numpy as np
 
 from halfspec._learners.adapter import Adapter, Setting
 from halfspec._learners.batch import MOST_ENTRIES_AT_ONCE, IndexBatch, seed_globals
-from halfspec._measure.tradeoff.families import FAMILIES, NOISE, domain_size
+from halfspec._measure.families import FAMILIES, NOISE, domain_size
 from halfspec._run.faults import Fault
 
 EPSILON = Fraction(3, 40)

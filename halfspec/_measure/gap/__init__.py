@@ -1,1 +1,0 @@
-"""Learners' training mistakes, beside those of the best halfspace."""
