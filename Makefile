@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 STAMP := $(VENV)/installed
 
-.PHONY: verify test test-slow lint docs site gate vectors mutants
+.PHONY: verify test test-slow lint second-solver docs site gate vectors mutants
 
 verify: $(STAMP)-core
 	@$(BIN)/halfspec verify $(ARGS)
@@ -18,7 +18,13 @@ lint: $(STAMP)-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/vulture
 	$(BIN)/lint-imports --no-cache
+
+second-solver: $(STAMP)-test
+	rm -rf build/smt
+	$(BIN)/halfspec verify --smt build/smt $(ARGS)
+	$(BIN)/python benchmarks/second_solver.py build/smt
 
 docs: $(STAMP)-core
 	$(BIN)/halfspec claims --markdown > $(VENV)/claims.md
@@ -41,11 +47,16 @@ $(BIN)/uv:
 	@$(PYTHON) -m venv $(VENV)
 	@$(BIN)/pip install --quiet --disable-pip-version-check uv
 
-# uv cannot prefer wheels, only insist on them. So a platform that lacks one gets a second try.
-INSTALL = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python \
-	--editable '.$(if $(filter core,$*),,[$*])'
+PACKAGE = --editable '.$(if $(filter core,$*),,[$*])'
+UV_INSTALL = $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python $(PACKAGE)
 
+# uv is much faster, but reads none of pip's settings, so it would go round a mirror that they name.
+# It cannot prefer wheels, only insist on them, so a platform that lacks one gets a second try.
 $(STAMP)-%: pyproject.toml | $(BIN)/uv
 	@echo "Installing halfspec into $(VENV) ..."
-	@$(INSTALL) --only-binary :all: || $(INSTALL)
+	@if $(BIN)/pip config list | grep -Eq '\.(index-url|no-index)='; then \
+		$(BIN)/pip install --quiet --disable-pip-version-check --prefer-binary $(PACKAGE); \
+	else \
+		$(UV_INSTALL) --only-binary :all: || $(UV_INSTALL); \
+	fi
 	@touch $@
