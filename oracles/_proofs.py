@@ -38,3 +38,15 @@ def _model(name: str, *conditions: z3.BoolRef) -> z3.ModelRef | None:
     if verdict == z3.unknown:
         raise OracleError(f"Z3 could not decide '{name}': {solver.reason_unknown()}")
     return solver.model() if verdict == z3.sat else None
+
+
+def obligation(theorem: Theorem) -> str:
+    """SMT-LIB text that is unsatisfiable if the theorem is true."""
+    solver = z3.Solver()
+    solver.add(*theorem.premises, z3.Not(theorem.conclusion))
+    return f"(set-logic ALL)\n{solver.to_smt2()}"
+
+
+def for_all(theorem: Theorem) -> tuple[str, ...]:
+    """Its premises."""
+    return tuple(f"assuming {premise}" for premise in theorem.premises)

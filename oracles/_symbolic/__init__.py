@@ -8,5 +8,6 @@ mathematics of numbers and collections of unknown size.
 from halfspec.oracles._symbolic.inputs import Excluded, Some
 from halfspec.oracles._symbolic.paths import Unfinished
 from halfspec.oracles._symbolic.proving import Inputs, Statement
+from halfspec.oracles._symbolic.results import Attempt, Budget, Refusal
 
-__all__ = ["Excluded", "Inputs", "Some", "Statement", "Unfinished"]
+__all__ = ["Attempt", "Budget", "Excluded", "Inputs", "Refusal", "Some", "Statement", "Unfinished"]

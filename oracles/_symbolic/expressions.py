@@ -249,9 +249,10 @@ def _call(node: ast.Call, scope: Scope) -> Any:
     if is_constant(function) and function in current().proof.skipping:
         return Opaque(f"the result of {function.__name__}, which is skipped")
     arguments = _display(node.args, scope)
-    if not all(keyword.arg for keyword in node.keywords):
-        refuse("** in a call")
-    keywords = {str(keyword.arg): evaluate(keyword.value, scope) for keyword in node.keywords}
+    keywords: dict[str, Any] = {}
+    for keyword in node.keywords:
+        value = evaluate(keyword.value, scope)
+        keywords |= {keyword.arg: value} if keyword.arg else dict(value.items)
     if not is_plain(arguments):
         if function is not product:
             refuse("a call with an unknown number of arguments")

@@ -19,12 +19,10 @@ from halfspec.oracles._symbolic.paths import current, decide, learn, refuse
 from halfspec.oracles._symbolic.solver import Term, all_of
 from halfspec.oracles._symbolic.values import Record
 from halfspec.spec.arithmetic import Rational
+from halfspec.spec.quantifiers import Excluded as Excluded
+from halfspec.spec.quantifiers import assume
 
 _Pick: TypeAlias = Callable[[Kind, str, tuple[int, ...], Any, Any], Any]
-
-
-class Excluded(Exception):
-    """These values do not meet an assumption."""
 
 
 @dataclass(frozen=True)
@@ -134,9 +132,7 @@ def _unknown(kind: Kind) -> Callable[..., Number]:
     return ask
 
 
-def _assume_outside_loops(some: Record, condition: Any) -> None:
-    if current().indices:
-        refuse("an assumption inside a loop; put all(…) inside the assumption")
+def _assume_of_inputs(some: Record, condition: Any) -> None:
     _assume(some, truth(condition))
 
 
@@ -145,6 +141,7 @@ MEANINGS.update(
         Some.integer: _unknown(Kind.INT),
         Some.fraction: _unknown(Kind.FRACTION),
         Some.boolean: _unknown(Kind.BOOL),
-        Some.assume: _assume_outside_loops,
+        assume: lambda condition: learn(truth(condition)),
+        Some.assume: _assume_of_inputs,
     }
 )

@@ -103,6 +103,8 @@ MEANINGS.update(
         functools.partial: lambda function, /, *given, **named: Partial(function, given, named),
     }
 )
+for _side in (operator.ge, operator.gt, operator.le, operator.lt):
+    MEANINGS[_side] = functools.partial(lambda side, a, b: boolean(compare(side, a, b)), _side)
 
 
 # Numbers and types

@@ -5,11 +5,12 @@ import random
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, TypeAlias
 
 import z3
 
-from halfspec.oracles._symbolic import inputs, library  # noqa: F401 (it registers its meanings)
+from halfspec.oracles._symbolic import domains, inputs, library  # noqa: F401 (it registers)
 from halfspec.oracles._symbolic.inputs import Excluded, Some
 from halfspec.oracles._symbolic.interpreter import call, truth
 from halfspec.oracles._symbolic.numbers import Kind, is_number, kind_of
@@ -25,8 +26,10 @@ from halfspec.oracles._symbolic.paths import (
     refuse,
     require,
 )
+from halfspec.oracles._symbolic.results import Attempt, Budget, Refusal
 from halfspec.oracles._symbolic.solver import Fact, Term
 from halfspec.oracles._symbolic.values import adopt, is_plain, kind_of_collection
+from halfspec.spec import signatures
 
 Inputs: TypeAlias = Callable[[Some], Mapping[str, Any]]
 _RANDOM_TRIES = 400
@@ -37,15 +40,62 @@ class Statement:
     """A predicate, with each argument from the inputs or else from the parts."""
 
     predicate: Callable[..., bool]
-    inputs: Inputs
+    inputs: Any
     parts: Mapping[str, Any] = field(default_factory=dict)
     induction: str | None = None
     invariants: Mapping[Any, Callable[..., bool]] = field(default_factory=dict)
     skipping: Collection[Any] = ()
+    lemmas: Collection["Statement"] = ()
 
     def __post_init__(self) -> None:
         self._proof = Proof(self.invariants, self.skipping)
         self._suspicious: tuple[Fact, ...] = ()
+        self._domains = self.inputs if isinstance(self.inputs, Mapping) else {}
+        self._obstacles = list(domains.obstacles(self._domains))
+        if isinstance(self.inputs, Mapping) and not self._obstacles:
+            self.inputs = domains.inputs_of(self.inputs)
+
+    def attempt(
+        self, seed: int = 0, budget: Budget | None = None, with_obligations: bool = False
+    ) -> Attempt:
+        """Try to prove it, and have Python confirm the result."""
+        code = self.predicate.__code__
+        place = (code.co_filename, code.co_firstlineno, code.co_name)
+        refusals = [Refusal(*place, cause, advice) for cause, advice in self._obstacles]
+        paths = runs = 0
+        if refusals:
+            return Attempt(refusals=tuple(refusals))
+        try:
+            paths = self.prove()
+        except Unfinished as error:
+            refusals.append(Refusal(*place, str(error), "", "cannot follow" in str(error)))
+        for case in islice(self.cases(12), 100 if refusals else 10):
+            try:
+                if not self._run(case):
+                    return Attempt(counterexample=case)
+                runs += 1
+            except Excluded:
+                continue
+            except Exception as error:
+                return Attempt(counterexample=case, crash=f"{type(error).__name__}: {error}")
+        if not runs and not refusals:
+            refusals.append(Refusal(*place, "no small input meets the assumptions", ""))
+        for_all = tuple(domains.described(self._domains))
+        return Attempt(not refusals, for_all, paths=paths, runs=runs, refusals=tuple(refusals))
+
+    def examples(self, count: int, seed: int = 0) -> list[dict[str, Any]]:
+        """Inputs that meet the bounds and the assumptions."""
+        found = []
+        for case in () if self._obstacles else self.cases(12):
+            with suppress(Exception):
+                self._run(case)
+                found.append(dict(case))
+        return found[:count]
+
+    def _run(self, case: Mapping[str, Any]) -> bool:
+        names = signatures.signature(self.predicate).parameters
+        given = {**self.parts, **case}
+        return self.predicate(**{name: given[name] for name in names if name in given})
 
     @property
     def followed(self) -> set[Any]:

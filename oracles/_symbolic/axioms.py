@@ -1,0 +1,3 @@
+"""What a proof takes on trust."""
+
+AXIOMS: dict[str, str] = {}
