@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
-from unicodedata import normalize
 
 from halfspec._read.source import MOST_BYTES, Source, quoted
+from halfspec._read.source import as_seen as as_seen
+from halfspec._read.source import folded as folded
 
 SEPARATORS = ",;\t|"
 SPACES = " "
@@ -54,16 +55,6 @@ def _tidy(text: str, separator: str) -> str:
     if '" ' in text:  # The csv module takes spaces before a quoted cell, but not after one.
         return re.sub(rf'(?<=") +(?={re.escape(separator)}|$)', "", text)
     return text
-
-
-def as_seen(name: str) -> str:
-    """The same for names that differ only in spacing, or in how an accent is encoded."""
-    return " ".join(normalize("NFC", name).split())
-
-
-def folded(name: str) -> str:
-    """Names of columns are compared without regard to case, either."""
-    return as_seen(name).casefold()
 
 
 def name_list(names: Sequence[str] | str) -> tuple[str, ...]:

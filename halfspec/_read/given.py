@@ -10,6 +10,8 @@ from halfspec._read.cells import Row
 from halfspec._read.dataset import Dataset
 from halfspec._read.decimals import Mark
 from halfspec._read.games import Games, Wanted, games_of, missing_header
+from halfspec._read.games import read_games as read_games
+from halfspec._read.lolib import read_lolib as read_lolib
 from halfspec._read.reading import Reading
 from halfspec._read.source import RULES, HowRead
 from halfspec._read.version_1 import read_version_1

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 from halfspec.spec.errors import HalfspecError
 
@@ -148,3 +149,13 @@ def quoted(text: str) -> str:
     if is_garbled(start):
         return f"data that is {NOT_TEXT}"
     return repr(start) + ("..." if len(text) > len(start) else "")
+
+
+def as_seen(name: str) -> str:
+    """The same for names that differ only in spacing, or in how an accent is encoded."""
+    return " ".join(normalize("NFC", name).split())
+
+
+def folded(name: str) -> str:
+    """Names of columns are compared without regard to case, either."""
+    return as_seen(name).casefold()
