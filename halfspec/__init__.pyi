@@ -33,10 +33,11 @@ from ._read.dimacs import read_dimacs as read_dimacs
 from ._read.functions import BooleanFunction as BooleanFunction
 from ._read.functions import read_function as read_function
 from ._read.games import Games as Games
-from ._read.games import read_games as read_games
 from ._read.given import read_data as read_data
-from ._read.lolib import read_lolib as read_lolib
+from ._read.given import read_games as read_games
+from ._read.given import read_lolib as read_lolib
 from ._read.preflib import read_preflib as read_preflib
+from ._read.source import HowRead as HowRead
 from ._read.source import InputError as InputError
 from ._read.source import InputWarning as InputWarning
 from ._registry import claims as claims
