@@ -152,6 +152,12 @@ def lanes_at_most(typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def first_bit(typing: Any, word: Any) -> Any:
+    """The place of a word's lowest 1."""
+    return types.int64(types.int64), lambda _, builder, __, v: _trailing_zeros(builder, v[0])
+
+
+@intrinsic
 def signs_of(typing: Any, array: Any, word: Any) -> Any:
     """A vector like the array's: +1 in the lanes whose bit is set in the word, and else −1."""
     vector = _row_of(array)
