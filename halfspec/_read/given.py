@@ -9,6 +9,7 @@ from halfspec._read import options
 from halfspec._read.cells import Row
 from halfspec._read.dataset import Dataset
 from halfspec._read.decimals import Mark
+from halfspec._read.dimacs import EmptyFormula
 from halfspec._read.games import Games, Wanted, games_of, missing_header
 from halfspec._read.games import read_games as read_games
 from halfspec._read.lolib import read_lolib as read_lolib
@@ -57,15 +58,25 @@ def read_data(
 
 
 def formula_from(
-    data: Any, reading: options.Reading, kind: Kind = "cnf", *, rules: int = RULES
+    data: Any,
+    reading: options.Reading,
+    kind: Kind = "cnf",
+    *,
+    rules: int = RULES,
+    is_for_evaluation: bool = False,
 ) -> tuple[Formula, HowRead]:
-    """From a path, or a `Formula` as it is."""
+    """From a path, or a `Formula` as it is. For the MaxSAT Evaluation, a file may be empty."""
     if isinstance(data, Formula):
         return data, HowRead()
     if not is_path(data):
         raise ValueError("a formula is given as a Formula, or as the path of its file")
     old = Reading.of(kind, **options.FormulaReading.only(reading).to_json())
-    phi = read_version_1(old, data) if rules == 1 else old.read(data)
+    try:
+        phi = read_version_1(old, data) if rules == 1 else old.read(data)
+    except EmptyFormula:
+        if not is_for_evaluation:
+            raise
+        phi = Formula(0, ())
     assert isinstance(phi, Formula)
     return phi, HowRead(reading.to_json())
 
