@@ -1,67 +1,78 @@
 """The one list of claims, behind `claims`, `verify`, `explain`, the tests and the manual."""
 
 import shlex
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from typing import Literal, NamedTuple
+from importlib import import_module
+from os import PathLike, fspath
+from pathlib import Path
+from urllib.parse import quote
 
-import halfspec.evidence  # noqa: F401 (it registers the claims and their plans)
-from halfspec._core.extensions import LOADED_FILES, load_installed
-from halfspec._core.running import RunOptions
+import halfspec.spec.claims  # noqa: F401 (it registers the built-in claims)
+from halfspec._core import extensions
+from halfspec._core.options import keywords
+from halfspec._core.output import OutputError, write_whole
+from halfspec._core.running import RunOptions, Seeded
 from halfspec._run.faults import Fault
 from halfspec._run.runner import Runner
-from halfspec._verify.checks import describe
-from halfspec._verify.explanation import Explanation, explanation
-from halfspec._verify.judge import check_info, judge, kinds_of, printed_statement
-from halfspec._verify.plan import PLANNERS, Plan, Planner, Profile
-from halfspec._verify.report import Verification
+from halfspec._verify.explanation import Explanation, explanation, printed_statement
+from halfspec._verify.judge import Hearing, check_info, kinds_of
+from halfspec._verify.options import VerifyOptions
+from halfspec._verify.plan import Plan, Planning, Profile
+from halfspec._verify.proofs import Symbolic
+from halfspec._verify.report import ClaimList, Verification
 from halfspec._verify.results import ClaimInfo, ClaimResult
 from halfspec.spec.claim import CLAIMS, Claim, is_built_in
 
-
-def select(patterns: Iterable[str]) -> list[str]:
-    """The ids that match any of these globs, or all of them if there are none."""
-    load_installed()
-    globs = [patterns] if isinstance(patterns, str) else list(patterns)
-    for glob in globs:
-        if not any(_matches(claim_id, glob) for claim_id in CLAIMS):
-            raise ValueError(f"no claim matches {glob!r}: `halfspec claims` lists their ids")
-    return [id for id in CLAIMS if not globs or any(_matches(id, glob) for glob in globs)]
+Patterns = str | PathLike[str] | Iterable[str | PathLike[str]]
+"""Globs over the claims' ids. One that ends in `.py` is a file, and stands for its claims."""
 
 
-def _matches(claim_id: str, glob: str) -> bool:
-    return claim_id == glob or fnmatchcase(claim_id, glob)
+def select(patterns: Patterns) -> list[str]:
+    """The ids that match any of these, or all of them if there are none."""
+    extensions.load_installed()
+    listed = [patterns] if isinstance(patterns, str | PathLike) else patterns
+    chosen = {id for pattern in listed for id in _matching(fspath(pattern))}
+    return [id for id in CLAIMS if id in chosen or not chosen]
+
+
+def _matching(pattern: str) -> list[str]:
+    if pattern in CLAIMS:
+        return [pattern]
+    if pattern.endswith(".py"):
+        names = vars(extensions.load(pattern))
+        if ids := [id for id, claim in CLAIMS.items() if claim.namespace is names]:
+            return ids
+        raise ValueError(f"{pattern} has no function that is marked with @claim")
+    if ids := [id for id in CLAIMS if fnmatchcase(id, pattern)]:
+        return ids
+    raise ValueError(f"no claim matches {pattern!r}: `halfspec claims` lists their ids")
+
+
+def _planning(claim_id: str) -> Planning:
+    if is_built_in(CLAIMS[claim_id].predicate):
+        import_module("halfspec.evidence")  # Only now, since users' claims need none of it.
+    return Planning.of(claim_id)
 
 
 def plan_of(claim_id: str, profile: Profile) -> Plan:
-    return _plan(PLANNERS.get(claim_id), profile)
-
-
-def _plan(planner: Planner | None, profile: Profile) -> Plan:
     try:
-        plan = planner(profile) if planner else Plan()
-    except Exception as error:
-        raise ValueError(f"its plan crashed with {describe(error)}") from error
-    if not isinstance(plan, Plan):
-        raise ValueError(f"its planner returned {plan!r}, and not a Plan")
-    return plan
-
-
-def _quick_plan(claim_id: str) -> Plan:
-    try:
-        return plan_of(claim_id, Profile("quick"))
+        return _planning(claim_id).plan(profile)
     except ValueError as error:
         raise ValueError(f"{claim_id}: {error}") from error
 
 
-def claims(patterns: Iterable[str] = ()) -> list[ClaimInfo]:
+def claims(patterns: Patterns = ()) -> ClaimList:
     """The claims whose ids match any of these globs, with their quick checks. Nothing is run."""
-    return [_info(CLAIMS[id], _quick_plan(id)) for id in select(patterns)]
+    ids = select(patterns)
+    return ClaimList(tuple(_info(CLAIMS[id], plan_of(id, Profile("quick"))) for id in ids))
 
 
 def _info(claim: Claim, plan: Plan) -> ClaimInfo:
-    checks = tuple(check_info(check, claim, plan) for check in plan.checks)
+    # Only a run can tell whether a proof that is merely tried is found.
+    certain = (c for c in plan.checks if not (c.is_optional and isinstance(c, Symbolic)))
+    checks = tuple(check_info(check, claim, plan) for check in certain)
     return ClaimInfo(
         id=claim.id,
         source=claim.source,
@@ -77,61 +88,102 @@ def _info(claim: Claim, plan: Plan) -> ClaimInfo:
     )
 
 
-def explain(claim_id: str, *, seed: int = 0) -> Explanation:
+@keywords
+def explain(claim_id: str, options: Seeded) -> Explanation:
     """Run a claim's quick checks, and lay out its statement, code, one case and evidence."""
     ids = select([claim_id])
     if len(ids) > 1:
         raise ValueError(f"{claim_id!r} matches {len(ids)} claims. Name one: {', '.join(ids)}")
-    return explanation(CLAIMS[ids[0]], _quick_plan(ids[0]), RunOptions(seed=seed).seed)
+    claim, profile = CLAIMS[ids[0]], Profile("quick")
+    explained = explanation(claim, plan_of(claim.id, profile), options.seed)
+    return replace(explained, result=_with_repeat(explained.result, profile, options.seed))
 
 
-class _Job(NamedTuple):
-    """It carries the claim and the planner, since a worker knows only the built-in ones."""
-
-    claim: Claim
-    planner: Planner | None
+@dataclass(frozen=True)
+class _ClaimJob:
+    planning: Planning
     profile: Profile
     seed: int
+    with_obligations: bool
+    sources: Mapping[str, list[str]]
 
 
-def verify(
-    patterns: Iterable[str] = (),
-    *,
-    profile: Literal["quick", "full"] = "quick",
-    seed: int = 0,
-    jobs: int | None = None,
-    on_result: Callable[[ClaimResult], object] | None = None,
-) -> Verification:
-    """Check the claims whose ids match, in `jobs` processes: by default, one for each core."""
-    if profile not in ("quick", "full"):
-        raise ValueError(f"the profile is 'quick' or 'full', not {profile!r}")
-    options = RunOptions(seed=seed, jobs=jobs)
-    ids = select(patterns)
-    work = [_Job(CLAIMS[id], PLANNERS.get(id), Profile(profile), options.seed) for id in ids]
+@keywords
+def verify(patterns: Patterns = (), *, options: VerifyOptions) -> Verification:
+    """Check the claims whose ids match any of these globs, or that these `.py` files state."""
+    ids, profile = select(patterns), Profile(options.profile)
+    if options.smt is not None:
+        _make_folder(Path(options.smt))
+    work = []
+    for planning in map(_planning, ids):
+        sources = {} if is_built_in(planning.claim.predicate) else extensions.sources_of(planning)
+        work.append(_ClaimJob(planning, profile, options.seed, options.smt is not None, sources))
+
     results = {}
-    with Runner(options, most_workers=len(work), trusted=True) as runner:
+    with Runner(RunOptions.of(options), most_workers=len(work), trusted=True) as runner:
         for job, answer in runner.as_completed(_judge, work):
-            result = _error(job.claim, answer.message) if isinstance(answer, Fault) else answer
-            results[result.id] = result if result.passed else replace(result, repeat=_command(job))
-            if on_result:
-                on_result(results[result.id])
-    return Verification(tuple(results[id] for id in ids), profile, options.seed)
+            claim = job.planning.claim
+            if isinstance(answer, Fault):
+                answer = ClaimResult.of(claim, "error", answer.message), {}
+            results[claim.id] = _with_repeat(answer[0], profile, options.seed)
+            if options.smt is not None:
+                _write_obligations(Path(options.smt) / _file_name(claim.id), answer[1])
+            if options.on_result:
+                options.on_result(results[claim.id])
+    return Verification(tuple(results[id] for id in ids), profile.name, options.seed)
 
 
-def _judge(job: _Job) -> ClaimResult:
+def _judge(job: _ClaimJob) -> tuple[ClaimResult, dict[str, str]]:
+    """With the obligations of its proofs, by name."""
+    extensions.restore_sources(job.sources)
     try:
-        plan = _plan(job.planner, job.profile)
+        plan = job.planning.plan(job.profile)
     except ValueError as error:
-        return _error(job.claim, str(error))
-    return judge(job.claim, plan, job.seed)
+        return ClaimResult.of(job.planning.claim, "error", str(error)), {}
+    checks = [
+        replace(c, with_obligations=job.with_obligations) if isinstance(c, Symbolic) else c
+        for c in plan.checks
+    ]
+    hearing = Hearing(job.planning.claim, replace(plan, checks=checks), job.seed)
+    result = hearing.verdict()
+    proofs = [run.attempt for _, run in hearing.runs if run.attempt and run.is_evidence]
+    obligations = {
+        f"{number}-{name}": text
+        for number, proof in enumerate(proofs, 1)
+        for name, text in proof.obligations.items()
+    }
+    return result, obligations
 
 
-def _error(claim: Claim, reason: str) -> ClaimResult:
-    return ClaimResult(claim.id, claim.source, "error", claim.statement, claim.note, reason=reason)
+def _write_obligations(folder: Path, obligations: Mapping[str, str]) -> None:
+    for name, text in obligations.items():
+        _make_folder(folder)
+        write_whole(folder / f"{_file_name(name)}.smt2", text)
 
 
-def _command(job: _Job) -> str:
-    files = () if is_built_in(job.claim.predicate) else LOADED_FILES.values()
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"{folder}: {error.strerror}") from error
+
+
+def _file_name(name: str) -> str:
+    """Whatever the name, the file stays in its folder."""
+    return quote(name, safe=" ") if name.strip(".") else name.replace(".", "%2E")
+
+
+def _with_repeat(result: ClaimResult, profile: Profile, seed: int) -> ClaimResult:
+    if result.passed:
+        return result
+    claim = CLAIMS[result.id]
+    module, file = claim.predicate.__module__, claim.namespace.get("__file__")
+    files = [] if is_built_in(claim.predicate) else list(extensions.LOADED_FILES.values())
+    if module == "__main__" or file is None:
+        call = f"halfspec.verify([{claim.id!r}], profile={profile.name!r}, seed={seed})"
+        return replace(result, repeat=call)
+    if not files and "." not in module:
+        files = [file]
     loads = [word for file in files for word in ("--load", file)]
-    options = ["--profile", job.profile.name, "--seed", str(job.seed)]
-    return shlex.join(["halfspec", "verify", job.claim.id, *loads, *options])
+    options = ["--profile", profile.name, "--seed", str(seed)]
+    return replace(result, repeat=shlex.join(["halfspec", "verify", claim.id, *loads, *options]))

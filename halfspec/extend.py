@@ -10,24 +10,19 @@ from halfspec._audit.spaces.rows import RowSpace
 from halfspec._audit.spaces.sparse import Sparse
 from halfspec._audit.terms import Turn
 from halfspec._core.extensions import LoadError, load
-from halfspec._verify.checks import (
-    Case,
-    Certified,
-    Check,
-    Exhaustive,
-    Proved,
-    Randomized,
-    Statistical,
-    Symbolic,
-    grid,
-)
+from halfspec._verify.checks import Case, Certified, Check, Exhaustive, Randomized, grid
 from halfspec._verify.plan import Mutant, Plan, Profile, plan_for
+from halfspec._verify.proofs import Proved, Symbolic
+from halfspec._verify.quantified import Quantified
+from halfspec._verify.statistical import Statistical
 from halfspec.oracles._proofs import Theorem
 from halfspec.oracles._symbolic import Some
 from halfspec.spec.claim import UnderTest, as_printed, claim, step
+from halfspec.spec.quantifiers import Built, Size, assume
 
 __all__ = [
     "AuditClass",
+    "Built",
     "Case",
     "Certified",
     "Check",
@@ -39,9 +34,11 @@ __all__ = [
     "Plan",
     "Profile",
     "Proved",
+    "Quantified",
     "Randomized",
     "Reals",
     "RowSpace",
+    "Size",
     "Some",
     "Sparse",
     "Statistical",
@@ -50,6 +47,7 @@ __all__ = [
     "Turn",
     "UnderTest",
     "as_printed",
+    "assume",
     "audit_class",
     "claim",
     "finite_class",

@@ -27,6 +27,16 @@ class Claim:
     induction: str | None = None
     lemmas: tuple[Predicate, ...] = ()
 
+    @property
+    def is_asserted(self) -> bool:
+        """Whether it needs checks, as a conjecture or a cited theorem does not."""
+        return self.status in ("holds", "erratum")
+
+    @property
+    def namespace(self) -> Mapping[str, Any]:
+        """The variables of the module that states it."""
+        return getattr(inspect.unwrap(self.predicate), "__globals__", {})
+
 
 CLAIMS: dict[str, Claim] = {}
 STEPS: dict[str, dict[str, Predicate]] = {}
@@ -66,7 +76,7 @@ def claim(
         induction: An integer argument. The proof assumes the predicate for the one before.
         lemmas: Annotated predicates that are proved first, and then known where they are called.
     """
-    _check_id(id, "claim")
+    check_id(id, "claim")
     if status not in get_args(Standing):
         raise ValueError(f"a claim's status is one of {get_args(Standing)}, not {status!r}")
     if prove is not None and not isinstance(prove, bool):
@@ -80,17 +90,19 @@ def claim(
         raise ValueError("invariants maps each function with a loop to a predicate")
 
     def register(predicate: _P) -> _P:
-        if not callable(predicate) or inspect.isclass(predicate):
+        if not inspect.isfunction(inspect.unwrap(predicate)):
             raise ValueError(f"the claim {id} must be a function, not {predicate!r}")
         if id in CLAIMS and not is_redefinition(CLAIMS[id].predicate, predicate):
             raise ValueError(f"there is already a claim {id}")
-        for function in (predicate, *lemmas):
-            evaluate_annotations(function)
+        evaluate_annotations(predicate)
+        for lemma in lemmas:
+            evaluate_annotations(lemma)
         statement, *notes = paragraphs_of(predicate)
         note = "\n\n".join(notes)
         CLAIMS[id] = Claim(
             id, source, status, statement, note, predicate, prove, loops, induction, tuple(lemmas)
         )
+        vars(predicate)["claim"] = CLAIMS[id]
         return predicate
 
     return register
@@ -98,7 +110,7 @@ def claim(
 
 def step(claim_id: str) -> Callable[[_P], _P]:
     """Mark a predicate as a step of a claim, or a fact that backs it."""
-    _check_id(claim_id, "step")
+    check_id(claim_id, "step")
 
     def register(predicate: _P) -> _P:
         STEPS.setdefault(claim_id, {})[predicate.__name__] = predicate
@@ -109,7 +121,7 @@ def step(claim_id: str) -> Callable[[_P], _P]:
 
 def as_printed(claim_id: str) -> Callable[[_P], _P]:
     """Mark the predicate of an erratum's false statement. Its docstring is that statement."""
-    _check_id(claim_id, "as_printed")
+    check_id(claim_id, "as_printed")
 
     def register(predicate: _P) -> _P:
         MISPRINTS[claim_id] = predicate
@@ -118,7 +130,7 @@ def as_printed(claim_id: str) -> Callable[[_P], _P]:
     return register
 
 
-def _check_id(claim_id: object, decorator: str) -> None:
+def check_id(claim_id: object, decorator: str) -> None:
     if not isinstance(claim_id, str) or not claim_id.strip():
         raise ValueError(f'@{decorator} takes the id of a claim, as in @{decorator}("my.bound")')
 

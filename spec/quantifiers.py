@@ -6,10 +6,11 @@ The tests and the proof both start from these domains, so they speak of the same
 import inspect
 import math
 import operator
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from numbers import Real
 from typing import Annotated, Any, ForwardRef, Literal, TypeAlias, TypeVar, get_args, get_origin
 
@@ -21,6 +22,7 @@ from halfspec.spec.signatures import signature
 
 _T = TypeVar("_T")
 _UNDER_TEST = "under test"
+_MOST_SHOWN = 12
 
 UnderTest: TypeAlias = Annotated[_T, _UNDER_TEST]
 """Marks an argument as code or an oracle that the plan supplies. The others are quantified."""
@@ -82,6 +84,70 @@ class Limit:
 
 
 @dataclass(frozen=True)
+class Span:
+    """The numbers of one kind between two ends, once the arguments before them have values."""
+
+    kind: type
+    low: Any = -math.inf
+    high: Any = math.inf
+    left_out: frozenset[Any] = frozenset()
+    """The ends of the limits that are strict."""
+
+    @staticmethod
+    def of(kind: type, limits: Iterable[Limit], earlier: Mapping[str, Any]) -> "Span":
+        """It raises `Excluded` if there is no such number."""
+        low: Any = -math.inf
+        high: Any = math.inf
+        left_out = set()
+        for limit in limits:
+            end = limit.end_in(earlier)
+            if kind is int:
+                end = _NEAREST_INTEGER[limit.relation](end)
+            elif limit.relation in "<>":
+                left_out.add(end)
+            low, high = (max(low, end), high) if limit.relation in "≥>" else (low, min(high, end))
+        assume(low < high or (low == high and low not in left_out))
+        return Span(kind, low, high, frozenset(left_out))
+
+    def contains(self, number: Any) -> bool:
+        return self.low <= number <= self.high and number not in self.left_out
+
+    @cached_property
+    def origin(self) -> Fraction:
+        """The point that is nearest to 0. It may be an end that is left out."""
+        return Fraction(min(max(self.low, 0), self.high))
+
+    @cached_property
+    def width(self) -> Fraction | float:
+        is_endless = self.low == -math.inf or self.high == math.inf
+        return math.inf if is_endless else Fraction(self.high) - Fraction(self.low)
+
+    @cached_property
+    def unit(self) -> Fraction:
+        """The scale on which its numbers are simple."""
+        return Fraction(min(self.width, 1) or 1)
+
+    def steps(self, step: Fraction, reach: float) -> tuple[int, int]:
+        """The least and most k for which origin + k·step is in the span, and within reach."""
+        distance = Fraction(min(reach, self.width))
+        low = Fraction(max(self.low, self.origin - distance))
+        high = Fraction(min(self.high, self.origin + distance))
+        least, most = math.ceil((low - self.origin) / step), math.floor((high - self.origin) / step)
+        least += self.origin + least * step in self.left_out
+        most -= self.origin + most * step in self.left_out
+        assume(least <= most)
+        return least, most
+
+
+_NEAREST_INTEGER: dict[str, Callable[[Any], int]] = {
+    "≥": math.ceil,
+    ">": lambda end: math.floor(end) + 1,
+    "≤": math.floor,
+    "<": lambda end: math.ceil(end) - 1,
+}
+
+
+@dataclass(frozen=True)
 class NumberDomain:
     kind: type
     """`int`, `Fraction` or `float`. Floats are finite."""
@@ -99,7 +165,10 @@ class ChoiceDomain:
     values: tuple[Any, ...]
 
     def __str__(self) -> str:
-        return " or ".join(map(_plain, self.values))
+        words = [_plain(value) for value in self.values[:_MOST_SHOWN]]
+        if len(self.values) > _MOST_SHOWN or any(len(w) > 20 or " at 0x" in w for w in words):
+            return f"one of {len(self.values):,} listed values"
+        return " or ".join(words)
 
 
 @dataclass(frozen=True)
@@ -123,6 +192,9 @@ class ListDomain:
         """The limit whose end is the length, if that is fixed."""
         floors = (limit for limit in self.limits if limit.relation == "≥")
         return next((floor for floor in floors if Limit("≤", floor.end) in self.limits), None)
+
+    def lengths(self, earlier: Mapping[str, Any]) -> Span:
+        return Span.of(int, (Limit("≥", 0), *self.limits), earlier)
 
     def __str__(self) -> str:
         fixed = self.size
@@ -160,6 +232,50 @@ Domain: TypeAlias = (
 )
 Quantifiers: TypeAlias = Mapping[str, Domain]
 """Each quantified argument, in order. A domain may depend on the arguments before it."""
+
+
+def domains_in(domains: Iterable[Domain]) -> Iterator[Domain]:
+    """These, and all those that they are made of."""
+    for domain in domains:
+        yield domain
+        match domain:
+            case TupleDomain():
+                yield from domains_in(domain.items)
+            case ListDomain():
+                yield from domains_in([domain.item])
+            case BuiltDomain():
+                yield from domains_in(domain.quantifiers.values())
+
+
+def is_listable(quantifiers: Quantifiers) -> bool:
+    return not any(isinstance(each, StrategyDomain) for each in domains_in(quantifiers.values()))
+
+
+def is_finite(quantifiers: Quantifiers) -> bool:
+    def has_ends(domain: Domain) -> bool:
+        if not isinstance(domain, NumberDomain | ListDomain):
+            return True
+        is_upper = {limit.relation in "≤<" for limit in domain.limits}
+        if isinstance(domain, ListDomain):
+            return True in is_upper
+        return domain.kind is int and len(is_upper) == 2
+
+    return is_listable(quantifiers) and all(map(has_ends, domains_in(quantifiers.values())))
+
+
+def described(predicate: Callable[..., Any], quantifiers: Quantifiers) -> str:
+    words = "; ".join(f"{name}, {domain}" for name, domain in quantifiers.items())
+    return words or f"{predicate.__name__}, which has no quantifier"
+
+
+def narrowed(predicate: Callable[..., Any], within: Mapping[str, Any]) -> Quantifiers:
+    """A domain for each of these arguments, from its strategy or its list of values."""
+    if unknown := within.keys() - signature(predicate).parameters.keys():
+        raise QuantifierError(f"{predicate.__name__} has no argument {', '.join(sorted(unknown))}")
+    return {
+        name: StrategyDomain(values) if is_strategy(values) else ChoiceDomain(tuple(values))
+        for name, values in within.items()
+    }
 
 
 def is_strategy(value: object) -> bool:
@@ -313,8 +429,8 @@ def _limits_on_number(marks: Sequence[Any], kind: type, earlier: Quantifiers) ->
 
 def _end(end: Any, kind: type, earlier: Quantifiers) -> int | Fraction | float | str:
     if isinstance(end, str):
-        if not isinstance(earlier.get(end), NumberDomain | ListDomain | ChoiceDomain):
-            raise QuantifierError(f"is bounded by {end!r}, which is no earlier number or list")
+        if end not in earlier:
+            raise QuantifierError(f"is bounded by {end!r}, which is no earlier quantified argument")
         return end
     if not isinstance(end, Real) or end != end or end in (math.inf, -math.inf):
         raise QuantifierError(f"is bounded by {end!r}, which is not a finite number")

@@ -4,13 +4,19 @@ They register themselves as their module runs. A job sends them to its workers b
 worker needs neither the file nor the registry.
 """
 
+import io
+import linecache
 import sys
+import sysconfig
 import traceback
 import zlib
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
-from os import PathLike, fspath
+from os import PathLike, fspath, sep
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
+from typing import Any
 
 from halfspec.spec.errors import HalfspecError
 
@@ -23,7 +29,7 @@ LOADED_FILES: dict[Path, str] = {}
 """Each file that has loaded, and its name as it was given."""
 
 
-def load(path: str | PathLike[str]) -> None:
+def load(path: str | PathLike[str]) -> ModuleType:
     """Run a Python file, so that its claims and classes are registered."""
     import cloudpickle
 
@@ -33,6 +39,7 @@ def load(path: str | PathLike[str]) -> None:
     except OSError as error:
         raise LoadError(f"{path}: {error.strerror}") from error
 
+    linecache.cache.pop(str(file), None)  # The file may have changed since it last ran.
     # Under a name of its own, so that a file called `random.py` shadows nothing.
     module = ModuleType(f"halfspec_extension_{zlib.crc32(bytes(file)):08x}")
     module.__file__ = str(file)
@@ -50,6 +57,39 @@ def load(path: str | PathLike[str]) -> None:
     for name in set(sys.modules) - imported_before:
         if _is_beside(file, name):
             cloudpickle.register_pickle_by_value(sys.modules[name])
+    return module
+
+
+def sources_of(value: object) -> dict[str, list[str]]:
+    """The files and notebook cells of the functions in this value. A worker may have neither."""
+    import cloudpickle
+
+    sources: dict[str, list[str]] = {}
+
+    class Noting(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, part: object) -> Any:
+            if isinstance(part, FunctionType) and not is_library(part.__code__.co_filename):
+                file = part.__code__.co_filename
+                sources[file] = linecache.getlines(file)
+            return super().reducer_override(part)
+
+    with suppress(Exception):  # What cannot be pickled can still run in this process.
+        Noting(io.BytesIO()).dump(value)
+    return sources
+
+
+def restore_sources(sources: Mapping[str, list[str]]) -> None:
+    for file, lines in sources.items():
+        if linecache.getlines(file) != lines:
+            linecache.cache[file] = (sum(map(len, lines)), None, lines, file)
+
+
+@cache
+def is_library(file: str) -> bool:
+    """Whether the file is Python's, halfspec's or an installed package's, and so not the user's."""
+    folders = [sysconfig.get_path("stdlib"), Path(__file__).parent.parent]
+    is_installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
+    return bool(is_installed) or file.startswith(("<frozen", *(f"{f}{sep}" for f in folders)))
 
 
 @cache

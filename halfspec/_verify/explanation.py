@@ -2,33 +2,36 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any, ClassVar
 
 from halfspec._core.codec import to_json
 from halfspec._core.report import Report
-from halfspec._verify.checks import Case, Check, Exhaustive, Randomized, Statistical
-from halfspec._verify.judge import judge, printed_statement, run_check, runs_the_statement
+from halfspec._verify.checks import Case, Check, CheckRun, Exhaustive
+from halfspec._verify.judge import Hearing, runs_the_statement
 from halfspec._verify.plan import Plan
-from halfspec._verify.results import FOR_EVERY_SIZE, CheckResult, ClaimResult
-from halfspec._verify.text import sections, wrapped
-from halfspec._verify.values import show
-from halfspec._verify.working import Line, Notebook, source_of
-from halfspec.spec import signatures
-from halfspec.spec.claim import Claim
+from halfspec._verify.results import PROOFS, CheckOutcome, ClaimResult
+from halfspec._verify.statistical import Statistical
+from halfspec._verify.text import extent, sections, wrapped
+from halfspec._verify.values import dullness, show
+from halfspec._verify.working import Notebook, WorkedLine, source_of
+from halfspec.oracles._symbolic.axioms import AXIOMS
+from halfspec.spec.claim import Claim, paragraphs_of
+from halfspec.spec.quantifiers import SUPPLIED
+from halfspec.spec.signatures import signature
 
-_FROM_THE_CHECK = ("rng", "false_alarm", "is_rare", "is_pac")
+_CANDIDATES = 20
+_EASY_TO_READ = 80
 
 
 @dataclass(frozen=True)
-class Worked:
+class WorkedCase:
     """A predicate on one case."""
 
     quantified: dict[str, str]
     """The arguments that the statement ranges over, with their values in this case."""
     under_test: dict[str, str]
     """The code and the oracles that the plan supplies."""
-    lines: tuple[Line, ...]
+    lines: tuple[WorkedLine, ...]
     holds: bool
 
     def __str__(self) -> str:
@@ -55,8 +58,8 @@ class Explanation(Report):
     """For an erratum, the statement that holds."""
     code: str | None
     """The predicate. It is None if Python kept no source for it."""
-    worked: Worked | None
-    against_printed: Worked | None
+    worked: WorkedCase | None
+    against_printed: WorkedCase | None
     """For an erratum, the counterexample to the printed statement."""
 
     @property
@@ -64,13 +67,13 @@ class Explanation(Report):
         return "passed" if self.result.passed else self.result.status
 
     @property
-    def proved(self) -> list[CheckResult]:
+    def proved(self) -> list[CheckOutcome]:
         """The proofs, of the whole claim or of a step."""
-        return [check for check in self._passed if check.evidence in FOR_EVERY_SIZE]
+        return [check for check in self._passed if check.evidence in PROOFS]
 
     @property
-    def tested(self) -> list[CheckResult]:
-        return [check for check in self._passed if check.evidence not in FOR_EVERY_SIZE]
+    def tested(self) -> list[CheckOutcome]:
+        return [check for check in self._passed if check.evidence not in PROOFS]
 
     @property
     def untested(self) -> str:
@@ -80,95 +83,140 @@ class Explanation(Report):
         elif self.result.status in ("open", "cited"):
             general = "No check can settle this statement."
         elif self.result.proved:
-            return self.result.untested or "Nothing: the whole claim is proved."
+            if not self.result.bounded:
+                return self.result.untested or "Nothing: the whole claim is proved."
+            general = f"It is proved only for {', '.join(self.result.bounded)}."
         else:
             general = "The whole claim is not proved, and a test speaks only for its own cases."
         return f"{general} {self.result.untested}".strip()
 
     @property
-    def _passed(self) -> tuple[CheckResult, ...]:
+    def _passed(self) -> tuple[CheckOutcome, ...]:
         """Checks that let a mutant through show nothing, so a failed run has none."""
         return self.result.checks if self.result.passed else ()
 
     def to_json(self) -> dict[str, Any]:
-        of_result = ("id", "source", "status", "statement", "note", "counterexample", "reason")
+        of_result = ["id", "source", "status", "statement", "note", "counterexample", "reason"]
+        of_result += ["proof", "for_all", "bounded", "axioms", "values", "unproved", "repeat"]
         of_self = ("printed", "corrected", "code", "worked", "against_printed")
         of_checks = ("proved", "tested", "untested", "passed")
         return {
-            **{name: getattr(self.result, name) for name in of_result},
+            **{name: to_json(getattr(self.result, name)) for name in of_result},
             **{name: to_json(getattr(self, name)) for name in (*of_self, *of_checks)},
         }
+
+    def page_fields(self) -> dict[str, Any]:
+        return {"axioms": AXIOMS, "proofs_heading": self._proofs_heading}
+
+    @property
+    def _proofs_heading(self) -> str:
+        bounded = [size for check in self.proved for size in check.bounded]
+        return f"Proved, {extent(bounded)}" if self.proved else "Proved"
 
     def __str__(self) -> str:
         return sections(self._sections())
 
     def _sections(self) -> Iterator[tuple[str, str]]:
-        yield f"{self.result.id} - {self.result.status}", self.result.source
-        yield "As printed (in our words)", wrapped(self.printed or "")
+        result = self.result
+        yield f"{result.id} - {result.status}", result.source or wrapped(result.statement) or "-"
+        if result.source or self.corrected:
+            yield "As printed (in our words)", wrapped(self.printed or "")
         yield "As corrected", wrapped(self.corrected or "")
-        yield "Note", wrapped(self.result.note)
+        yield "Note (ours, and not the source's)" if result.source else "Note", wrapped(result.note)
         yield "Why the printed statement is false", str(self.against_printed or "")
         yield "The predicate", (self.code or "").rstrip()
         yield "One case, worked", str(self.worked or "")
-        yield "Why the run failed", "" if self.result.passed else self.result.details()
-        yield "Proved, for every size", "\n".join(map(_bullet, self.proved)) or "Nothing."
+        yield "Why the run failed", "" if result.passed else result.details()
+        yield self._proofs_heading, "\n".join(map(_bullet, self.proved)) or "Nothing."
+        yield "Taken on trust", "\n".join(_item(f"{a}: {AXIOMS[a]}") for a in result.axioms)
+        obstacles = result.unproved.splitlines() if result.unproved and result.passed else []
+        yield "Why no proof was found", "\n".join(map(_item, obstacles))
         yield "Tested", "\n".join(map(_bullet, self.tested)) or "Nothing."
         yield "Not shown", wrapped(self.untested)
 
 
-def _bullet(check: CheckResult) -> str:
+def _item(text: str, indent: str = "") -> str:
+    return indent + wrapped(f"- {text}", hanging=f"{indent}  ")
+
+
+def _bullet(check: CheckOutcome) -> str:
+    cases = "1 case" if check.cases == 1 else f"{check.cases:,} cases"
     kinds = {"proved": "The whole claim", "lemma": "A step"}
-    kind = kinds.get(check.evidence, f"{check.evidence.capitalize()}, {_cases(check.cases)}")
+    kind = kinds.get(check.evidence, f"{check.evidence.capitalize()}, {cases}")
     sensitivity = f" Sensitivity: {check.sensitivity}." if check.sensitivity else ""
-    return wrapped(f"- {kind}: {check.scope}.{sensitivity}", hanging="  ")
+    rates = [
+        f"{rate}, which is no evidence" if rate.verdict == "inconclusive" else str(rate)
+        for rate in check.rates
+        if rate.runs
+    ]
+    details = (_item(line, "  ") for line in (*check.for_all, *dict.fromkeys(rates)))
+    return "\n".join([_item(f"{kind}: {check.scope}.{sensitivity}"), *details])
 
 
-def _cases(count: int) -> str:
-    return "1 case" if count == 1 else f"{count:,} cases"
+def printed_statement(plan: Plan) -> str | None:
+    """An erratum's false statement, if its predicate has a docstring."""
+    return (paragraphs_of(plan.printed.predicate)[0] or None) if plan.printed else None
 
 
 def explanation(claim: Claim, plan: Plan, seed: int) -> Explanation:
-    result = judge(claim, plan, seed)
+    hearing = Hearing(claim, plan, seed)
+    result = hearing.verdict()
     is_erratum = claim.status == "erratum"
-    small = _on_one_case(claim, plan)
+    watched, against = hearing.watch_failure(), None
+    if watched and hearing.against:
+        against = _worked(hearing.against[0], plan, *watched)
     return Explanation(
         result,
         printed=printed_statement(plan) if is_erratum else claim.statement,
         corrected=claim.statement if is_erratum else None,
         code=source_of(claim.predicate) if plan.checks else None,
-        worked=_work(claim, small, plan, seed) if small else None,
-        against_printed=_work(claim, plan.printed, plan, seed) if plan.printed else None,
+        worked=against if result.status == "refuted" else _instructive_case(hearing),
+        against_printed=against if result.status == "erratum" else None,
     )
 
 
-def _on_one_case(claim: Claim, plan: Plan) -> Check | None:
-    """A check of the claim's own predicate, cut down to the plan's case or else to its first."""
-    own = [check for check in plan.checks if runs_the_statement(check, claim, plan)]
-    listed = [check for check in own if isinstance(check, Exhaustive | Statistical)]
+def _instructive_case(hearing: Hearing) -> WorkedCase | None:
+    """The plan's case, or else a short one that is not degenerate, of those that were tested."""
+    claim, plan = hearing.claim, hearing.plan
+    own = [pair for pair in hearing.runs if runs_the_statement(pair[0], claim, plan)]
+    candidates = [(check, case) for check, run in own for case in run.met]
     if plan.worked is not None:
-        cases: list[Case] = [plan.worked]
         # A statistical check gives its predicate the coins, and any other can stand in.
         coins = [check for check in plan.checks if isinstance(check, Statistical)]
-        check = [*listed, *coins, Exhaustive(claim.predicate, "one case", list)][0]
-        return replace(check, predicate=claim.predicate, cases=lambda: cases)
-    if listed:
-        return replace(listed[0], cases=lambda: islice(listed[0].cases(), 1))
-    return next((replace(c, examples=1) for c in own if isinstance(c, Randomized)), None)
+        check = [*coins, Exhaustive(claim.predicate)][0]
+        candidates = [(replace(check, predicate=claim.predicate), plan.worked)]
+
+    candidates.sort(key=lambda pair: _burden(pair[1]))
+    worked = []
+    for check, case in candidates[:_CANDIDATES]:
+        notebook, run = hearing.watch(check, case)
+        if run.met and not run.crash:
+            worked.append(_worked(check, plan, notebook, run))
+        if isinstance(check, Statistical):
+            break
+    return max(worked, key=_variety, default=None)
 
 
-def _work(claim: Claim, check: Check, plan: Plan, seed: int) -> Worked | None:
-    """The last case that the check tries. If one fails, it is that."""
-    notebook = Notebook()
-    watched = {check.predicate.__name__: notebook.watching(check.predicate)}
-    outcome = run_check(claim, check, {**plan.parts, **watched}, seed)
-    if outcome.crash or not outcome.cases:
-        return None
-    call = signatures.signature(check.predicate).bind(**notebook.arguments)
-    call.apply_defaults()
-    shown = {name: show(v) for name, v in call.arguments.items() if name not in _FROM_THE_CHECK}
-    return Worked(
+def _burden(case: Case) -> tuple[float, int]:
+    texts = [show(value) for value in case.values()]
+    too_long = sum(len(text) // _EASY_TO_READ + 2 * ("..." in text) for text in texts)
+    return round(too_long + sum(map(dullness, case.values()))), sum(map(len, texts))
+
+
+def _variety(worked: WorkedCase) -> int:
+    """A case in which the sides are 0, or all alike, shows little of the statement."""
+    return len({line.value for line in worked.lines} - {"0", "0.0", "1", "1.0"})
+
+
+def _worked(check: Check, plan: Plan, notebook: Notebook, run: CheckRun) -> WorkedCase:
+    shown = {
+        name: notebook.arguments.get(name) or show(parameter.default)
+        for name, parameter in signature(check.predicate).parameters.items()
+        if name not in SUPPLIED
+    }
+    return WorkedCase(
         quantified={name: value for name, value in shown.items() if name not in plan.parts},
         under_test={name: value for name, value in shown.items() if name in plan.parts},
         lines=notebook.lines(),
-        holds=not outcome.refutes,
+        holds=not run.refutes,
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from halfspec._core.text import printable
 from halfspec._verify.results import CheckInfo, ClaimInfo
 
 _INTRODUCTION = """\
@@ -61,4 +62,4 @@ def claims_page(claims: Sequence[ClaimInfo]) -> str:
             lines += ["", f"Not shown: {_escaped(claim.untested)}"]
         if claim.faults:
             lines += ["", f"Mutants: {_escaped('; '.join(claim.faults))}."]
-    return "\n".join(lines)
+    return printable("\n".join(lines), keep_lines=True)

@@ -1,11 +1,22 @@
 """A plan: the checks and mutants of one claim."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias, TypeVar
 
-from halfspec._verify.checks import Case, Check, Parts
-from halfspec.spec.claim import CLAIMS, is_built_in, is_redefinition
+from halfspec._verify.checks import Case, Check, Parts, describe
+from halfspec._verify.proofs import PROOF_HINTS, Symbolic
+from halfspec._verify.quantified import Quantified
+from halfspec.spec.claim import (
+    CLAIMS,
+    MISPRINTS,
+    STEPS,
+    Claim,
+    Predicate,
+    check_id,
+    is_built_in,
+    is_redefinition,
+)
 
 _T = TypeVar("_T")
 
@@ -32,12 +43,13 @@ class Mutant:
 @dataclass(frozen=True)
 class Plan:
     parts: Parts = field(default_factory=dict)
-    checks: Sequence[Check] = ()
+    checks: Sequence[Any] = ()
+    """Each is a `Check`, or `Quantified`, as the claim's predicate and steps are by default."""
     mutants: Sequence[Mutant] = ()
-    printed: Check | None = None
+    printed: Check | Quantified | None = None
     """For an erratum: the statement as printed, to which this must find a counterexample."""
     worked: Case | None = None
-    """A small case of the claim's predicate for `explain`, which otherwise takes the first."""
+    """A small case of the claim's predicate for `explain`, which otherwise picks one."""
     untested: str = ""
     """What the claim says that these checks do not reach."""
 
@@ -47,6 +59,8 @@ PLANNERS: dict[str, Planner] = {}
 
 
 def plan_for(claim_id: str) -> Callable[[Planner], Planner]:
+    check_id(claim_id, "plan_for")
+
     def register(planner: Planner) -> Planner:
         replaces_another = claim_id in PLANNERS and not is_redefinition(PLANNERS[claim_id], planner)
         # The built-in plans are imported late, and their places are kept for them.
@@ -57,3 +71,59 @@ def plan_for(claim_id: str) -> Callable[[Planner], Planner]:
         return planner
 
     return register
+
+
+@dataclass(frozen=True)
+class Planning:
+    """All that is registered for one claim. It travels whole, since a worker has no registry."""
+
+    claim: Claim
+    planner: Planner | None = None
+    steps: tuple[Predicate, ...] = ()
+    misprint: Predicate | None = None
+    strays: tuple[str, ...] = ()
+    """The ids that plans and steps beside it name, and that no claim has."""
+
+    @staticmethod
+    def of(claim_id: str) -> "Planning":
+        claim, steps = CLAIMS[claim_id], STEPS.get(claim_id, {}).values()
+        marked = [(id, step) for id, named in STEPS.items() for step in named.values()]
+        strays = (
+            id
+            for id, function in (*PLANNERS.items(), *MISPRINTS.items(), *marked)
+            if id not in CLAIMS and claim.namespace.get(function.__name__) is function
+        )
+        planner, misprint = PLANNERS.get(claim_id), MISPRINTS.get(claim_id)
+        return Planning(claim, planner, tuple(steps), misprint, tuple(strays))
+
+    def plan(self, profile: Profile) -> Plan:
+        """With nothing left to the annotations, so that each of its checks is a `Check`."""
+        if self.strays:
+            raise ValueError(f"a plan or step beside it is for {self.strays[0]}, which is no claim")
+        try:
+            plan = self.planner(profile) if self.planner else Plan()
+        except Exception as error:
+            raise ValueError(f"its plan crashed with {describe(error)}") from error
+        if not isinstance(plan, Plan):
+            raise ValueError(f"its planner returned {plan!r}, and not a Plan")
+
+        claim, wanted = self.claim, list(plan.checks)
+        if not wanted and claim.is_asserted:
+            wanted = [Quantified(predicate) for predicate in (claim.predicate, *self.steps)]
+        checks = [check for each in wanted for check in checks_of(each, claim, plan, profile)]
+        wants_proof = claim.prove or any(getattr(claim, hint) for hint in PROOF_HINTS)
+        if wants_proof and not any(check.evidence_for(claim) == "proved" for check in checks):
+            proof = Symbolic(claim.predicate, is_optional=not claim.prove)
+            checks.append(proof.completed(claim, plan.parts))
+        printed = plan.printed or (Quantified(self.misprint) if self.misprint else None)
+        return replace(plan, checks=checks, printed=printed)
+
+
+def checks_of(
+    wanted: Check | Quantified, claim: Claim, plan: Plan, profile: Profile
+) -> list[Check]:
+    if isinstance(wanted, Quantified):
+        return wanted.checks(claim, plan.parts, profile.pick(quick=1, full=10))
+    if not isinstance(wanted, Check):
+        raise ValueError(f"its plan has {wanted!r} among its checks, and that is no check")
+    return [wanted.completed(claim, plan.parts)]

@@ -1,5 +1,6 @@
-"""The result of `verify`."""
+"""The results of `claims` and `verify`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar
@@ -7,16 +8,43 @@ from typing import Any, ClassVar
 from halfspec import impl, spec
 from halfspec._core.codec import to_json
 from halfspec._core.junit import JunitCase
-from halfspec._core.report import Report
+from halfspec._core.report import JUNIT_KINDS, Report
 from halfspec._verify import text
-from halfspec._verify.results import ClaimResult
+from halfspec._verify.results import ClaimInfo, ClaimResult
 
-_JUNIT_KINDS = {"refuted": "failure", "error": "error", "open": "skipped", "cited": "skipped"}
+_JUNIT_KINDS = JUNIT_KINDS | {"open": "skipped", "cited": "skipped"}
+
+
+@dataclass(frozen=True)
+class ClaimList(Report, Sequence[ClaimInfo]):
+    """What `halfspec claims` prints. It is a sequence of the claims."""
+
+    job: ClassVar[str] = "claims"
+    claims: tuple[ClaimInfo, ...]
+
+    @property
+    def verdict(self) -> str:
+        return "done"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"claims": to_json(self.claims)}
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.claims[index]
+
+    def __len__(self) -> int:
+        return len(self.claims)
+
+    def __str__(self) -> str:
+        return text.sections(
+            (f"{c.id} - {c.status}", f"{text.wrapped(c.statement)}\n{c.source}".strip() or "-")
+            for c in self.claims
+        )
 
 
 @dataclass(frozen=True)
 class Verification(Report):
-    """A result for each claim. It is true only if none is refuted or has an error."""
+    """A result for each claim. It is true only if each of them is."""
 
     job: ClassVar[str] = "verify"
     claims: tuple[ClaimResult, ...]
@@ -25,7 +53,10 @@ class Verification(Report):
 
     @property
     def verdict(self) -> str:
-        return "passed" if all(result.passed for result in self.claims) else "failed"
+        failures = {result.status for result in self.claims if not result.passed}
+        if failures == {"inconclusive"}:
+            return "inconclusive"
+        return "failed" if failures else "passed"
 
     @property
     def false_alarm(self) -> Fraction:
@@ -37,8 +68,10 @@ class Verification(Report):
         document: dict[str, Any] = to_json(self)
         for entry, result in zip(document["claims"], self.claims, strict=True):
             del entry["seconds"]
-            entry["proof"] = result.proof
-        return {**document, "passed": self.passed, "false_alarm": to_json(self.false_alarm)}
+            for name in ("proof", "for_all", "bounded", "axioms"):
+                entry[name] = to_json(getattr(result, name))
+        whole = ("verdict", "passed", "false_alarm")
+        return document | {name: to_json(getattr(self, name)) for name in whole}
 
     def junit_cases(self) -> list[JunitCase]:
         return [
@@ -57,10 +90,9 @@ class Verification(Report):
 
     def __str__(self) -> str:
         return (
-            f"{text.verdicts(self.claims, self.false_alarm)}\n\n"
-            f"{self.verdict.capitalize()}. {text.tally(self.claims)}\n"
-            f"Profile {self.profile}, seed {self.seed}. "
-            "`halfspec explain CLAIM` shows what a claim says, and on what evidence."
+            f"{text.verdicts(self.claims, float(self.false_alarm))}\n\n"
+            f"{self.verdict.capitalize()}. {text.tally(self.claims)} "
+            f"Profile {self.profile}, seed {self.seed}."
         )
 
 

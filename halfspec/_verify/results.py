@@ -1,13 +1,19 @@
 """What is known about a claim before a run, and what a run found."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
-Status: TypeAlias = Literal["holds", "erratum", "open", "cited", "refuted", "error"]
+from halfspec.oracles._pac_test import MeasuredRate
+from halfspec.spec.claim import Claim
 
-FOR_EVERY_SIZE = ("proved", "lemma")
+ClaimStatus: TypeAlias = Literal[
+    "holds", "erratum", "open", "cited", "refuted", "error", "inconclusive"
+]
+
+PROOFS = ("proved", "lemma")
 """The kinds of evidence that are proofs: of the whole claim, and of a step."""
 
 
@@ -25,7 +31,7 @@ class ClaimInfo:
 
     id: str
     source: str
-    status: Status
+    status: ClaimStatus
     """What a run is expected to find."""
     statement: str
     note: str
@@ -41,9 +47,27 @@ class ClaimInfo:
 
 
 @dataclass(frozen=True)
-class CheckResult(CheckInfo):
+class CheckOutcome(CheckInfo):
+    """What one check found."""
+
     cases: int
     passed: bool
+    rates: tuple[MeasuredRate, ...] = ()
+    too_rare: int = 0
+    """The cases that had too few runs for their bounds, and so are no evidence."""
+    for_all: tuple[str, ...] = ()
+    """A proof's unknowns with their bounds, and its assumptions."""
+    bounded: tuple[str, ...] = ()
+    """The sizes that those keep below some number."""
+    axioms: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of the comparison that failed."""
+
+    source: str
+    value: Any
 
 
 @dataclass(frozen=True)
@@ -52,7 +76,7 @@ class ClaimResult:
 
     id: str
     source: str
-    status: Status
+    status: ClaimStatus
     statement: str
     note: str = ""
     evidence: tuple[str, ...] = ()
@@ -65,28 +89,53 @@ class ClaimResult:
     reason: str | None = None
     """Why the claim failed the run."""
     repeat: str | None = None
-    """The command that fails again in the same way."""
+    """The line that fails again in the same way."""
     false_alarm: Fraction = Fraction(0)
-    checks: tuple[CheckResult, ...] = ()
+    checks: tuple[CheckOutcome, ...] = ()
     seconds: float = field(default=0, compare=False)
     untested: str = ""
     """What the claim says that its checks do not reach."""
+    values: tuple[Side, ...] | None = None
+    unproved: str | None = None
+    """If a proof was tried and not found, a line for each obstacle: where, why and what to do."""
+
+    @staticmethod
+    def of(claim: Claim, status: ClaimStatus, reason: str | None) -> "ClaimResult":
+        words = claim.statement, claim.note
+        return ClaimResult(claim.id, claim.source, status, *words, reason=reason)
 
     @property
     def proved(self) -> bool:
-        """Whether this run proved the whole claim, for every size."""
+        """Whether this run proved the whole claim, for all that `for_all` lists."""
         return self.proof == "proved"
 
     @property
     def proof(self) -> str | None:
-        """Its strongest evidence for every size. Checks that failed the run show nothing."""
-        return next(
-            (kind for kind in FOR_EVERY_SIZE if self.passed and kind in self.evidence), None
-        )
+        """Its strongest kind of proof. Checks that failed the run show nothing."""
+        return next((kind for kind in PROOFS if self.passed and kind in self.evidence), None)
+
+    @property
+    def for_all(self) -> tuple[str, ...]:
+        """What its strongest proofs range over, and assume."""
+        return self._gathered("for_all", self.proof)
+
+    @property
+    def bounded(self) -> tuple[str, ...]:
+        """The sizes that its strongest proofs keep below some number."""
+        return self._gathered("bounded", self.proof)
+
+    @property
+    def axioms(self) -> tuple[str, ...]:
+        """The names of the facts that its proofs took on trust."""
+        return self._gathered("axioms", *PROOFS) if self.passed else ()
+
+    def _gathered(self, name: str, *kinds: str | None) -> tuple[str, ...]:
+        checks = (check for check in self.checks if check.evidence in kinds)
+        return tuple(dict.fromkeys(item for check in checks for item in getattr(check, name)))
 
     @property
     def passed(self) -> bool:
-        return self.status not in ("refuted", "error")
+        return self.status not in ("refuted", "error", "inconclusive")
 
     def __bool__(self) -> bool:
         return self.passed
@@ -97,9 +146,18 @@ class ClaimResult:
         lines = [f"Corrected: {self.statement}", self.note] if is_erratum else [self.statement]
         if self.reason:
             lines.append(f"Cause: {self.reason}")
-        if self.counterexample is not None:
+        if self.unproved:
+            lines += ["No proof:", *(f"  {line}" for line in self.unproved.splitlines())]
+        if self.counterexample:
             lines.append("Counterexample to the printed statement:" if is_erratum else "Case:")
-            lines += [f"  {k} = {json.dumps(v)}" for k, v in self.counterexample.items()]
+            lines += [f"  {name} = {_plain(value)}" for name, value in self.counterexample.items()]
+        if self.values:
+            lines += ["Values:", *(f"  {side.source} = {side.value}" for side in self.values)]
         if self.repeat:
             lines.append(f"Repeat with: {self.repeat}")
-        return "\n".join(lines)
+        return "\n".join(filter(None, lines))
+
+
+def _plain(value: object) -> str:
+    """JSON, without the quotes around its fractions."""
+    return re.sub(r'"(-?\d+/\d+|-?\d{16,})"', r"\1", json.dumps(value, ensure_ascii=False))

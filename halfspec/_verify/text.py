@@ -1,26 +1,26 @@
 """Claims and their verdicts, in words."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import fill, indent
 
 from halfspec._core.text import printable, table
-from halfspec._verify.results import FOR_EVERY_SIZE, ClaimInfo, ClaimResult
+from halfspec._verify.results import PROOFS, ClaimResult
 
 _WIDTH = 100
 _MEANINGS = {
-    "holds": "every check passed, and every mutant was caught",
+    "holds": "every check passed",
     "erratum": "false as printed in the source; the corrected statement holds",
     "open": "a conjecture",
     "cited": "a theorem that no finite run can test",
     "refuted": "a check found a counterexample",
-    "error": "the predicate never ran, or a check crashed, ran no case or let a mutant through",
-    "proved": "the whole claim, for every size, by Z3 on the code that ships",
-    "lemma": "a named step of the claim, for every size, by Z3",
+    "error": "a check or the plan does not work",
+    "inconclusive": "nothing strong enough tested it",
+    "proved": "the whole claim, by Z3 on its own code",
+    "lemma": "a named step of the claim, by Z3",
     "mutants": "planted faults caught, which shows that the checks can fail",
     "certified": "by a certificate that was checked in exact arithmetic",
-    "exhaustive": "on every case of a stated list",
+    "exhaustive": "on every case of a list, such as the smallest",
     "randomized": "on cases that Hypothesis drew",
     "statistical": "on random samples, with a false-alarm rate of at most {false_alarm:.0e}",
 }
@@ -38,43 +38,67 @@ def sections(titled: Iterable[tuple[str, str]]) -> str:
     return printable("\n\n".join(blocks), keep_lines=True)
 
 
-def listing(claims: Sequence[ClaimInfo]) -> str:
-    return sections((f"{c.id} - {c.status}", f"{wrapped(c.statement)}\n{c.source}") for c in claims)
-
-
-def verdicts(results: Sequence[ClaimResult], false_alarm: Fraction) -> str:
-    """The table, what its words mean, and each counterexample."""
-    header = ("Claim", "Status", "Proof", "Cases", "Mutants", "Tests")
-    used = {"mutants"}.union(*((result.status, *result.evidence) for result in results))
+def verdicts(results: Sequence[ClaimResult], false_alarm: float) -> str:
+    """The table, what its words mean, a line on whatever needs one, and each failure."""
+    rows = [("Claim", "Status", "Proof", "Cases", "Mutants", "Tests"), *map(_row, results)]
+    used = {word for r in results for word in (r.status, r.proof, *_tests(r))}
+    if any(result.mutants for result in results):
+        used.add("mutants")
+    else:
+        rows = [(*row[:4], row[5]) for row in rows]
     legend = [
-        (word, meaning.format(false_alarm=float(false_alarm)))
+        (word, meaning.format(false_alarm=false_alarm))
         for word, meaning in _MEANINGS.items()
         if word in used
     ]
-    findings = [
-        printable(f"{result.id} - {result.status}\n{result.source}\n", keep_lines=True)
-        + printable("\n".join(map(_fitted, result.details().splitlines())), keep_lines=True)
-        for result in results
-        if result.counterexample is not None or not result.passed
+    remarks = [printable(line) for result in results if result for line in _remarks(result)]
+    blocks = [
+        table(rows, right={3, 4} if "mutants" in used else {3}),
+        table(legend),
+        "\n".join(remarks),
+        *(failure(result) for result in results if not result),
     ]
-    return "\n\n".join(
-        [table([header, *map(_row, results)], right={3, 4}), table(legend), *findings]
-    )
+    return "\n\n".join(filter(None, blocks))
+
+
+def failure(result: ClaimResult) -> str:
+    lines = [f"{result.id} - {result.status}", result.source, *result.details().splitlines()]
+    # Cases and commands stay on one line, so that they can be copied.
+    fitted = (line if line.startswith(("  ", "Repeat")) else fill(line, _WIDTH) for line in lines)
+    return printable("\n".join(filter(None, fitted)), keep_lines=True)
 
 
 def tally(results: Sequence[ClaimResult]) -> str:
     counts = Counter(result.status for result in results)
     statuses = ", ".join(f"{status}: {count}" for status, count in counts.items())
-    proved = sum(result.proved for result in results)
-    return f"{statuses}. Proved for every size: {proved} of {len(results)}."
+    proofs = Counter(extent(result.bounded) for result in results if result.proved)
+    proved = [f"Proved {how}: {count} of {len(results)}." for how, count in sorted(proofs.items())]
+    return " ".join([f"{statuses}.", *(proved or [f"Proved: 0 of {len(results)}."])])
+
+
+def extent(bounded: Sequence[str]) -> str:
+    return "within bounds" if bounded else "for every size"
+
+
+def _tests(result: ClaimResult) -> list[str]:
+    return [kind for kind in result.evidence if kind not in PROOFS]
 
 
 def _row(result: ClaimResult) -> tuple[str, ...]:
-    caught = f"{result.mutants_caught}/{result.mutants}"
-    tests = ", ".join(kind for kind in result.evidence if kind not in FOR_EVERY_SIZE)
+    caught = f"{result.mutants_caught}/{result.mutants}" if result.mutants else "-"
+    tests = ", ".join(_tests(result))
+    rates = [rate for check in result.checks for rate in check.rates if rate.bound and rate.runs]
+    if result and (decided := [rate for rate in rates if rate.verdict == "passed"]):
+        tests += f" ({max(decided, key=lambda rate: (rate.rate / rate.bound, rate.runs))})"
     return result.id, result.status, result.proof or "-", f"{result.cases:,}", caught, tests
 
 
-def _fitted(line: str) -> str:
-    """Cases and commands stay on one line, so that they can be copied."""
-    return line if line.startswith(("  ", "Repeat")) else fill(line, _WIDTH)
+def _remarks(result: ClaimResult) -> Iterator[str]:
+    if result.status == "erratum":
+        yield f"{result.id} is false as printed: see `halfspec explain {result.id}`."
+    if result.proved and result.bounded:
+        yield f"{result.id} is proved only for {', '.join(result.bounded)}."
+    if result.unproved and not result.proved:
+        yield f"{result.id} is not proved. {' | '.join(result.unproved.splitlines())}"
+    if too_rare := sum(check.too_rare for check in result.checks):
+        yield f"{result.id}: {too_rare} of its cases had too few runs for their bounds to count."

@@ -1,8 +1,9 @@
 """Values as one would write them on a blackboard."""
 
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import fields, is_dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -25,9 +26,7 @@ class _Blackboard(reprlib.Repr):
     def repr_instance(self, x: Any, level: int) -> str:
         if isinstance(x, Fraction):
             is_short = max(abs(x.numerator), x.denominator) < _LONGEST_FRACTION
-            return str(x) if is_short else f"about {float(x):.6g}"
-        if hasattr(x, "_mpi_"):
-            return f"about {float(x.mid):.6g}"
+            return str(x) if is_short else f"about {Decimal(x.numerator) / x.denominator:.6g}"
         if isinstance(x, np.ndarray | np.generic):
             return self.repr1(x.tolist(), level)
         if isinstance(x, Mapping):
@@ -43,3 +42,17 @@ class _Blackboard(reprlib.Repr):
         return (
             f"some {type(x).__name__}" if " at 0x" in repr(x) else super().repr_instance(x, level)
         )
+
+
+def dullness(value: object) -> float:
+    """How little a value would teach in a worked case, as 0, an empty list or [1, 1] do."""
+    if isinstance(value, int | Fraction | float):
+        return 2 if value == 0 else value in (1, -1)
+    if is_dataclass(value):
+        items = [getattr(value, field.name) for field in fields(value)]
+        return min(map(dullness, items), default=0)
+    if not isinstance(value, Mapping | list | tuple | Set):
+        return 0
+    items = list(value.items() if isinstance(value, Mapping) else value)
+    lacking = max(0, 3 - len(items)) + (len({show(item) for item in items}) < 2)
+    return lacking + sum(map(dullness, items)) / (2 * len(items) or 1)

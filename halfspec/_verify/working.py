@@ -9,9 +9,14 @@ import inspect
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import wraps
 from typing import Any, TypeVar
 
+import numpy as np
+
+from halfspec._core.codec import to_json
+from halfspec._verify.results import Side
 from halfspec._verify.values import show
 from halfspec.spec.claim import Predicate
 
@@ -20,7 +25,7 @@ _NOTEBOOK = "_halfspec_notebook"
 
 
 @dataclass(frozen=True)
-class Line:
+class WorkedLine:
     expression: str
     value: str
     depth: int
@@ -29,12 +34,18 @@ class Line:
 
 class Notebook:
     def __init__(self) -> None:
-        self.arguments: dict[str, Any] = {}
-        self._notes: list[tuple[str, object, int]] = []
+        self.arguments: dict[str, str] = {}
+        self._notes: list[WorkedLine] = []
+        self._sides: dict[str, list[Side]] = {}
+        self._deciding = ""
         self._depth = 0
 
-    def lines(self) -> tuple[Line, ...]:
-        return tuple(Line(text, show(value), depth) for text, value, depth in self._notes)
+    def lines(self) -> tuple[WorkedLine, ...]:
+        return tuple(self._notes)
+
+    def sides(self) -> tuple[Side, ...] | None:
+        """Those of the last comparison, or the arguments of the last call, that decided."""
+        return tuple(self._sides.get(self._deciding, ())) or None
 
     def watching(self, predicate: Predicate) -> Predicate:
         """The same predicate. It leaves the notes of its latest call here."""
@@ -42,14 +53,25 @@ class Notebook:
 
         @wraps(predicate)
         def watched(**arguments: Any) -> bool:
-            self.arguments, self._notes = arguments, []
+            self.arguments = {name: show(value) for name, value in arguments.items()}
+            self._notes, self._deciding = [], ""
             return annotated(**arguments)
 
         return watched
 
     def note(self, text: str, value: _T) -> _T:
-        self._notes.append((text, value, self._depth))
+        self._notes.append(WorkedLine(text, show(value), self._depth))
         return value
+
+    def side(self, text: str, condition: str, place: int, value: _T) -> _T:
+        is_number = isinstance(value, int | float | Fraction | np.number)
+        side = Side(text, to_json(value) if is_number else show(value))
+        self._sides.setdefault(condition, [])[place:] = [side]
+        return value
+
+    def decide(self, text: str, value: _T) -> _T:
+        self._deciding = text
+        return self.note(text, value)
 
     def loop(self, text: str, items: Iterable[_T]) -> Iterator[_T]:
         first_turn_end = None
@@ -113,7 +135,9 @@ class _Annotator(ast.NodeTransformer):
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
         text = ast.unparse(node.targets[0]).strip("()")
-        node.value = _call("note", text, node.value)
+        if isinstance(node.value, ast.Compare | ast.BoolOp):
+            node.value = _condition(node.value)
+        node.value = _call("note", node.value, text)
         return node
 
     def visit_For(self, node: ast.For) -> ast.AST:
@@ -137,33 +161,49 @@ def _condition(node: ast.expr) -> ast.expr:
             node.values = [_condition(value) for value in node.values]
         case ast.UnaryOp(op=ast.Not()):
             node.operand = _condition(node.operand)
-        case ast.Call(func=ast.Name(id="all" | "any"), args=[ast.GeneratorExp() as generator]):
-            generator.elt = _condition(generator.elt)
-            for loop in generator.generators:
+        case ast.IfExp():
+            node.test, node.body, node.orelse = map(_condition, (node.test, node.body, node.orelse))
+        case ast.Call(
+            func=ast.Name(id="all" | "any"), args=[ast.GeneratorExp() | ast.ListComp() as items]
+        ):
+            # A generator, so that the last item to be noted is the one that decided.
+            node.args = [ast.GeneratorExp(_condition(items.elt), items.generators)]
+            for loop in items.generators:
                 _note_turns(loop)
+        case ast.Call(args=[ast.Compare() as inner]):  # As in np.all(u <= v).
+            node.args = [_condition(inner)]
+        case ast.Call(func=ast.Attribute(value=ast.Compare() as inner) as method):
+            method.value = _condition(inner)
         case ast.Compare():
-            node.left, *node.comparators = map(_side, (node.left, *node.comparators))
-            return _call("note", text, node)
+            node.left, *node.comparators = _sides([node.left, *node.comparators], text)
+            return _call("decide", node, text)
         case ast.Call():
-            node.args = [_side(argument) for argument in node.args]
-            return _call("note", text, node)
+            node.args = _sides(node.args, text)
+            return _call("decide", node, text)
     return node
 
 
-def _side(node: ast.expr) -> ast.expr:
-    """A name's value is shown where it is given, and a literal is its own value."""
-    if isinstance(node, ast.Compare):
-        return _condition(node)
-    is_literal = not any(isinstance(part, ast.Name) for part in ast.walk(node))
-    if is_literal or isinstance(node, ast.Name | ast.Lambda | ast.GeneratorExp | ast.Starred):
-        return node
-    return _call("note", ast.unparse(node), node)
+def _sides(nodes: list[ast.expr], condition: str) -> list[ast.expr]:
+    sides: list[ast.expr] = []
+    for place, node in enumerate(nodes):
+        text = ast.unparse(node)
+        if isinstance(node, ast.Lambda | ast.GeneratorExp | ast.Starred):
+            sides.append(node)
+            continue
+        # A name's value is shown where it is given, and a literal is its own value.
+        is_literal = not any(isinstance(part, ast.Name) for part in ast.walk(node))
+        if isinstance(node, ast.Compare):
+            node = _condition(node)
+        elif not is_literal and not isinstance(node, ast.Name):
+            node = _call("note", node, text)
+        sides.append(_call("side", node, text, condition, place))
+    return sides
 
 
 def _note_turns(loop: ast.For | ast.comprehension) -> None:
-    loop.iter = _call("loop", ast.unparse(loop.target).strip("()"), loop.iter)
+    loop.iter = _call("loop", loop.iter, ast.unparse(loop.target).strip("()"))
 
 
-def _call(method: str, text: str, value: ast.expr) -> ast.expr:
+def _call(method: str, value: ast.expr, *labels: str | int) -> ast.expr:
     function = ast.Attribute(ast.Name(_NOTEBOOK, ast.Load()), method, ast.Load())
-    return ast.Call(function, [ast.Constant(text), value], [])
+    return ast.Call(function, [*map(ast.Constant, labels), value], [])

@@ -112,7 +112,7 @@ def test_a_tested_claim_is_not_called_proved():
 
 
 def test_a_failed_run_shows_no_evidence():
-    explained = explanation(CLAIM, replace(PLAN, mutants=[]), 0)
+    explained = explanation(CLAIM, replace(PLAN, mutants=[Mutant("harmless")]), 0)
     assert (bool(explained), explained.exit_code, explained.tested) == (False, 1, [])
 
 

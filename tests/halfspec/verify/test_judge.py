@@ -8,11 +8,9 @@ import pytest
 import z3
 from hypothesis import strategies as st
 
-from halfspec._verify.checks import Exhaustive, Proved, Randomized, grid
 from halfspec._verify.judge import judge
-from halfspec._verify.plan import Mutant, Plan
 from halfspec._verify.report import Verification
-from halfspec.extend import Theorem
+from halfspec.extend import Exhaustive, Mutant, Plan, Proved, Randomized, Theorem, grid
 from halfspec.spec.claim import Claim
 
 
@@ -67,12 +65,14 @@ def test_the_seed_picks_the_cases():
         ({"mutants": [Mutant("harmless", double=lambda n: n * 2)]}, "no check caught"),
         ({"mutants": [Mutant("misspelt", duble=lambda n: 0)]}, "no check caught"),
         ({"mutants": [Mutant("broken", double=None)]}, "'broken' crashed"),
-        ({"mutants": []}, "at least one"),
+        ({"mutants": [Mutant("half misspelt", double=abs, duble=abs)]}, "none uses duble"),
+        ({"parts": {**PLAN.parts, "triple": abs}}, "no check uses the part triple"),
+        ({"printed": SMALL}, "is no erratum"),
         ({"checks": []}, "at least one"),
         ({"parts": {"double": sys.exit}}, "SystemExit"),
         ({"checks": [SMALL, replace(SMALL, cases=list)]}, "ran no case"),
         ({"checks": [replace(SMALL, cases=lambda: 1 / 0)]}, "ZeroDivisionError"),
-        ({"checks": [replace(RANDOM, cases=st.nothing())]}, "crashed"),
+        ({"checks": [replace(RANDOM, cases=st.nothing())]}, "ran no case"),
         ({"checks": [replace(SMALL, predicate=lambda n: "yes")]}, "not True or False"),
         ({"parts": {"double": lambda n: 2 * n * (n - 3) // (n - 3)}}, "ZeroDivisionError"),
     ],
@@ -131,7 +131,7 @@ def test_a_theorem_beside_the_predicate_is_only_a_lemma():
 def test_a_verification_is_true_only_if_it_passed():
     assert Verification((verdict(),), "quick", 0)
     assert not Verification((verdict(), verdict(parts={"double": abs})), "quick", 0)
-    assert not Verification((verdict(mutants=[]),), "quick", 0)
+    assert not Verification((verdict(checks=[]),), "quick", 0)
 
 
 def test_a_mutant_may_replace_the_statement():

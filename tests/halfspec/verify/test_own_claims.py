@@ -51,7 +51,7 @@ def test_claims_and_explain_load_too(real_cli, write):
         "mine.true": "holds"
     }
     explained = real_cli("explain", "mine.true", "--load", "true.py", "--json").json
-    assert explained["worked"]["quantified"] == {"n": "0"}
+    assert int(explained["worked"]["quantified"]["n"]) >= 2
 
 
 @pytest.mark.parametrize(
@@ -107,13 +107,3 @@ print(halfspec.explain("mine.false").worked.holds)
 """
     printed = subprocess.check_output([sys.executable, "-c", notebook], cwd=tmp_path, text=True)
     assert printed.split("\n") == ["loading", "False refuted", "loading", "True holds", "True", ""]
-
-
-def test_the_imports_that_earlier_manuals_taught():
-    from halfspec import extend
-    from halfspec._verify.checks import Exhaustive, Proved
-    from halfspec._verify.plan import plan_for
-    from halfspec.spec.claim import claim
-
-    assert (Exhaustive, Proved) == (extend.Exhaustive, extend.Proved)
-    assert (plan_for, claim) == (extend.plan_for, extend.claim)

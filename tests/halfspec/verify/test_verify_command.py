@@ -41,7 +41,7 @@ def test_the_table_progress_and_junit(cli, tmp_path):
     assert run.returncode == 0
     assert "[2/2]" in run.stderr
     assert "false as printed" in run.stdout
-    assert "steps = [1]" in run.stdout
+    assert "halfspec explain matrix.staircase-submatrix" in run.stdout
     names = [case.get("name") for case in ElementTree.parse(tmp_path / "out.xml").iter("testcase")]
     assert names == ["matrix.staircase-submatrix", "pac.occam"]
 

@@ -1,0 +1,252 @@
+"""A check is a way to feed cases to a predicate.
+
+A predicate gets each argument by name, from the case or else from the plan's parts, which are the
+code and oracles under test. A mutant replaces parts, or a predicate itself by its name.
+"""
+
+import traceback
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any, ClassVar, Literal, TypeAlias
+
+import hypothesis
+import numpy as np
+from hypothesis import strategies as st
+
+from halfspec._core.extensions import is_library
+from halfspec._verify.cases import UNMET, smallest_cases
+from halfspec._verify.cases import Case as Case
+from halfspec.oracles._pac_test import MeasuredRate
+from halfspec.oracles._symbolic import Attempt
+from halfspec.spec import signatures
+from halfspec.spec.arithmetic import Undecided
+from halfspec.spec.claim import Claim
+from halfspec.spec.quantifiers import described, is_finite, quantifiers_of
+
+Evidence: TypeAlias = Literal[
+    "proved", "lemma", "certified", "exhaustive", "randomized", "statistical"
+]
+Parts: TypeAlias = Mapping[str, Any]
+Seed: TypeAlias = np.random.SeedSequence
+
+_TRIES_FOR_EACH_EXAMPLE = 8
+
+
+@dataclass
+class CheckRun:
+    """What a check found, on one set of parts."""
+
+    met: list[Case] = field(default_factory=list)
+    """The cases that met the assumptions."""
+    failing: Case | None = None
+    """The case on which the predicate was false, or crashed."""
+    crash: str | None = None
+    scope: str = ""
+    """What was checked, if only the run could tell."""
+    rates: list[MeasuredRate] = field(default_factory=list)
+    too_rare: int = 0
+    """The cases that had too few runs for their bounds, and so are no evidence."""
+    ties: int = 0
+    """The cases that were left out, since no precision told two real numbers apart."""
+    attempt: Attempt | None = None
+
+    @property
+    def cases(self) -> int:
+        return self.attempt.paths if self.attempt else len(self.met)
+
+    @property
+    def has_failed(self) -> bool:
+        return self.failing is not None or self.crash is not None
+
+    @property
+    def refutes(self) -> bool:
+        return self.failing is not None and self.crash is None
+
+    @property
+    def is_evidence(self) -> bool:
+        is_enough = self.attempt.is_proved if self.attempt else self.cases > self.too_rare
+        return is_enough and not self.has_failed
+
+    @property
+    def catches(self) -> bool:
+        """Whether it shows a mutant to be wrong. A crash in a test shows nothing."""
+        if self.attempt is None:
+            return self.refutes
+        is_rejected = any(not refusal.is_unsupported for refusal in self.attempt.refusals)
+        return is_rejected or self.failing is not None
+
+
+def grid(**axes: Iterable[Any]) -> Iterator[Case]:
+    """Every combination of these arguments. The last varies fastest."""
+    return (dict(zip(axes, values, strict=True)) for values in product(*axes.values()))
+
+
+def describe(error: BaseException) -> str:
+    """With the last line of the user's own code that it passed."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if not is_library(f.filename)]
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}{f': {error}' if str(error) else ''}{place}"
+
+
+@cache
+def parameters_of(function: Callable[..., Any]) -> tuple[str, ...]:
+    return tuple(signatures.signature(function).parameters)
+
+
+def _copied(value: Any) -> Any:
+    """A predicate may change its lists in place, and a failure must show them as they were."""
+    if type(value) in (list, tuple):
+        return type(value)(map(_copied, value))
+    return value.copy() if type(value) in (dict, set, np.ndarray) else value
+
+
+@dataclass(frozen=True)
+class Check(ABC):
+    evidence: ClassVar[Evidence]
+    predicate: Callable[..., Any]
+    scope: str = ""
+    """What is checked, and on which cases."""
+    is_optional: bool = field(default=False, kw_only=True)
+    """Whether it may end with no evidence, and leave the claim to the other checks."""
+
+    @abstractmethod
+    def run(self, parts: Parts, seed: Seed) -> CheckRun: ...
+
+    def completed(self, claim: Claim, parts: Parts) -> "Check":
+        """With whatever it leaves to the annotations and the decorator."""
+        return self
+
+    def evidence_for(self, claim: Claim) -> Evidence:
+        return self.evidence
+
+    def sensitivity(self) -> str | None:
+        """The smallest fault that it catches nine times in ten, if that is left to chance."""
+        return None
+
+    def uses(self, name: str) -> bool:
+        return name == self.predicate.__name__ or name in parameters_of(self.predicate)
+
+    def _call(self, parts: Parts, case: Case) -> Any:
+        predicate = parts.get(self.predicate.__name__, self.predicate)
+        known = {**parts, **{name: _copied(value) for name, value in case.items()}}
+        return predicate(
+            **{name: known[name] for name in parameters_of(predicate) if name in known}
+        )
+
+    def _try(self, parts: Parts, case: Case | None, run: CheckRun) -> bool | None:
+        """Whether the predicate holds, or None if the case does not meet the assumptions."""
+        if case is None:
+            return None
+        try:
+            holds, crash = self._call(parts, case), None
+        except UNMET:
+            return None
+        except Undecided:
+            run.ties += 1
+            return None
+        except Exception as error:
+            holds, crash = False, describe(error)
+        if not isinstance(holds, bool | np.bool_):
+            holds, crash = False, f"the predicate returned {holds!r}, not True or False"
+        if run.failing is None:  # Past a failure, Hypothesis is only shrinking it.
+            run.met.append(case)
+        if not holds:
+            run.failing, run.crash = case, crash
+        return bool(holds)
+
+    def _try_each(self, parts: Parts, cases: Iterable[Case | None], run: CheckRun) -> CheckRun:
+        for case in cases:
+            if self._try(parts, case, run) is False:
+                break
+        return run
+
+
+@dataclass(frozen=True)
+class Exhaustive(Check):
+    """Every listed case. They come smallest first, so the first to fail needs no shrinking.
+
+    With no list, it is every case that the predicate's annotations allow.
+    """
+
+    evidence: ClassVar[Evidence] = "exhaustive"
+    cases: Callable[[], Iterable[Case | None]] | None = None
+
+    def completed(self, claim: Claim, parts: Parts) -> Check:
+        if self.cases is not None:
+            return self
+        quantifiers = quantifiers_of(self.predicate, parts)
+        if not is_finite(quantifiers):
+            raise ValueError(f"{self.predicate.__name__} has endless cases: use Quantified")
+        scope = self.scope or f"every case of {described(self.predicate, quantifiers)}"
+        return replace(self, scope=scope, cases=lambda: smallest_cases(quantifiers))
+
+    def run(self, parts: Parts, seed: Seed) -> CheckRun:
+        return self._try_each(parts, self.cases() if self.cases else (), CheckRun())
+
+
+@dataclass(frozen=True)
+class Certified(Exhaustive):
+    """Listed cases, each settled by a certificate that is checked in exact arithmetic."""
+
+    evidence: ClassVar[Evidence] = "certified"
+
+
+@dataclass(frozen=True)
+class Randomized(Check):
+    """Cases that Hypothesis draws, and shrinks if one fails."""
+
+    evidence: ClassVar[Evidence] = "randomized"
+    cases: st.SearchStrategy[Case] = field(default_factory=st.nothing)
+    examples: int = 100
+
+    def run(self, parts: Parts, seed: Seed) -> CheckRun:
+        run = CheckRun()
+        search(self.cases, self.examples, seed, lambda case: self._try(parts, case, run))
+        return run
+
+
+class _Failure(Exception):
+    """Tells Hypothesis to shrink this case."""
+
+
+class _OutOfTries(BaseException):
+    """It is no `Exception`, so that Hypothesis lets it through."""
+
+
+def search(
+    cases: st.SearchStrategy[Any], examples: int, seed: Seed, test: Callable[[Any], bool | None]
+) -> None:
+    """Have Hypothesis draw cases, and shrink one that fails. `test` is None for one to skip."""
+    tries_left, is_shrinking = _TRIES_FOR_EACH_EXAMPLE * examples, False
+
+    @hypothesis.seed(int(seed.generate_state(1)[0]))
+    @hypothesis.settings(
+        # Built on the defaults, so that neither the caller's profile nor CI changes a verdict.
+        hypothesis.settings.get_profile("default"),
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
+        suppress_health_check=list(hypothesis.HealthCheck),
+        report_multiple_bugs=False,
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    @hypothesis.given(cases)
+    def one_case(case: Any) -> None:
+        nonlocal tries_left, is_shrinking
+        tries_left -= 1
+        if tries_left < 0 and not is_shrinking:
+            raise _OutOfTries
+        holds = test(case)
+        hypothesis.assume(holds is not None)
+        if not holds:
+            is_shrinking = True
+            raise _Failure
+
+    with suppress(_Failure, _OutOfTries, hypothesis.errors.Unsatisfiable):
+        one_case()

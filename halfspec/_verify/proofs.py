@@ -1,0 +1,98 @@
+"""Checks that speak for every case at once."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, ClassVar
+
+from halfspec._verify.checks import Check, CheckRun, Evidence, Parts, Seed
+from halfspec.oracles import _proofs
+from halfspec.oracles._symbolic import Attempt, Inputs, Statement
+from halfspec.spec.claim import Claim, Predicate
+from halfspec.spec.quantifiers import Quantifiers, described, quantifiers_of
+
+PROOF_HINTS = ("induction", "invariants", "lemmas")
+
+
+@dataclass(frozen=True)
+class Proved(Check):
+    """Theorems for Z3, which `predicate` builds from the parts. They give a `lemma`."""
+
+    evidence: ClassVar[Evidence] = "lemma"
+    predicate: Callable[..., Iterable[_proofs.Theorem]]
+
+    def run(self, parts: Parts, seed: Seed) -> CheckRun:
+        theorems = list(self._call(parts, {}))
+        for theorem in theorems:
+            if (model := _proofs.countermodel(theorem)) is not None:
+                return CheckRun(failing={"theorem": theorem.name, "model": model})
+        attempt = Attempt(
+            is_proved=True,
+            paths=len(theorems),
+            for_all=tuple(line for theorem in theorems for line in _proofs.for_all(theorem)),
+            obligations={f"{i}-{t.name}": _proofs.obligation(t) for i, t in enumerate(theorems, 1)},
+        )
+        return CheckRun(attempt=attempt if theorems else None)
+
+
+@dataclass(frozen=True)
+class Symbolic(Check):
+    """A proof that the predicate is true on all inputs, by running it and the parts on symbols.
+
+    It gives `proved` for the claim's own predicate, and `lemma` for a step. A proof that fails is a
+    refutation if Python confirms a counterexample, and otherwise an error.
+    """
+
+    evidence: ClassVar[Evidence] = "proved"
+    inputs: Inputs | Quantifiers | None = None
+    """A function that builds a case from the unknowns of a `Some`. By default, the annotations."""
+    _: KW_ONLY
+    induction: str | None = None
+    """The name of an integer of the inputs. The predicate is assumed for the one before."""
+    invariants: Mapping[Any, Callable[..., bool]] = field(default_factory=dict)
+    """For a function with a loop, what holds of its variables after any number of `turns`."""
+    lemmas: Sequence["Symbolic | Predicate"] = ()
+    """They are proved first, and are then known wherever the code calls their predicates."""
+    skipping: Collection[Any] = ()
+    """Functions whose calls are passed over, arguments and all. That leaves only a `lemma`."""
+    with_obligations: bool = False
+
+    def completed(self, claim: Claim, parts: Parts) -> Check:
+        check = self.with_hints(claim)
+        if self.inputs is not None:
+            return check
+        quantifiers = quantifiers_of(self.predicate, parts)
+        scope = self.scope or f"every case of {described(self.predicate, quantifiers)}"
+        return replace(check, scope=scope, inputs=quantifiers)
+
+    def with_hints(self, claim: Claim | None) -> "Symbolic":
+        """With what the decorator says of the proof, if this is the claim's predicate."""
+        if claim is None or self.predicate is not claim.predicate:
+            return self
+        hints = {name: getattr(self, name) or getattr(claim, name) for name in PROOF_HINTS}
+        return replace(self, **hints)
+
+    def evidence_for(self, claim: Claim) -> Evidence:
+        return "proved" if self.predicate is claim.predicate and not self.skipping else "lemma"
+
+    def uses(self, name: str) -> bool:
+        return super().uses(name) or any(_as_lemma(lemma).uses(name) for lemma in self.lemmas)
+
+    def statement(self, parts: Parts) -> Statement:
+        predicate = parts.get(self.predicate.__name__, self.predicate)
+        inputs = quantifiers_of(self.predicate, parts) if self.inputs is None else self.inputs
+        lemmas = tuple(_as_lemma(lemma).statement(parts) for lemma in self.lemmas)
+        return Statement(
+            predicate, inputs, parts, self.induction, self.invariants, self.skipping, lemmas
+        )
+
+    def run(self, parts: Parts, seed: Seed) -> CheckRun:
+        number = int(seed.generate_state(1)[0])
+        attempt = self.statement(parts).attempt(number, with_obligations=self.with_obligations)
+        return CheckRun(failing=attempt.counterexample, crash=attempt.crash, attempt=attempt)
+
+
+def _as_lemma(lemma: Symbolic | Predicate) -> Symbolic:
+    """A lemma that is a claim of its own brings its invariants."""
+    if isinstance(lemma, Symbolic):
+        return lemma
+    return Symbolic(lemma).with_hints(getattr(lemma, "claim", None))
