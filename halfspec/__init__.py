@@ -2,6 +2,8 @@
 
 Importing `halfspec.spec` runs this file, so it loads each name only when it is first used. The
 names are listed in `__init__.pyi`, where type checkers find them too.
+
+PYTEST_DONT_REWRITE: pytest would otherwise warn whoever imports this before it starts.
 """
 
 import lazy_loader

@@ -56,9 +56,17 @@ from ._solve.refuting import LearnerError as LearnerError
 from ._solve.refuting import Refutation as Refutation
 from ._solve.refuting import refute as refute
 from ._verify.explanation import Explanation as Explanation
+from ._verify.explanation import WorkedCase as WorkedCase
+from ._verify.report import ClaimList as ClaimList
 from ._verify.report import Verification as Verification
+from ._verify.results import CheckInfo as CheckInfo
+from ._verify.results import CheckOutcome as CheckOutcome
 from ._verify.results import ClaimInfo as ClaimInfo
 from ._verify.results import ClaimResult as ClaimResult
+from ._verify.results import Side as Side
+from ._verify.working import WorkedLine as WorkedLine
 from .oracles import erm as erm
 from .oracles import val as val
+from .oracles._pac_test import MeasuredRate as MeasuredRate
 from .spec.errors import HalfspecError as HalfspecError
+from .spec.quantifiers import QuantifierError as QuantifierError

@@ -6,7 +6,6 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from halfspec import impl, spec
 from halfspec._core.report import Report
 
 _MOST_CHARACTERS = 4000
@@ -24,7 +23,7 @@ def html_report(result: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"data": _data, "share": _share, "count": "{:,}".format}
-    fields = {"job": result.job, "report": result.to_json(), "staircase": _staircase}
+    fields = {"job": result.job, "report": result.to_json()}
     page = environment.get_template(f"{result.job}.html").render(fields | result.page_fields())
     # What a learner printed may hold bytes that are no text.
     return page.encode(errors="replace").decode()
@@ -38,10 +37,3 @@ def _data(value: object) -> str:
 
 def _share(value: str | int) -> float:
     return float(Fraction(value))
-
-
-def _staircase(steps: tuple[int, ...] = (1, 2, 3)) -> dict[str, Any]:
-    rows, columns = impl.embed_staircase(steps)
-    whole = spec.tensor(spec.triangular(len(steps) + 1), spec.ones(len(steps)))
-    part = spec.submatrix(whole, rows, columns)
-    return {"whole": whole, "part": part, "rows": rows, "columns": columns}
