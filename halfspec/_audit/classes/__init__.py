@@ -1,16 +1,3 @@
-"""The classes that can be audited, a file for each. Importing one registers it."""
+"""The classes that can be audited. Importing a file registers those in it."""
 
-from halfspec._audit.classes import (  # noqa: F401
-    binary,
-    conjunction,
-    decision_list,
-    disjunction,
-    dnf,
-    halfspace,
-    intersection,
-    linear,
-    polynomial,
-    ranking,
-    tree,
-    weighted,
-)
+from halfspec._audit.classes import linear, over_sparse, rules, thresholds  # noqa: F401

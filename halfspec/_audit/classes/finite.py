@@ -17,6 +17,7 @@ from halfspec._audit.spaces.base import Explorer
 from halfspec._audit.spaces.listed import Listed
 from halfspec._audit.spaces.rows import PoolExplorer
 from halfspec._audit.terms import Json, Point, Turn, Weights, field_of, is_label
+from halfspec._core.naming import named
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._finite import ListedClass
 from halfspec.spec import signatures
@@ -73,7 +74,7 @@ class FiniteClass(AuditClass):
         if len(members) > most:
             raise ValueError(
                 f"the class {self.name} is too large to list at n = {n}: on {len(rows):,} points, "
-                f"the limit is {most:,} members. Give a smaller --n, or write an AuditClass"
+                f"the limit is {most:,} members. Lower {named('n')}, or write an AuditClass"
             )
         self._members = members
         self.table = np.array([self._labels(i, rows) for i in range(len(members))])
@@ -100,7 +101,8 @@ class FiniteClass(AuditClass):
         wanted = turn.rng.uniform(0.1, 0.9) if positive is None else positive
         shares = (self._columns(points[:_POINTS_TO_COMPARE]) == 1).mean(axis=1)
         gaps = np.abs(shares - wanted)
-        return ListedMember(int(turn.rng.choice(np.flatnonzero(gaps == gaps.min()))), self)
+        nearest = np.flatnonzero(gaps == gaps.min())
+        return ListedMember(int(turn.rng.choice(nearest)), self)
 
     def simpler(self, h: ListedMember) -> Iterator[ListedMember]:
         """Earlier ones in the list."""

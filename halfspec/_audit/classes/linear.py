@@ -1,21 +1,21 @@
 """Halfspaces over all of ℝⁿ, or with a margin, those through the origin on the unit ball."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from math import floor, hypot, sqrt
 from operator import mul
 from random import Random
+from typing import TypeVar
 
 import numpy as np
 
 from halfspec import oracles
 from halfspec._audit.classes.base import AuditClass, audit_class
-from halfspec._audit.classes.halfspace import MOST_TERMS_IN_WORDS, TOO_LONG, SavedHalfspace
 from halfspec._audit.spaces.base import Explorer
 from halfspec._audit.spaces.families import Planted
-from halfspec._audit.spaces.quick import QuickHalfspace
-from halfspec._audit.spaces.real import Ball, Reals, is_in_ball
+from halfspec._audit.spaces.halfspaces import Ball, QuickHalfspace, RealsForHalfspaces, is_in_ball
+from halfspec._audit.spaces.real import Reals
 from halfspec._audit.spaces.real_families import as_points, generator, rounded
 from halfspec._audit.spaces.rows import PoolExplorer
 from halfspec._audit.terms import (
@@ -29,16 +29,39 @@ from halfspec._audit.terms import (
     read_number,
 )
 from halfspec._core.codec import to_json
+from halfspec._core.naming import named
 from halfspec._core.stored import from_json
 from halfspec._read.dataset import Dataset
 from halfspec._read.games import Games
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._consistency import real_conflict
-from halfspec.spec.arithmetic import rational
+from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.linear import RealHalfspace, RealHalfspaces
 
+T = TypeVar("T")
+MOST_TERMS_IN_WORDS = 40
+TOO_LONG = "too long to show here: --json and --save have it"
 _FEW_POINTS = 16
 _POOL = 600
+
+
+@dataclass
+class SavedHalfspace:
+    weights: tuple[Fraction, ...]
+    bias: Fraction = Fraction(0)
+
+
+def load_halfspace(fields: Json, kind: Callable[..., T]) -> T:
+    saved = from_json(fields, SavedHalfspace)
+    return kind(saved.weights, saved.bias)
+
+
+def halfspace_in_words(weights: Iterable[tuple[int, Rational]], bias: Rational) -> str:
+    """Each weight comes after the number of its coordinate."""
+    terms = [(weight, f"x{i}") for i, weight in weights if weight]
+    if len(terms) > MOST_TERMS_IN_WORDS:
+        return TOO_LONG
+    return f"sign({linear_sum([*terms, (bias, '')])}), where sign(0) = +1"
 
 
 @audit_class("linear")
@@ -47,7 +70,7 @@ class Linear(AuditClass):
     default_n = 2
 
     def __init__(self, n: int, margin: object = None) -> None:
-        self.space = Reals(n) if margin is None else Ball(n)
+        self.space = RealsForHalfspaces(n) if margin is None else Ball(n)
         self.n, self.members, self.dimension = n, RealHalfspaces(n), n + 1
         if margin is not None:
             self.margin = read_number("the margin", margin)
@@ -105,11 +128,10 @@ class Linear(AuditClass):
         rows = np.array([x for x, _ in masses], dtype=float)
         g, sides = QuickHalfspace(h.weights), np.array([h(x) for x, _ in masses])
         depths = np.abs(rows @ np.array(h.weights, dtype=float) + float(h.bias))
-        moved: Counter[Example] = Counter()
-        for x, ((_, y), mass) in zip(
-            self._placed(g, rows, sides, depths), masses.items(), strict=True
-        ):
-            moved[x, y] += mass  # type: ignore[assignment]
+        places = self._placed(g, rows, sides, depths)
+        moved: dict[Example, float] = {}
+        for x, ((_, y), mass) in zip(places, masses.items(), strict=True):
+            moved[x, y] = moved.get((x, y), 0) + mass
         return moved, g
 
     def _placed(self, h: QuickHalfspace, rows: Array, sides: Array, depths: Array) -> list[Point]:
@@ -168,11 +190,11 @@ class Linear(AuditClass):
 
     def optimum(self, weights: Weights, seconds: float) -> tuple[Member, Fraction]:
         if self.margin is not None:
-            raise ValueError("--data takes no --margin, since your points need not have one")
+            cause = "since your points need not have one"
+            raise ValueError(f"{named('data')} takes no {named('margin')}, {cause}")
         result = oracles.erm(self.members, weights, time_limit=seconds)
-        return QuickHalfspace(result.hypothesis.weights, result.hypothesis.bias), Fraction(
-            result.lower
-        )
+        h = result.hypothesis
+        return QuickHalfspace(h.weights, h.bias), Fraction(result.lower)
 
     def conflict(self, examples: Sequence[Example]) -> list[Example] | None:
         return real_conflict(self.n, examples, has_bias=self.margin is None)
@@ -181,16 +203,11 @@ class Linear(AuditClass):
         return dict(to_json(h))
 
     def load(self, fields: Json) -> QuickHalfspace:
-        saved = from_json(fields, SavedHalfspace)
-        return QuickHalfspace(tuple(saved.weights), saved.bias)
+        return load_halfspace(fields, QuickHalfspace)
 
     def describe(self, h: RealHalfspace, points: Sequence[Point]) -> str:
-        terms = [(w, f"x{i}") for i, w in enumerate(h.weights, 1) if w]
-        if len(terms) > MOST_TERMS_IN_WORDS:
-            return TOO_LONG
-        return f"sign({linear_sum([*terms, (h.bias, '')])}), where sign(0) = +1"
+        return halfspace_in_words(enumerate(h.weights, 1), h.bias)
 
     @classmethod
     def for_data(cls, data: Dataset | Games) -> tuple[type[AuditClass], dict[str, int]]:
-        assert isinstance(data, Dataset)
-        return cls, {"n": data.sample.n}
+        return cls, Reals.sizes_for(data)

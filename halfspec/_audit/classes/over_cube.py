@@ -4,12 +4,11 @@ What a fault may hinge on is stepped through by the turn: the size, the signs, a
 matter. The periods are coprime, so that the combinations come up.
 """
 
-from collections.abc import Iterable, Sequence
-from math import log2
+from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from halfspec._audit.classes.base import AuditClass
+from halfspec._audit.classes.base import SpecClass
 from halfspec._audit.spaces.base import Explorer
 from halfspec._audit.spaces.cube import Corner, Cube, CubeExplorer
 from halfspec._audit.terms import Example, Turn, read_whole
@@ -19,20 +18,16 @@ from halfspec.spec.concept_classes import ConceptClass
 MOST_SIZE = 256
 
 
-class CubeClass(AuditClass):
+class CubeClass(SpecClass):
     size: int
     members: ConceptClass
     is_realizable = True
     defaults_to_table = True
-    reads = None
     file_version = 2
 
     def __init__(self, n: int, size: int, most_size: int = MOST_SIZE) -> None:
         self.space, self.n = Cube(n), n
         self.size = read_whole("the size", size, 1, most_size)
-
-    def __contains__(self, h: object) -> bool:
-        return h in self.members
 
     def conflict(self, examples: Sequence[Example]) -> list[Example] | None:
         return concept_conflict(self.members, examples)
@@ -55,17 +50,3 @@ class CubeClass(AuditClass):
 
     def some_size(self, turn: Turn) -> int:
         return self.size if turn.number % 7 < 5 else turn.rng.randint(1, self.size)
-
-
-def visible_length(turn: Turn) -> int:
-    """Of the longest term that holds on more than ε of the cube."""
-    return max(1, int(log2(1 / turn.epsilon) - 1e-9))
-
-
-def joined(literals: Iterable[int], connective: str) -> str:
-    named = (f"x{i}" if i > 0 else f"~x{-i}" for i in sorted(literals, key=abs))
-    return connective.join(named)
-
-
-def term_in_words(literals: Iterable[int]) -> str:
-    return joined(literals, " & ") or "true"

@@ -81,6 +81,12 @@ class Space(ABC):
         """A move helps only if it lowers this, in the sum over the points."""
         return sum(1000 + abs(i) for i in x)
 
+    @staticmethod
+    def sizes_for(data: Dataset | Games) -> dict[str, int]:
+        """The least n, and perhaps k, at which a space of this kind holds the user's data."""
+        assert isinstance(data, Dataset)
+        return {"n": data.sample.n}
+
     def examples_of(self, data: Dataset | Games) -> Mapping[Example, Rational]:
         """The user's own data, with a weight for each example."""
         assert isinstance(data, Dataset)

@@ -1,7 +1,7 @@
 """The cube {±1}ⁿ. A point is the literals that hold, such as (1, −2, 3)."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from math import ceil, log2
 from random import Random
@@ -11,11 +11,17 @@ import numpy as np
 
 from halfspec._audit.spaces import families
 from halfspec._audit.spaces.base import DenseSpace, Explorer, Move, Region
-from halfspec._audit.spaces.families import Draft, Family, Marginal, Planted, uniform
-from halfspec._audit.terms import Member, Point, read_whole
+from halfspec._audit.spaces.families import Draft, Family, Marginal, Planted, label, uniform
+from halfspec._audit.spaces.rows import weighted_rows
+from halfspec._audit.terms import Example, Member, Point, read_whole
 from halfspec._learners.batch import Batch, CubeBatch
+from halfspec._read.dataset import Dataset
+from halfspec._read.games import Games
+from halfspec._run.faults import TargetError
+from halfspec._run.resident import place, summary
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._truth_tables import as_vectors, labels_of, numbered_rows
+from halfspec.spec.arithmetic import Rational
 from halfspec.spec.concepts import Concept, variables
 
 MOST_N = 1000
@@ -88,7 +94,11 @@ class CubeExplorer(Explorer):
     def _with_labels(self, rows: Array) -> tuple[Array, Array]:
         if isinstance(self._f, Concept):
             return rows, labels_of(self._f, rows)
-        return rows, np.array([self._f(x) for x in as_vectors(rows)])
+        try:
+            return rows, np.array([label(self._f, x, "your class") for x in as_vectors(rows)])
+        except (Exception, SystemExit) as error:  # In a worker, it would pass for the learner's.
+            cause = f"{summary(error)} ({place(error)})"
+            raise TargetError(f"a member of your class broke: {cause}") from None
 
 
 class _Target:
@@ -213,6 +223,20 @@ class Cube(DenseSpace):
         while block:
             yield from (partial(_falsified, i, i + block) for i in range(0, self.width, block))
             block //= 2
+
+    def examples_of(self, data: Dataset | Games) -> Mapping[Example, Rational]:
+        """1 is true. False is −1 throughout the data, or else 0 throughout."""
+        weights = weighted_rows(data)
+        values = {value for x, _ in weights for value in x}
+        if not (values <= {1, -1} or values <= {1, 0}):
+            found = ", ".join(map(str, sorted(values)[:5])) + (", ..." if len(values) > 5 else "")
+            raise ValueError(
+                f"a point of the cube has only 1 and -1, or only 1 and 0, and the data has {found}"
+            )
+        return {
+            (tuple(i if value == 1 else -i for i, value in enumerate(x, 1)), y): weight
+            for (x, y), weight in weights.items()
+        }
 
     def n_with(self, points: float) -> int | None:
         return ceil(log2(points))

@@ -10,7 +10,7 @@ from math import ceil, log
 from random import Random
 from typing import TYPE_CHECKING, TypeAlias
 
-from halfspec._audit.terms import Example, Masses, Member, Point, Turn
+from halfspec._audit.terms import Example, Masses, Member, Point, Turn, as_text, is_label
 
 if TYPE_CHECKING:
     from halfspec._audit.guarantee import Guarantee
@@ -71,6 +71,14 @@ class Family:
     per_round: int = 1
     needs_noise: bool = False
     """Whether it has nothing to offer when OPT must be 0."""
+
+
+def label(h: Member, x: Point, of_class: str) -> int:
+    """h(x), from a member that a user may have written."""
+    if not is_label(y := h(x)):
+        place = f"{as_text(x):.200}"
+        raise ValueError(f"a member of {of_class} gives {place} the label {y!r}, not +1 or -1")
+    return int(y)
 
 
 def labelled(marginal: Marginal, h: Member, flip: Callable[[Point], float] | float = 0) -> Masses:

@@ -13,6 +13,8 @@ import numpy as np
 from halfspec._audit.spaces.base import Explorer, Move
 from halfspec._audit.spaces.rows import PoolExplorer, RowSpace
 from halfspec._audit.terms import Member, Point
+from halfspec._read.dataset import Dataset
+from halfspec._read.games import Games
 from halfspec.oracles._arrays import Array
 from halfspec.spec.arithmetic import rational
 
@@ -51,6 +53,11 @@ class Listed(RowSpace):
 
     def __contains__(self, x: Point) -> bool:
         return x in self.place
+
+    @staticmethod
+    def sizes_for(data: Dataset | Games) -> dict[str, int]:
+        """Only its class knows what n means."""
+        return {}
 
     def points(self, rng: Random, count: int, freedom: int | None = None) -> list[Point]:
         """A part of the space is a stretch of the list, or a random few."""

@@ -11,11 +11,13 @@ import numpy as np
 
 from halfspec._audit.spaces import real_families
 from halfspec._audit.spaces.base import Move
+from halfspec._audit.spaces.families import Family
 from halfspec._audit.spaces.real_families import as_points, generator
 from halfspec._audit.spaces.rows import RowSpace
-from halfspec._audit.terms import Example, Point, read_whole
+from halfspec._audit.terms import Example, Json, Point, read_whole
 from halfspec._read.dataset import Dataset
 from halfspec._read.games import Games
+from halfspec.oracles._arrays import Array
 from halfspec.spec.arithmetic import Rational, rational
 
 MOST_N = 1000
@@ -23,13 +25,13 @@ _FEW_POINTS, _FEW_COORDINATES = 16, 8
 
 
 class Reals(RowSpace):
-    """The search keeps its points as floats, which is quick, and reports them as exact numbers."""
+    """A point is a tuple of floats, so that a member labels just what a learner gets."""
 
     size = inf
-    first_family = real_families.CLOUD
-    opening_families = real_families.OPENING
-    thin_family = real_families.THINLY_COVERED
-    families = real_families.FAMILIES
+    first_family = real_families.SURVEYED_CLOUD
+    opening_families: Sequence[Family] = real_families.SURVEYED_OPENING
+    thin_family = real_families.SURVEYED_THINLY
+    families = real_families.FOR_ANY_CLASS
 
     def __init__(self, n: int) -> None:
         self.width = self.k = read_whole("n", n, 1, MOST_N)
@@ -56,7 +58,14 @@ class Reals(RowSpace):
         return list(dict.fromkeys([*heaviest[:40], *self.points(rng, 60)]))
 
     def exact(self, x: Point) -> Point:
-        return tuple(map(rational, x))
+        return tuple(map(float, x))
+
+    def load(self, example: Json) -> Point:
+        x = super().load(example)
+        return self.exact(x) if x in self else x
+
+    def from_array(self, rows: Array) -> list[Point]:
+        return list(map(self.exact, rows.tolist()))
 
     def examples_of(self, data: Dataset | Games) -> Mapping[Example, Rational]:
         """Rounded to the floats that a learner gets."""
@@ -96,22 +105,6 @@ class Reals(RowSpace):
         """The digits of each coordinate, and its distance from 1 in powers of ten."""
         numbers = [Decimal(repr(float(t))).normalize() for t in x if t]
         return sum(2 + 2 * len(t.as_tuple().digits) + abs(t.adjusted()) for t in numbers)
-
-
-class Ball(Reals):
-    """The points of length at most 1."""
-
-    first_family = real_families.AXES
-    opening_families = (real_families.AXES, *real_families.OPENING[:2])
-    families = real_families.IN_THE_BALL
-
-    def __contains__(self, x: Point) -> bool:
-        return super().__contains__(x) and is_in_ball(x)
-
-
-def is_in_ball(x: Point) -> bool:
-    square = sum(float(t) * float(t) for t in x)
-    return square < 1 if abs(square - 1) > 1e-9 else sum(rational(t) ** 2 for t in x if t) <= 1
 
 
 def _mapped(coordinates: Sequence[int], change: Callable[[float], float], x: Point) -> Point:

@@ -1,32 +1,31 @@
-"""The distributions over ℝⁿ that break real code.
+"""The distributions over ℝⁿ that break real code, for any class of hypotheses."""
 
-A shape is a distribution in ordinary units. A frame is a change of coordinates, which takes a shape
-to one that is just as easy to learn with exact numbers, and not with floats or a regularizer.
-"""
-
-from collections import Counter
-from collections.abc import Callable, Sequence
-from fractions import Fraction
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from math import floor, log10
 from random import Random
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from halfspec._audit.spaces import families
-from halfspec._audit.spaces.families import Draft, Family, Planted, labelled, uniform
-from halfspec._audit.spaces.quick import QuickHalfspace
-from halfspec._audit.terms import Example, Point
+from halfspec._audit.spaces.base import Explorer
+from halfspec._audit.spaces.families import Draft, Family, Planted, label, labelled, uniform
+from halfspec._audit.spaces.rows import PoolExplorer
+from halfspec._audit.terms import Member, Point
 from halfspec.oracles._arrays import Array
-from halfspec.spec.linear import RealHalfspace
 
-Frame: TypeAlias = Callable[[Draft, int, Array, Any], tuple[Array, RealHalfspace]]
-"""From rows and a halfspace to the same in new coordinates."""
+if TYPE_CHECKING:
+    from halfspec._audit.classes.base import AuditClass
 
 _DIGITS = 14
 """A decimal of up to 15 digits survives the trip to a float and back."""
-_POWERS = (-3, 3, -6, 6, -9, 9, -13, 13, -20, 20, -46, 40, -170, 170)
-"""The last ones leave the range of float32, and then their squares leave that of float64."""
+_GAPS = (1e-2, 1e-4, 1e-1, 1e-6, 1e-8, 1e-3, 1e-10)
+_MEMBERS_TO_SURVEY, _SEARCHES, _STEPS_FOR_A_POINT, _HALVINGS = 4, 10, 12, 70
+_SHARE_PLAIN = 0.15
+_POOL = 600
+_LARGEST_LANDMARK = 1e100
 
 
 def generator(rng: Random) -> np.random.Generator:
@@ -41,24 +40,24 @@ def as_points(rows: Array) -> list[Point]:
     return list(dict.fromkeys(map(tuple, (rows + 0.0).tolist())))
 
 
-def _few(draft: Draft) -> int:
+def few(draft: Draft) -> int:
     """So few points that one of them weighs more than ε, if there can be three such."""
     return max(3, min(12, int(0.85 / draft.epsilon)))
 
 
-def _split(draft: Draft, points: Sequence[Point]) -> Any:
+def split(draft: Draft, points: Sequence[Point]) -> Any:
     return draft.plant(points, positive=draft.rng.uniform(0.3, 0.7))
 
 
-def _cloud(draft: Draft, turn: int) -> Planted:
+def cloud(draft: Draft, turn: int) -> Planted:
     points = draft.broad()
-    h = _split(draft, points)
+    h = split(draft, points)
     return labelled(uniform(points), h), h
 
 
-def _handful(draft: Draft, turn: int) -> Planted:
-    points = draft.points(draft.rng.randint(2, _few(draft)), 1 + turn % 3)
-    h = _split(draft, points)
+def handful(draft: Draft, turn: int) -> Planted:
+    points = draft.points(draft.rng.randint(2, few(draft)), 1 + turn % 3)
+    h = split(draft, points)
     return labelled(uniform(points), h), h
 
 
@@ -67,55 +66,30 @@ def _leverage(draft: Draft, turn: int) -> Planted:
     rng, freedom = draft.rng, 1 + turn % 2
     points = draft.points(rng.randint(3, 5), freedom)
     near, far = points[: max(2, len(points) - rng.randint(1, 2))], points[-2:]
-    h, reach = _split(draft, near), (30, 10, 1000, 100, 10**6)[turn % 5]
+    h, reach = split(draft, near), (30, 10, 1000, 100, 10**6)[turn % 5]
     marginal = uniform(near) | uniform(rounded(reach * np.array(far)), rng.choice((0.3, 0.5, 1)))
     return labelled(marginal, h), h
 
 
 def _outliers(draft: Draft, turn: int) -> Planted:
     """Far points of little mass with the wrong label, which a member simply gets wrong."""
-    masses, h = (_handful, _cloud)[turn % 2](draft, turn)
+    masses, h = (handful, cloud)[turn % 2](draft, turn)
     reach, share = (10, 1000, 10**5, 10**9)[turn // 2 % 4], (0.05, 0.005, 0.15)[turn % 3]
     far = rounded(reach * np.array(draft.points(draft.rng.randint(1, 2))))
     return {**masses, **{(x, -h(x)): share / len(far) for x in far}}, h
-
-
-def _thin_margin(draft: Draft, turn: int) -> Planted:
-    """Points on both sides of the boundary, far nearer to it than to each other."""
-    rng, n = draft.rng, draft.space.width
-    count = _few(draft) if turn % 3 else min(60, 6 * n)
-    rows: Array = np.array(draft.points(max(13, count), 2 + turn % 4 * n))[:count]
-    h = _split(draft, as_points(rows))
-    w, gap = np.array(h.weights, dtype=float), 10.0 ** -(2, 4, 1, 6, 8, 3, 10)[turn % 7]
-    j = int(np.argmax(np.abs(w)))
-    sides = np.resize([1, -1], len(rows)) * [rng.choice((1, 1, 2, 3)) for _ in rows]
-    rows[:, j] -= (rows @ w + float(h.bias)) / w[j] - gap * sides
-    # A few ordinary points keep a learner from simply rescaling.
-    ordinary = uniform(draft.points(4), 0.2) if turn % 2 else {}
-    return labelled(uniform(rounded(rows)) | ordinary, h), h
-
-
-def _tight_cluster(draft: Draft, turn: int) -> Planted:
-    """The boundary cuts a tight cluster, and far points set the scale."""
-    rng = draft.rng
-    offsets: Array = np.array(draft.points(rng.choice((2, 4, _few(draft), 40)), 1 + turn % 3))
-    centre = np.array(draft.points(1)[0]) * (turn % 4 > 0)
-    cluster = rounded(centre + offsets * 10.0 ** -(3, 6, 9, 2, 11, 5, 8)[turn % 7])
-    h = _split(draft, cluster)
-    return labelled(uniform(cluster, 0.8) | uniform(draft.points(4), 0.2), h), h
 
 
 def _heavy_tails(draft: Draft, turn: int) -> Planted:
     random, shape = generator(draft.rng), (len(draft.broad()), draft.space.width)
     rows = random.standard_cauchy(shape) if turn % 2 else random.lognormal(0, 1 + turn % 5, shape)
     points = list(dict.fromkeys(rounded(rows, 3)))
-    h = _split(draft, points)
+    h = split(draft, points)
     return labelled(uniform(points), h), h
 
 
 def _lattice(draft: Draft, turn: int) -> Planted:
     """Small whole numbers, so that points share coordinates and lie on the boundary."""
-    low, count = (-1, 0, -3)[turn % 3], (_few(draft), 40)[turn % 2]
+    low, count = (-1, 0, -3)[turn % 3], (few(draft), 40)[turn % 2]
     points = as_points(
         generator(draft.rng).integers(low, low + 3 + turn % 5, (count, draft.space.width))
     )
@@ -123,105 +97,197 @@ def _lattice(draft: Draft, turn: int) -> Planted:
     return labelled(uniform(points), h), h
 
 
-def _one_feature(draft: Draft, turn: int) -> Planted:
-    """One coordinate decides, from the last inwards, and the others vary far more."""
-    n = draft.space.width
-    j = (n - 1 - turn) % n
-    rows: Array = np.array(draft.broad())
-    rows[:, np.arange(n) != j] *= (1, 100, 10**4)[turn % 3]
-    weights = [0] * n
-    weights[j] = draft.rng.choice((1, -1))
-    h = QuickHalfspace(tuple(weights), Fraction(turn % 5 - 2, 2))
-    return labelled(uniform(rounded(rows)), h), h
-
-
 def _dependent(draft: Draft, turn: int) -> Planted:
     """A feature is a copy or a multiple of another, or constant, or 0."""
     rng, n = draft.rng, draft.space.width
-    rows: Array = np.array(draft.broad()[: rng.choice((_few(draft), 60))])
+    rows: Array = np.array(draft.broad()[: rng.choice((few(draft), 60))])
     j, other = rng.sample(range(n), 2) if n > 1 else (0, 0)
     rows[:, j] = (rows[:, other], 1, -3 * rows[:, other] + 1, 0)[turn % 4]
     points = list(dict.fromkeys(rounded(rows)))
-    h = _split(draft, points)
+    h = split(draft, points)
     return labelled(uniform(points), h), h
-
-
-def _axes(draft: Draft, turn: int) -> Planted:
-    """As many orthogonal unit vectors as the margin allows. Each costs the perceptron a mistake."""
-    h: Any = draft.member(3 * turn)
-    axes = np.eye(draft.space.width)[np.flatnonzero(h.weights)]
-    return labelled(uniform(as_points(np.vstack([axes, -axes]) if turn % 2 else axes)), h), h
 
 
 def _thinly_covered(draft: Draft, turn: int) -> Planted:
     """Each point comes up too seldom for a vote among its own labels."""
     count = max(draft.samples // (1, 4)[turn % 2], 2)
     points = draft.points(min(count, draft.space.most_points), freedom=2)
-    h = _split(draft, points)
+    h = split(draft, points)
     return labelled(uniform(points), h, min(draft.noise_rate(turn), 0.25)), h
 
 
-def _rescaled(powers: Sequence[int], rows: Array, h: Any) -> tuple[Array, RealHalfspace]:
-    weights = (w / Fraction(10) ** power for w, power in zip(h.weights, powers, strict=True))
-    return rows * 10.0 ** np.array(powers), QuickHalfspace(tuple(weights), h.bias)
+class Survey:
+    """Points of both labels, and the boundary between them, found from a member's labels alone."""
+
+    def __init__(self, audited: "AuditClass", h: Member, rng: Random) -> None:
+        self.h, self._class, self._random = h, audited, generator(rng)
+        self._width = audited.space.width
+        self._found: dict[int, list[Point]] = {1: [], -1: []}
+        landmarks = list(_arrays_in(audited.dump(h)))
+        for _ in range(_SEARCHES):
+            for x in rounded(self._guesses(landmarks), 12):
+                self._found[self._label(x)].append(x)
+            if self.has_boundary:
+                break
+
+    @property
+    def has_boundary(self) -> bool:
+        return all(self._found.values())
+
+    def points(self, count: int) -> list[Point]:
+        """About as many of each label. A walk adapts its stride to stay among the rarer ones."""
+        inside, outside = (self._one_of(y) for y in (1, -1))
+        distances = np.abs(np.array(self._found[-1]) - inside).max(axis=1)
+        longest = 2 * float(distances.min())
+        strides = {1: longest, -1: longest}
+        walked: dict[int, dict[Point, None]] = {1: {}, -1: {}}
+        at_once = min(200, 4 + count // 10)
+        for _ in range(_STEPS_FOR_A_POINT * (count + 10) // at_once):
+            wanted = min(walked, key=lambda y: len(walked[y]))
+            if 2 * len(walked[wanted]) >= count:
+                break
+            stayed = 0
+            for x in self._steps(wanted, strides[wanted], at_once):
+                y = self._label(x)
+                walked[y][x] = None
+                self._found[y].append(x)
+                stayed += y == wanted
+            strides[wanted] = min(longest, strides[wanted] * 16 ** (stayed / at_once - 0.7))
+        sides = [list(walked[1]) or [inside], list(walked[-1]) or [outside]]
+        mixed = [x for pair in zip_longest(*sides) for x in pair if x][:count]
+        return [mixed[i] for i in self._random.permutation(len(mixed))]
+
+    def across(self, offsets: Sequence[float]) -> list[Point]:
+        """Points at these offsets along one axis, from the plainest point on the boundary."""
+        start, end = self._one_of(1), self._one_of(-1)
+        # Change one coordinate after another, until the label changes.
+        for j in self._random.permutation(self._width).tolist():
+            if self._label(moved := _with(start, j, end[j])) == -1:
+                break
+            start = moved
+        inside, outside = start[j], end[j]
+        for _ in range(_HALVINGS):
+            middle = (inside + outside) / 2
+            if self._label(_with(start, j, middle)) == 1:
+                inside = middle
+            else:
+                outside = middle
+        edge = float(f"{inside:.{_DIGITS - 1}g}") if abs(inside) > abs(outside - inside) else 0
+        reach = abs(end[j] - start[j])
+        unit = 10.0 ** floor(log10(reach))
+        return rounded(np.array([_with(start, j, edge + offset * unit) for offset in offsets]))
+
+    def explorer(self) -> Explorer:
+        points = self._found[1] + self._found[-1]
+        if self.has_boundary:
+            points = self.points(_POOL)
+            for gap in _GAPS * 8:
+                points += self.across((-gap, 0, gap))
+        return PoolExplorer(np.array(points), np.array(list(map(self._label, points))))
+
+    def _guesses(self, landmarks: Sequence[Array]) -> Array:
+        """At several scales, and among the numbers that define the member, such as corners."""
+        random, n = self._random, self._width
+        guesses = [scale * random.normal(0, 2, (8, n)) for scale in (1, 1, 0.1, 30)]
+        if landmarks:
+            numbers = np.concatenate([array.ravel() for array in landmarks])
+            spread = np.ptp(numbers) or np.abs(numbers).max()
+            jitter = spread * random.normal(0, 1, (16, n)) * 10 ** random.uniform(-4, 0, (16, 1))
+            guesses += [random.choice(numbers, (16, n)) + jitter]
+            guesses += [random.uniform(numbers.min(), numbers.max(), (8, n))]
+        corners = [
+            row
+            for array in landmarks
+            for axis in np.flatnonzero(np.array(array.shape) == n)
+            for row in np.moveaxis(array, axis, -1).reshape(-1, n)
+        ]
+        if corners:
+            guesses += [random.dirichlet(np.full(len(corners), 0.5), 8) @ np.array(corners)]
+        return np.vstack(guesses)
+
+    def _steps(self, y: int, stride: float, count: int) -> list[Point]:
+        """From points of this label. Half move few coordinates, which a thin region may need."""
+        random, shape = self._random, (count, self._width)
+        known = self._found[y]
+        starts = np.array([known[i] for i in random.integers(len(known), size=count)])
+        moves = random.random(shape) < random.choice([1, 1 / self._width], (count, 1))
+        decimals = 3 - floor(log10(max(stride, 1 / _LARGEST_LANDMARK)))
+        ends = (starts + stride * random.normal(0, 1, shape)).round(decimals)
+        return as_points(np.where(moves, ends, starts))
+
+    def _one_of(self, y: int) -> Point:
+        return self._found[y][self._random.integers(len(self._found[y]))]
+
+    def _label(self, x: Point) -> int:
+        return label(self.h, x, self._class.name)
 
 
-def _in_other_units(draft: Draft, turn: int, rows: Array, h: Any) -> tuple[Array, RealHalfspace]:
-    return _rescaled([_POWERS[turn % len(_POWERS)]] * draft.space.width, rows, h)
+def _with(x: Point, j: int, value: float) -> Point:
+    return (*x[:j], value, *x[j + 1 :])
 
 
-def _in_mixed_units(draft: Draft, turn: int, rows: Array, h: Any) -> tuple[Array, RealHalfspace]:
-    """The feature that matters most is the small one, or the large one."""
-    power, j = (
-        _POWERS[turn % 10],
-        np.argmax(np.ptp(rows, axis=0) * np.abs(np.array(h.weights, float))),
-    )
-    other = -power if turn // 10 % 2 else 0
-    return _rescaled([power if i == j else other for i in range(draft.space.width)], rows, h)
+def _arrays_in(value: object) -> Iterator[Array]:
+    """The numbers in a member's JSON, in the shapes that they have there."""
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    try:
+        array = np.array(value, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        for part in value if isinstance(value, list | tuple) else ():
+            yield from _arrays_in(part)
+    else:
+        if array.size and (np.abs(array) < _LARGEST_LANDMARK).all():
+            yield array
 
 
-def _offset(draft: Draft, turn: int, rows: Array, h: Any) -> tuple[Array, RealHalfspace]:
-    """As with years, prices and timestamps."""
-    size, side = 10 ** (3, 6, 9, 1, 10, 4, 8)[turn % 7], (1, -1, 1, 0)[turn // 7 % 4]
-    shift = [size * (side or draft.rng.choice((1, -1, 0))) for _ in range(draft.space.width)]
-    return rows + shift, QuickHalfspace(
-        h.weights, h.bias - sum(w * t for w, t in zip(h.weights, shift, strict=True))
-    )
+class _SurveyedDraft(Draft):
+    """Its points lie on both sides of one member, however little of the space that covers."""
+
+    def __init__(self, draft: Draft, survey: Survey) -> None:
+        super().__init__(draft.guarantee, draft.rng)
+        self.survey = survey
+
+    def points(self, count: int, freedom: int | None = None) -> list[Point]:
+        return self.survey.points(count)
+
+    def broad(self) -> list[Point]:
+        return self.points(len(super().broad()))
+
+    def plant(self, points: Sequence[Point], positive: float | None = None) -> Member:
+        return self.survey.h
 
 
-def _sheared(draft: Draft, turn: int, rows: Array, h: Any) -> tuple[Array, RealHalfspace]:
-    """The feature that matters most shows only as its small difference from another."""
-    n, factor = draft.space.width, 10 ** (2, 5, 8, 3, 10, 6, 9)[turn % 7]
-    j = int(np.argmax(np.ptp(rows, axis=0) * np.abs(np.array(h.weights, float))))
-    if n == 1:
-        return rows, h
-    other, rows, weights = (j + 1) % n, rows.copy(), list(h.weights)
-    if not weights[other]:
-        rows[:, other] = generator(draft.rng).integers(-5, 6, len(rows))
-    rows[:, j] = rows[:, other] + rows[:, j] / factor
-    weights[other] -= factor * weights[j]
-    weights[j] *= factor
-    return rows, QuickHalfspace(tuple(weights), h.bias)
+def _surveyed(family: Family, plain: Family | None = None) -> Family:
+    """`plain` stands in now and then, and where no member shows both labels."""
+
+    def make(draft: Draft, turn: int) -> Planted:
+        for attempt in range(0 if draft.rng.random() < _SHARE_PLAIN else _MEMBERS_TO_SURVEY):
+            h = draft.member(turn + 37 * attempt)
+            if (survey := Survey(draft.audited, h, draft.rng)).has_boundary:
+                return family.make(_SurveyedDraft(draft, survey), turn)
+        return (plain or family).make(draft, turn)
+
+    return replace(family, make=make)
 
 
-_SHAPES = (_handful, _cloud, _handful, families.NEAR_TIES.make, _handful)
+def _at_the_boundary(draft: Draft, turn: int) -> Planted:
+    """Points on the boundary, or on both sides and far nearer to it than to each other."""
+    assert isinstance(draft, _SurveyedDraft)
+    gap = _GAPS[turn % len(_GAPS)]
+    offsets = [(-gap, gap), (0, gap, -gap), (-2 * gap, -gap, gap, 3 * gap), (0,)][turn % 4]
+    ordinary = draft.points(4)
+    crossings = (1, max(1, few(draft) // len(offsets)), 6 * draft.space.width)[turn % 3]
+    near = [x for _ in range(min(crossings, 30)) for x in draft.survey.across(offsets)]
+    # A few ordinary points keep a learner from simply rescaling.
+    marginal = uniform(near) | (uniform(ordinary, 0.25) if turn % 5 < 3 else {})
+    return labelled(marginal, draft.survey.h), draft.survey.h
 
 
-def _framed(frame: Frame, draft: Draft, turn: int) -> Planted:
-    masses, h = _SHAPES[turn % len(_SHAPES)](draft, turn)
-    rows, g = frame(draft, turn, np.array([x for x, _ in masses]), h)
-    moved: Counter[Example] = Counter()
-    for ((x, y), mass), new in zip(masses.items(), rounded(rows), strict=True):
-        moved[new, y * h(x) * g(new)] += mass  # type: ignore[assignment]
-    return moved, g
-
-
-CLOUD = Family("a Gaussian cloud", _cloud)
-AXES = Family("orthogonal points", _axes)
+CLOUD = Family("a Gaussian cloud", cloud)
 THINLY_COVERED = Family(families.THINLY_COVERED.name, _thinly_covered)
-_LEVERAGE = Family("leverage points", _leverage)
-OPENING: Sequence[Family] = (_LEVERAGE, families.TINY, _LEVERAGE, families.INSEPARABLE)
-_IN_ANY_UNITS = (
+LEVERAGE = Family("leverage points", _leverage)
+OPENING: Sequence[Family] = (LEVERAGE, families.TINY, LEVERAGE, families.INSEPARABLE)
+AROUND_A_MEMBER = (
     CLOUD,
     families.TINY,
     families.INSEPARABLE,
@@ -229,20 +295,20 @@ _IN_ANY_UNITS = (
     families.SKEWED,
     families.UNEVEN_NOISE,
     families.HEAVY_AND_RARE,
-    _LEVERAGE,
+    LEVERAGE,
     Family("outliers", _outliers, needs_noise=True),
-    Family("thin margins", _thin_margin),
-    Family("heavy tails", _heavy_tails),
-    Family("one feature that matters", _one_feature),
 )
-IN_THE_BALL = (AXES, *_IN_ANY_UNITS)
-FAMILIES: Sequence[Family] = (
-    *_IN_ANY_UNITS,
-    Family("tight clusters beside far points", _tight_cluster),
-    Family("whole numbers", _lattice),
-    Family("dependent features", _dependent),
-    Family("tiny and huge scales", partial(_framed, _in_other_units)),
-    Family("mixed units", partial(_framed, _in_mixed_units)),
-    Family("offsets", partial(_framed, _offset)),
-    Family("nearly dependent features", partial(_framed, _sheared)),
+HEAVY_TAILS = Family("heavy tails", _heavy_tails)
+WHOLE_NUMBERS = Family("whole numbers", _lattice)
+DEPENDENT = Family("dependent features", _dependent)
+
+SURVEYED_CLOUD = _surveyed(CLOUD)
+SURVEYED_THINLY = _surveyed(THINLY_COVERED)
+SURVEYED_OPENING = tuple(map(_surveyed, OPENING))
+FOR_ANY_CLASS: Sequence[Family] = (
+    *map(_surveyed, AROUND_A_MEMBER),
+    _surveyed(Family("points at the boundary", _at_the_boundary, per_round=3), families.TINY),
+    HEAVY_TAILS,
+    WHOLE_NUMBERS,
+    DEPENDENT,
 )

@@ -33,28 +33,22 @@ class RowSpace(DenseSpace):
         return sum(len(str(value)) + (value != 0) for value in x)
 
     def examples_of(self, data: Dataset | Games) -> Mapping[Example, Rational]:
-        assert isinstance(data, Dataset)
-        weights: dict[Example, Rational] = {}
-        for i, example in enumerate(data.sample):
-            weight = 1 if data.sample.weights is None else data.sample.weights[i]
-            weights[example] = weights.get(example, 0) + weight
-        return weights
+        return weighted_rows(data)
 
     def distribution(self, weights: Weights) -> Mapping[Example, Fraction]:
         total = sum(weights.values())
-        return {
-            e: Fraction(weights[e], total) for e in sorted(weights, key=lambda e: (e[0], -e[1]))
-        }
+        order = sorted(weights, key=lambda example: (example[0], -example[1]))
+        return {example: Fraction(weights[example], total) for example in order}
 
     def dump(self, x: Point) -> Json:
-        return {"row": to_json(x)}
+        return {"row": to_json([rational(t) for t in x])}
 
     def load(self, example: Json) -> Point:
         return tuple(map(rational, field_of(example, "row", list[Fraction])))
 
     def describe(self, x: Point) -> str:
         """A long row with few nonzeros is a sum, such as 2 e1 - e7."""
-        row = self.exact(x)
+        row = [rational(t) for t in x]
         if len(row) > _LONG and sum(map(bool, row)) <= _LONG // 2:
             return linear_sum((t, f"e{i}") for i, t in enumerate(row, 1))
         shown = [*map(_shortest, row[: 2 * _LONG]), *(["..."] if len(row) > 2 * _LONG else [])]
@@ -95,6 +89,15 @@ class PoolExplorer(Explorer):
 
     def whole(self) -> tuple[Array, Array]:
         return self._rows, self._y
+
+
+def weighted_rows(data: Dataset | Games) -> dict[Example, Rational]:
+    assert isinstance(data, Dataset)
+    weights: dict[Example, Rational] = {}
+    for i, example in enumerate(data.sample):
+        weight = 1 if data.sample.weights is None else data.sample.weights[i]
+        weights[example] = weights.get(example, 0) + weight
+    return weights
 
 
 def _by_margin(rows: Array, y: Array) -> Array:

@@ -1,26 +1,167 @@
-"""C_{n,k}: the vectors of {−1, 0, 1}ⁿ with at most k nonzeros. A large one is never listed."""
+"""C_{n,k}: the vectors of {−1, 0, 1}ⁿ with at most k nonzeros, and games as such vectors.
+
+A large space is never listed. The families here are those that need coordinates and an origin.
+"""
 
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import accumulate
-from math import comb
+from itertools import accumulate, permutations
+from math import comb, prod
 from random import Random
+from typing import cast
 
-from halfspec._audit.spaces import sparse_families
+from halfspec import impl
+from halfspec._audit.spaces import families
 from halfspec._audit.spaces.base import Move, Space
-from halfspec._audit.terms import Point, linear_sum, read_whole
-from halfspec.spec.vectors import domain_size, is_sparse, sign, sparse_vectors, vector
+from halfspec._audit.spaces.families import Draft, Family, Planted, either_label, labelled, uniform
+from halfspec._audit.terms import Example, Member, Point, linear_sum, read_whole
+from halfspec._read.dataset import Dataset
+from halfspec._read.games import Games
+from halfspec.spec.arithmetic import Rational
+from halfspec.spec.formulas import Formula
+from halfspec.spec.hypotheses import Halfspace, Rankings
+from halfspec.spec.vectors import domain_size, is_sparse, scale, sign, sparse_vectors, vector
 
 MOST_N, MOST_K = 100_000, 100
 _FEW_POINTS = 12
 _COORDINATES_TO_PROBE, _LISTED_TO_PROBE, _OTHERS_TO_PROBE = 16, 600, 100
 
 
+def _shape(draft: Draft) -> tuple["Sparse", int, int]:
+    """The space, its n, and its k."""
+    space = cast("Sparse", draft.space)
+    return space, space.width, min(space.k, space.width)
+
+
+def _first_member(draft: Draft, points: Sequence[Point], *halfspaces: Halfspace) -> Member:
+    """One of the halfspaces, if the class has any."""
+    return next((h for h in halfspaces if h in draft.audited), None) or draft.plant(points)
+
+
+def _from_either_end(turn: int, n: int) -> int:
+    """n, 1, n − 1, 2, and so on inwards."""
+    step = turn % n
+    return n - step // 2 if step % 2 == 0 else 1 + step // 2
+
+
+def _assignment(draft: Draft) -> Halfspace:
+    return Halfspace(tuple(draft.rng.choices((1, -1), k=draft.space.width)))
+
+
+def _coordinates(draft: Draft, turn: int) -> Planted:
+    """One coordinate decides the label, from either end inwards. Or all the axes at once."""
+    rng, (space, n, k) = draft.rng, _shape(draft)
+    if turn % 3 == 2:
+        width = min(n, max(150, draft.samples // 20), 2000)
+        start = turn // 6 * width
+        axes = [(s * ((start + i) % n + 1),) for i in range(width) for s in (1, -1)]
+        h = draft.plant(axes)
+        return labelled(uniform([(), *axes]), h), h
+    i = _from_either_end(turn - turn // 3, n)
+    others = [j for j in space.coordinates(rng, k + 1) if j != i]
+    around = [x for x in space.points_over(rng, 40, [i, *others]) if i in x or -i in x]
+    around = [(i,), (-i,), *([()] if turn % 2 else around[:4])]
+    weights = [0] * n
+    weights[i - 1] = rng.choice((2, -2))
+    h = _first_member(draft, around, Halfspace(tuple(weights), rng.choice((1, -1))))
+    return labelled(uniform(around), h), h
+
+
+def _heavy_against_the_rest(draft: Draft, turn: int) -> Planted:
+    """One heavy point, often the origin, and light ones that all have the other label."""
+    size = 1 + turn // 2 % min(_shape(draft)[2], 3)
+    points = draft.broad()
+    heavy = () if turn % 4 < 3 and () in draft.space else points[0]
+    h = draft.plant([heavy, *points], positive=0.5)
+    rest = [x for x in points if h(x) != h(heavy)]
+    rest = [x for x in rest if len(x) <= size] or rest
+    share = draft.past_epsilon(turn, 0.5)
+    return labelled({heavy: 1 - share, **uniform(rest, share)}, h), h
+
+
+def _sparsity(draft: Draft, turn: int) -> Planted:
+    """Points with one number of nonzeros, or one sign throughout, and the origin beside them."""
+    rng, (space, _, k) = draft.rng, _shape(draft)
+    size, side = k - turn // 3 % min(k, 4), turn % 3 - 1
+    supports = [space.coordinates(rng, size) for _ in range(rng.choice((6, 40, draft.broad_size)))]
+    points = [vector(side * i for i in s) if side else space.signed(rng, s) for s in supports]
+    marginal = uniform(points) | {(): rng.choice((0, 0.3, 1))}
+    h = draft.plant(list(marginal))
+    return labelled(marginal, h, rng.choice((0, 0, draft.noise_rate(turn)))), h
+
+
+def _formula(draft: Draft, turn: int) -> Planted:
+    """D_φ, for φ planted or random. Below k = 3, its analogue with shorter clauses."""
+    rng, (space, n, k) = draft.rng, _shape(draft)
+    width = min(k, 3)
+    variables = space.coordinates(rng, rng.randint(width, 12))
+    count = rng.choice((4, 12, 6 * len(variables)))
+    clauses = [space.signed(rng, rng.sample(variables, width)) for _ in range(count)]
+    h = _first_member(draft, clauses, _assignment(draft))
+    fidelity = (1, 0.5, 0.9, 0.75)[turn % 4]
+    clauses = [scale(h(x) if rng.random() < fidelity else -h(x), x) for x in clauses]
+    if width < 3:
+        return Counter((scale(b, x), b) for x in clauses for b in (1, -1)), h
+    d = impl.formula_distribution(Formula(n, tuple(clauses), "maj"))
+    return {example: float(mass) for example, mass in d.items()}, h
+
+
+def _parity(draft: Draft, turn: int) -> Planted:
+    """y = ∓∏ ψ_i x_i. Linear statistics show nothing, yet a halfspace errs on only a quarter."""
+    rng, (space, _, k) = draft.rng, _shape(draft)
+    width = min(k, 3)
+    variables = space.coordinates(rng, (width, width + 1, 6, 12)[turn % 4])
+    supports = [rng.sample(variables, width) for _ in range(draft.broad_size)]
+    psi, side = _assignment(draft), -1 if width == 3 else either_label(turn // 4)
+    rate = rng.choice((0, 0.05, 0.2))
+    points = list(dict.fromkeys(space.signed(rng, support) for support in supports))
+    masses: defaultdict[Example, float] = defaultdict(float)
+    for x in points:
+        y = side * prod(psi((i,)) for i in x)
+        masses[x, y], masses[x, -y] = 1 - rate, rate
+    shifted = Halfspace(psi.weights, -side if width == 2 else 0)
+    return masses, _first_member(draft, points, shifted, psi)
+
+
+def _each_player(draft: Draft, turn: int) -> Planted:
+    """One player's games, from either end inwards."""
+    n = draft.space.width
+    i = _from_either_end(turn, n)
+    rivals = [j for j in draft.rng.sample(range(1, n + 1), min(n, 3)) if j != i]
+    games = [vector((i, -j)) for j in rivals]
+    h = draft.plant(games)
+    return labelled(uniform(games), h), h
+
+
+_AGAINST_THE_REST = Family("one point against the rest", _heavy_against_the_rest)
+_FORMULAS = Family("formulas", _formula)
+_PARITIES = Family("parity labels", _parity, needs_noise=True)
+_FAMILIES: Sequence[Family] = (
+    families.WHOLE_DOMAIN,
+    families.TINY,
+    families.INSEPARABLE,
+    Family("each coordinate and the origin", _coordinates),
+    families.EACH_POINT,
+    families.NEAR_TIES,
+    families.SKEWED,
+    families.UNIFORM_NOISE,
+    families.UNEVEN_NOISE,
+    families.HEAVY_AND_RARE,
+    _AGAINST_THE_REST,
+    families.BOUNDARY,
+    Family("one sparsity or sign", _sparsity),
+    families.MIDDLING,
+    _FORMULAS,
+    _PARITIES,
+)
+
+
 class Sparse(Space):
     """Points such as (2, −3), which is e₂ − e₃."""
 
-    families = sparse_families.FAMILIES
+    families = _FAMILIES
     _least_coordinates = 1
 
     def __init__(self, n: int, k: int) -> None:
@@ -30,6 +171,11 @@ class Sparse(Space):
 
     def __contains__(self, x: Point) -> bool:
         return is_sparse(x, self.width, self.k)
+
+    @staticmethod
+    def sizes_for(data: Dataset | Games) -> dict[str, int]:
+        assert isinstance(data, Dataset)
+        return {"n": max(1, data.sample.n), "k": max(1, data.k)}
 
     def size_over(self, coordinates: int) -> int:
         return domain_size(coordinates, self.k)
@@ -115,3 +261,48 @@ def used_coordinates(points: Iterable[Point]) -> list[int]:
 
 def _renumbered(places: dict[int, int], x: Point) -> Point:
     return vector(sign(i) * places[abs(i)] for i in x if abs(i) in places)
+
+
+class Pairs(Sparse):
+    """Points such as (2, −3), which has the label +1 if player 2 beats player 3."""
+
+    families = (
+        *families.ON_ANY_SPACE,
+        Family("each player", _each_player),
+        _AGAINST_THE_REST,
+        _FORMULAS,
+        _PARITIES,
+    )
+    _least_coordinates = 2
+
+    def __init__(self, n: int) -> None:
+        super().__init__(n, 2)
+
+    def __contains__(self, x: Point) -> bool:
+        return Rankings(self.width).has_point(x)
+
+    @staticmethod
+    def sizes_for(data: Dataset | Games) -> dict[str, int]:
+        assert isinstance(data, Games)
+        return {"n": len(data.players)}
+
+    def size_over(self, coordinates: int) -> int:
+        return coordinates * (coordinates - 1)
+
+    def twins(self, example: Example) -> Sequence[Example]:
+        x, y = example
+        return [(scale(-1, x), -y)]
+
+    def examples_of(self, data: Dataset | Games) -> Mapping[Example, Rational]:
+        assert isinstance(data, Games)
+        return {(scale(b, x), b): count for (x, _), count in data.counts.items() for b in (1, -1)}
+
+    def signed(self, rng: Random, support: Sequence[int]) -> Point:
+        return vector((support[0], -support[1]))
+
+    def _all_over(self, coordinates: Sequence[int]) -> Iterator[Point]:
+        return (vector((i, -j)) for i, j in permutations(coordinates, 2))
+
+    def _stream(self, rng: Random, coordinates: Sequence[int]) -> Iterator[Point]:
+        while True:
+            yield self.signed(rng, rng.sample(coordinates, 2))
