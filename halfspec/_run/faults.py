@@ -33,6 +33,10 @@ class TargetError(HalfspecError, ValueError):
     """The code to test cannot be found, loaded or called in the way that was asked."""
 
 
+class InternalError(HalfspecError, RuntimeError):
+    """halfspec's own code broke in a worker."""
+
+
 class PlatformError(HalfspecError, ValueError):
     """The job cannot run on this operating system."""
 

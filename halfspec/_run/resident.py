@@ -17,6 +17,8 @@ from halfspec._run.shipping import pack
 Build: TypeAlias = Callable[[], object] | None
 """It makes the resident: an object that stays in the worker, such as a loaded learner."""
 
+OUTSIDE = "work"
+"""The stage of a fault that came from no call to the code under test."""
 _SHOWN_BYTES = 2000
 _listeners: list[Callable[[object], None]] = []
 
@@ -116,4 +118,4 @@ def serve(descriptor: int) -> None:
         except (Fault, TargetError) as error:
             channel.send(error)
         except Exception as error:
-            channel.send(Fault("crash", "work", summary(error), place(error), is_fatal=True))
+            channel.send(Fault("crash", OUTSIDE, summary(error), place(error), is_fatal=True))

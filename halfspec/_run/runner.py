@@ -13,11 +13,12 @@ from typing import Any, Self, TypeVar
 
 from halfspec._core.running import RunOptions
 from halfspec._run import cluster
-from halfspec._run.faults import Fault, PlatformError, TargetError
-from halfspec._run.remote import Posting, RemoteWorker
-from halfspec._run.resident import Build, build_resident, place, summary
+from halfspec._run.cluster import Posting, RemoteWorker
+from halfspec._run.faults import Fault, InternalError, PlatformError, TargetError
+from halfspec._run.resident import OUTSIDE, Build, build_resident, place, summary
 from halfspec._run.shipping import pack
 from halfspec._run.worker import Stopped, Worker, can_start_workers
+from halfspec.oracles._worker import dask_client
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -30,6 +31,9 @@ class Runner:
 
     With a `build`, each worker keeps what that makes, and work is called as `work(resident, job)`.
     Without one it is `work(job)`. Past the time limit, every call raises `Stopped`.
+
+    The resident's work must call the code under test within a `stage`. An exception anywhere else
+    is an `InternalError`, and is never held against that code.
 
     Work that is `trusted` needs no process of its own, so with one job, or where workers cannot be
     started, it runs in this one. No timeout can stop it there. Work that is `local` never goes to
@@ -46,7 +50,8 @@ class Runner:
         local: bool = False,
     ) -> None:
         self._build, self._timeout, self._deadline = build, options.timeout, options.deadline()
-        self._client = None if local else cluster.active_client()
+        self._tests_resident = build is not None and not trusted
+        self._client = None if local else dask_client()
         if self._client is None and not can_start_workers():
             if not trusted:
                 raise PlatformError(_NEEDS_POSIX)
@@ -155,6 +160,11 @@ class Runner:
             worker = self._take(build)
         try:
             return use(worker)
+        except Fault as fault:
+            if fault.stage == OUTSIDE and self._tests_resident:
+                cause = f"{fault.message} ({fault.where})"
+                raise InternalError(f"there is no verdict, since halfspec broke: {cause}") from None
+            raise
         finally:
             with self._lock:
                 self._idle.append((build, worker))
@@ -191,7 +201,7 @@ class _ThisProcess:
         except (Fault, TargetError):
             raise
         except (Exception, SystemExit) as error:
-            raise Fault("crash", "work", summary(error), place(error)) from error
+            raise Fault("crash", OUTSIDE, summary(error), place(error)) from error
 
     def close(self) -> None:
         pass
