@@ -3,13 +3,29 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 from halfspec.oracles._engine import AtLeast, Engine, Event, Found, Using
 from halfspec.oracles._errors import LostWorkError, OracleError
 from halfspec.oracles._worker import run_in_worker, search_clock
+from halfspec.spec.arithmetic import Rational
 
 Status: TypeAlias = Literal["optimal", "bounded", "infeasible"]
+
+
+@dataclass(frozen=True)
+class ErmResult:
+    status: Status
+    cost: Rational
+    """The weight of the examples that the hypothesis gets wrong."""
+    lower: Rational
+    """A proved lower bound on the cost of every member of the class."""
+    error: Fraction
+    """The cost as a share of all the weight, and 0 when there is none."""
+    hypothesis: Any
+    """A member of the class."""
+    engine: str
 
 
 @dataclass

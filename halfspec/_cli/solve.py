@@ -1,150 +1,249 @@
-"""What `halfspec val` and `halfspec erm` share."""
+"""The commands on the exact oracles: val, erm, check, degree, refute and generate."""
 
-import math
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from threading import Event, Thread
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from halfspec._cli.bounds_display import BoundsDisplay
-from halfspec._cli.command import BadInput, NoVerdict, command
-from halfspec._cli.common import echo_json, jobs_option, json_option, scheduler_option, write_whole
+from halfspec._cli.command import OUTPUTS, NoVerdict, command, exit_codes
+from halfspec._cli.common import finish, json_option, scheduler_option, write_whole
+from halfspec._cli.flags import flag, flags, together
+from halfspec._cli.learner_options import learner_from, program_flags
 from halfspec._cli.outputs import OUTPUT
+from halfspec._core.text import printable
+from halfspec._learners.options import LEARNER
+from halfspec._read.options import AnyReading, DataReading, FormulaReading
+from halfspec._solve.options import (
+    CLASSES,
+    KINDS,
+    PROBLEM,
+    ErmOptions,
+    GenerateOptions,
+    RefuteOptions,
+    ValOptions,
+)
 
 if TYPE_CHECKING:
-    from halfspec._read.reading import Reading, Subject
+    from halfspec._solve.solving import Solution
+
+_QUIET_SECONDS = 2
+_EXIT_CODES = "Exit codes: 0 solved, 2 bad usage or input, 3 stopped early or not certified."
+_solver_flags = together(
+    scheduler_option,
+    flag(
+        "--certificate",
+        heading=OUTPUTS,
+        type=OUTPUT,
+        metavar="OUT",
+        help="Write the witness and a proof of the bound, for `halfspec check`.",
+    ),
+    json_option,
+)
 
 
-def _check_seconds(
-    context: click.Context, option: click.Parameter, value: float | None
-) -> float | None:
-    if value is not None and (math.isnan(value) or value < 0):
-        raise click.BadParameter("it must be at least 0 seconds")
-    return value
+@command(epilog=_EXIT_CODES)
+@click.argument("file")
+@flags(ValOptions, FormulaReading)
+@_solver_flags
+@flag(
+    "--mse",
+    heading=OUTPUTS,
+    is_flag=True,
+    help="Follow the MaxSAT Evaluation's rules of 2024: one core by default, and exit with 30 for "
+    "an optimum, 20 if the hard clauses cannot hold, 10 for any other solution, and 0 for none.",
+)
+def val(file: str, mse: bool, as_json: bool, **options: Any) -> None:
+    """Find the exact value of a formula.
 
+    FILE is DIMACS CNF or WCNF. It may be compressed, or - for standard input.
+    """
+    from halfspec._solve import solving
 
-def oracle_command(engines: str) -> Callable[[Callable[..., None]], click.Command]:
-    def decorate(function: Callable[..., None]) -> click.Command:
-        for decorator in (
-            json_option,
-            click.option(
-                "--certificate",
-                type=OUTPUT,
-                metavar="OUT",
-                help="Write the witness and a proof of the bound, for `halfspec check`.",
-            ),
-            scheduler_option,
-            jobs_option,
-            click.option(
-                "--time-limit",
-                type=float,
-                callback=_check_seconds,
-                metavar="SECONDS",
-                help="Stop the search then, print both bounds, and exit with 3. "
-                "So do Ctrl-C and SIGTERM.",
-            ),
-            click.option(
-                "--engine",
-                default="auto",
-                metavar="NAME",
-                help=f"auto (the default), {engines}.",
-            ),
-            click.argument("file"),
-        ):
-            function = decorator(function)
-        return command()(function)
-
-    return decorate
-
-
-def solve(
-    file: str,
-    reading: "Reading",
-    certificate: Path | None,
-    time_limit: float | None,
-    **options: Any,
-) -> tuple[Any, Any, dict[str, Any]]:
-    """The file's content, the oracle's result, and further fields to print."""
-    from halfspec import oracles
-    from halfspec.spec.formulas import Formula
-
-    data = reading.read(file)
-    subject = reading.subject(data)
-    started = time.monotonic()
-    with BoundsDisplay() as display:
-        options |= {
-            "time_limit": time_limit,
-            "stop_on_interrupt": True,
-            "on_progress": display.show,
-        }
-        result: oracles.ValResult | oracles.ErmResult
-        if isinstance(subject, Formula):
-            result = oracles.val(subject, **options)
-        elif isinstance(subject, tuple):
-            result = oracles.erm(*subject, **options)
-        else:
-            from halfspec._solve.ranking import rank
-
-            result = rank(subject, **options)
-        if not certificate:
-            return data, result, {}
-        display.say("proving the bound, for the certificate")
-        left = None if time_limit is None else max(0, time_limit + started - time.monotonic())
-        return data, result, _certify(certificate, subject, reading.as_used(data), result, left)
-
-
-def _certify(
-    path: Path, subject: "Subject", reading: "Reading", result: Any, time_limit: float | None
-) -> dict[str, Any]:
-    """The fields to print. A failure is one of them, so that it cannot lose the answer."""
-    from halfspec._solve.certificates.inputs import state
-    from halfspec._solve.certificates.writing import certificate_text
-    from halfspec.oracles import OracleError
-
-    try:
-        text, is_proved = certificate_text(
-            subject, state(subject), reading, result, time_limit, stop_on_interrupt=True
-        )
-        write_whole(path, text)
-    except BadInput as error:
-        return {"certified": False, "certificate_error": error.message}
-    except (OracleError, ValueError, KeyboardInterrupt) as error:
-        cause = str(error) or "interrupted"
-        return {"certified": False, "certificate_error": f"{path} was not written: {cause}"}
-    if not is_proved:
-        click.echo(f"Warning: {path} has no proof of the lower bound", err=True)
-    return {"certified": is_proved}
-
-
-def finish(fields: dict[str, Any], as_json: bool) -> None:
-    from halfspec._core.codec import to_json
-
+    if not mse:
+        finish(_watch(solving.val, file, options), as_json=as_json)
     if as_json:
-        echo_json(to_json(fields))
+        raise click.UsageError("--mse and --json are two forms of output: give one")
+    try:
+        solution = _watch(solving.val_for_the_evaluation, file, options)
+    except NoVerdict as error:
+        error.show()
+        click.echo("s UNKNOWN")
     else:
-        for name, value in fields.items():
-            if value is not None and name != "certificate_error":
-                click.echo(f"{name.replace('_', ' '):<11} {_in_words(name, value)}")
-    if "certificate_error" in fields:
-        raise BadInput(fields["certificate_error"])
-    if fields["status"] == "bounded":
-        raise click.exceptions.Exit(NoVerdict.exit_code)
+        _finish_as_a_solver(solution)
 
 
-def _in_words(name: str, value: Any) -> str:
-    match name:
-        case "status" if value == "bounded":
-            return "bounded (the search was stopped, so a better answer may exist)"
-        case "status" if value == "infeasible":
-            return "infeasible (the hard clauses cannot all hold)"
-        case "value" | "error" if value.denominator > 1:
-            return f"{value} (about {float(value):.4f})"
-        case "assignment" | "weights":
-            return " ".join(map(str, value))
-        case "certified":
-            return "yes" if value else "no (no proof of the lower bound was written)"
-        case "index_base":
-            return f"{value} (the first weight is for the file's index {value})"
-    return str(value).replace("\n", f"\n{'':<12}")
+@command(epilog=_EXIT_CODES)
+@click.argument("file")
+@flags(ErmOptions, DataReading)
+@_solver_flags
+def erm(file: str, as_json: bool, **options: Any) -> None:
+    """Find the hypothesis with the fewest mistakes.
+
+    FILE is a table or an svmlight file of labelled examples. For rankings, it is a table of games,
+    PrefLib ballots or a LOLIB matrix. It may be compressed, or - for standard input.
+    """
+    from halfspec._solve import solving
+
+    finish(_watch(solving.erm, file, options), as_json=as_json)
+
+
+def _watch(solve: Callable[..., "Solution"], file: str, options: dict[str, Any]) -> "Solution":
+    with exit_codes(file), _status_line("searching") as say:
+
+        def show(lower: object, cost: object) -> None:
+            words = f"lower {lower}, " + ("no witness yet" if cost is None else f"cost {cost}")
+            is_proving = options["certificate"] and lower == cost
+            say("proving the bound, for the certificate" if is_proving else words)
+
+        solution = solve(file, on_progress=show, stop_on_interrupt=True, **options)
+    if solution.certificate_note:
+        click.echo(printable(f"Warning: {solution.certificate_note}"), err=True)
+    if solution.certificate_error:
+        click.echo(printable(f"Error: {solution.certificate_error}"), err=True)
+    return solution
+
+
+def _finish_as_a_solver(solution: Any) -> NoReturn:
+    if solution.assignment is None:
+        status, code = ("UNSATISFIABLE", 20) if solution.status == "infeasible" else ("UNKNOWN", 0)
+        click.echo(f"s {status}")
+        raise click.exceptions.Exit(code)
+    status, code = ("OPTIMUM FOUND", 30) if solution.status == "optimal" else ("SATISFIABLE", 10)
+    bits = bytearray(b"0") * solution.problem.phi.n
+    for literal in solution.assignment:
+        if literal > 0:
+            bits[literal - 1] = ord("1")
+    click.echo(f"c lower bound {solution.lower}\no {solution.cost}\ns {status}\nv ", nl=False)
+    click.echo(bits)
+    raise click.exceptions.Exit(code)
+
+
+@command(epilog="Exit codes: 0 proved, 1 rejected, 2 bad usage or input, 3 only bounds checked.")
+@click.argument("file")
+@click.argument("certificate")
+@flag(
+    "--kind", heading=PROBLEM, type=click.Choice(KINDS), help="The kind of formula that you mean."
+)
+@flag(
+    "--class", "name", heading=PROBLEM, type=click.Choice(CLASSES), help="The class that you mean."
+)
+@flags(AnyReading)
+@json_option
+def check(
+    file: str, certificate: str, kind: str | None, name: str | None, as_json: bool, **reading: Any
+) -> None:
+    """Check a certificate from val or erm, without a solver.
+
+    The certificate records which problem it solves, and how FILE was read. Both are printed. It is
+    rejected if they differ from a flag that you give. A flag that you leave out is taken from the
+    certificate, and not from its default.
+    """
+    from halfspec._solve.certificates import checking
+
+    if kind and name:
+        raise click.UsageError("--kind is for a formula and --class for examples: give one")
+    with _status_line("starting") as say:
+
+        def show(words: str, share: float) -> None:
+            say(f"{words}, {share:.0%}" if share else words)
+
+        result = checking.check(
+            file, certificate, problem=kind or name, on_progress=show, **reading
+        )
+    finish(result, as_json=as_json)
+
+
+@command()
+@click.argument("file", required=False)
+@flag(
+    "--majority",
+    heading=PROBLEM,
+    type=int,
+    metavar="N",
+    help="In place of FILE: MAJ_N and MAJ_N, for odd N.",
+)
+@json_option
+def degree(file: str | None, majority: int | None, as_json: bool) -> None:
+    """Find the least degree of a polynomial with a function's sign, and prove it both ways.
+
+    FILE is a truth table, with the inputs and then the output on each row, or the outputs alone.
+    Or it is a DNF in DIMACS style, with the header `p dnf VARIABLES TERMS`.
+    """
+    from halfspec._solve.degree import degree
+
+    with exit_codes(file):
+        result = degree(file, majority=majority)
+    finish(result, as_json=as_json)
+
+
+@command()
+@click.argument("file")
+@flag(
+    "--learner", "target", heading=LEARNER, metavar="TARGET", help="As for audit. Default: matrix."
+)
+@program_flags
+@flags(RefuteOptions, FormulaReading)
+@json_option
+def refute(file: str, as_json: bool, **options: Any) -> None:
+    """Tell a random 3MAJ formula from one of high value, with a learner.
+
+    FILE is DIMACS, and each clause is read as the majority of its three literals.
+    """
+    from halfspec._solve import refuting
+
+    with exit_codes(file):
+        try:
+            result = refuting.refute(file, learner_from(options, default="matrix"), **options)
+        except refuting.LearnerError as error:
+            raise click.ClickException(printable(str(error), keep_lines=True)) from error
+    finish(result, as_json=as_json)
+
+
+@command()
+@flags(GenerateOptions)
+@flag("--out", "-o", heading=OUTPUTS, type=OUTPUT, help="Default: print it.")
+def generate(out: Path | None, **options: Any) -> None:
+    """Write a random or planted 3CNF or 3MAJ formula, as DIMACS."""
+    from halfspec._solve import refuting
+
+    text = str(refuting.generate(**options))
+    if out:
+        write_whole(out, text)
+    else:
+        click.echo(text, nl=False)
+
+
+@contextmanager
+def _status_line(words: str) -> Iterator[Callable[[str], None]]:
+    """A terminal gets one line that is rewritten. A log gets a line for each second with news."""
+    is_over = Event()
+
+    def say(news: str) -> None:
+        nonlocal words
+        words = news
+
+    def keep_showing() -> None:
+        started, is_terminal = time.monotonic(), sys.stderr.isatty()
+        shown = None
+        while not is_over.wait(1 if shown else _QUIET_SECONDS):
+            is_news, shown = words != shown, words
+            line = f"{time.monotonic() - started:.0f} s: {shown}"
+            if is_terminal:
+                click.echo(f"\r{line}\x1b[K", err=True, nl=False)
+            elif is_news:
+                click.echo(line, err=True)
+        if is_terminal and shown:
+            click.echo("\r\x1b[K", err=True, nl=False)
+
+    thread = Thread(target=keep_showing, daemon=True)
+    thread.start()
+    try:
+        yield say
+    finally:
+        is_over.set()
+        thread.join()

@@ -1,20 +1,25 @@
 """The best ranking of named players, and how much of it the games really decide."""
 
-import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
-from math import lcm
-from typing import Any, TypeAlias
+from math import inf, lcm
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from halfspec._core.codec import to_json
+from halfspec._core.options import keywords
 from halfspec._read.games import Games, game
-from halfspec._read.given import load
-from halfspec.oracles import ErmResult, erm
+from halfspec._read.options import GamesReading
+from halfspec._read.source import RULES, PathLike
+from halfspec._solve.options import RankOptions, SearchOptions
+from halfspec._solve.problems.base import Problem
+from halfspec._solve.problems.rankings import BestRanking
+from halfspec._solve.solving import ErmSolution, check_destination, solve
+from halfspec.oracles import erm
 from halfspec.oracles._erm.insertion import settled
+from halfspec.oracles._worker import search_clock
 from halfspec.spec.hypotheses import Ranking, Rankings
 
 _Wins: TypeAlias = Mapping[tuple[int, int], int]
@@ -25,59 +30,48 @@ _STRENGTH_ROUNDS = 200
 
 
 @dataclass(frozen=True)
-class RankResult(ErmResult):
-    """An `ErmResult` with the players' names."""
+class RankResult(ErmSolution):
+    """A `Solution` with the players' names."""
 
     ranking: tuple[str, ...]
     unique: bool | None
     """Whether no other ranking is as good. It is None if that could not be settled in time."""
     places: dict[str, tuple[int, int]] | None
     """Each player's best and worst place over all the best rankings, if asked for and found."""
-
-    def to_json(self) -> dict[str, Any]:
-        return {name: to_json(value) for name, value in vars(self).items() if name != "hypothesis"}
+    are_places_asked: bool = field(default=False, repr=False)
 
 
+@keywords
 def rank(
-    games: Any,
-    *,
-    places: bool = False,
-    engine: str = "auto",
-    time_limit: float | None = None,
-    stop_on_interrupt: bool = False,
-    jobs: int | None = None,
-    on_progress: Any = None,
-    **reading: Any,
+    games: Any, *, certificate: PathLike | None = None, options: RankOptions, reading: GamesReading
 ) -> RankResult:
     """The ranking with the fewest upsets, as `halfspec erm --class ranking` gives it.
 
-    `games` is `Games`, a file or a DataFrame, and `reading` has that command's reading flags. Ties
-    between rankings go by Bradley–Terry strength, then by first appearance, and never by names.
+    `games` is `Games`, a file or a DataFrame. Ties between rankings go by Bradley–Terry strength,
+    then by first appearance, and never by names.
     """
-    if not isinstance(games, Games):
-        games = load(games, "ranking", **reading)
-    started, n = time.monotonic(), len(games.players)
-    deadline = float("inf") if time_limit is None else started + time_limit
+    check_destination(certificate, games)
+    return cast(RankResult, solve(BestRanking.read(games, reading, RULES), options, certificate))
+
+
+def best_ranking(problem: Problem, games: Games, options: RankOptions) -> RankResult:
+    started, n = search_clock(), len(games.players)
+    deadline = started + (inf if options.time_limit is None else options.time_limit)
     # The search sees the players numbered by strength, so their names cannot sway it.
     seeding = _by_strength(games)
     number = {player: i for i, player in enumerate(seeding, 1)}
     counts = {game(number[a], number[b]): count for (a, b), count in _pairs(games).items()}
-    found = erm(
-        Rankings(n),
-        dict(sorted(counts.items())),
-        engine=engine,
-        time_limit=time_limit,
-        stop_on_interrupt=stop_on_interrupt,
-        jobs=jobs,
-        on_progress=on_progress,
-    )
+    found = erm(Rankings(n), dict(sorted(counts.items())), **vars(SearchOptions.of(options)))
     order, unique, ranges = list(found.hypothesis.order), None, None
     if found.status == "optimal":
-        optima = _Optima(_whole(games, number), order, stop_on_interrupt)
+        optima = _Optima(_whole(games, number), order, options.stop_on_interrupt)
         order = optima.nearest_to_the_seeding()
-        spare = max(_SECONDS_FOR_UNIQUENESS, time.monotonic() - started)
-        unique = optima.is_unique(deadline if places else min(deadline, time.monotonic() + spare))
-        ranges = optima.places(deadline, unique) if places and unique is not None else None
+        if not options.places:
+            spare = max(_SECONDS_FOR_UNIQUENESS, search_clock() - started)
+            deadline = min(deadline, search_clock() + spare)
+        unique = optima.is_unique(deadline)
+        if options.places and unique is not None:
+            ranges = optima.places(deadline, unique)
     names = {i: games.players[player - 1] for player, i in number.items()}
     result = replace(found, hypothesis=Ranking(tuple(seeding[i - 1] for i in order)))
     return RankResult(
@@ -85,6 +79,8 @@ def rank(
         ranking=tuple(names[i] for i in order),
         unique=unique,
         places=None if ranges is None else {names[i]: ranges[i] for i in order},
+        are_places_asked=options.places,
+        problem=problem,
     )
 
 
@@ -171,8 +167,8 @@ class _Optima:
         self, wishes: Sequence[tuple[int, int]], deadline: float
     ) -> tuple[list[int], bool]:
         """A best ranking that grants the most wishes, and whether that is proved."""
-        is_brief = self._n <= _MOST_FOR_THE_NEAREST or deadline == float("inf")
-        left = None if is_brief else max(0, deadline - time.monotonic())
+        is_brief = self._n <= _MOST_FOR_THE_NEAREST or deadline == inf
+        left = None if is_brief else max(0, deadline - search_clock())
         try:
             found = erm(Rankings(self._n), self._with(wishes), time_limit=left)
         except KeyboardInterrupt:

@@ -13,23 +13,30 @@ from halfspec.oracles._worker import run_in_worker
 class Goal:
     """Show that every witness fails items that weigh at least `bound`."""
 
-    problem: str
+    item_kind: str
+    """A key of `_PROVERS`."""
     items: Sequence[tuple[tuple[int, ...], int]]
-    """Examples, rows for "linear", or else literals and how many of them must be true."""
     weights: Sequence[int]
     bound: int
     is_brief: bool = False
     """Whether to give up early."""
+    is_partial: bool = False
+    """Whether a proof of a lower bound than `bound` is of use too."""
 
 
-_PROVERS = {"halfspace": "for_examples", "ranking": "for_examples", "linear": "for_rows"}
+_PROVERS = {
+    "demands": Engine("_provers.for_demands", "prove"),
+    "points": Engine("_provers.for_examples", "prove_for_points"),
+    "games": Engine("_provers.for_examples", "prove_for_games"),
+    "rows": Engine("_provers.for_rows", "prove"),
+}
 
 
 def find_proof(
     goal: Goal, time_limit: float | None, stop_on_interrupt: bool
 ) -> dict[str, Any] | None:
-    """None if the prover gives up, or is stopped."""
-    prover = Engine(f"_provers.{_PROVERS.get(goal.problem, 'for_demands')}", "prove")
+    """The prover's last proof, which is its best. None if it gives up or is stopped before one."""
+    prover = _PROVERS[goal.item_kind]
     cutoff = Cutoff(time_limit, stop_on_interrupt)
     proofs = []
 
@@ -45,4 +52,4 @@ def find_proof(
                 raise
     else:
         prover(goal, keep)
-    return proofs[0] if proofs else None
+    return proofs[-1] if proofs else None

@@ -1,5 +1,6 @@
 """The tree of the branch and cut, written out. Its leaves are already packings in whole numbers."""
 
+from collections.abc import Callable
 from typing import Any
 
 from halfspec.oracles._engine import Found, Reporter
@@ -14,15 +15,20 @@ _MOST_NODES = 1000
 _MOST_COORDINATES = 500
 
 
-def prove(goal: Goal, report: Reporter) -> None:
+def prove_for_points(goal: Goal, report: Reporter) -> None:
+    _prove(goal, report, Halfspaces)
+
+
+def prove_for_games(goal: Goal, report: Reporter) -> None:
+    _prove(goal, report, lambda problem: Orders(problem.n, games(problem)))
+
+
+def _prove(goal: Goal, report: Reporter, geometry: Callable[[Any], Geometry]) -> None:
     # No two items are opposite, so this only renumbers the coordinates.
     problem = simplify(dict(zip(goal.items, goal.weights, strict=True))).problem
     if problem.n > _MOST_COORDINATES:
         return
-    geometry: Geometry = (
-        Orders(problem.n, games(problem)) if goal.problem == "ranking" else Halfspaces(problem)
-    )
-    search = Search(problem.weights, geometry, lambda event: None)
+    search = Search(problem.weights, geometry(problem), lambda event: None)
     if tree := written_out(search, goal.bound):
         report(Found(tree))
 

@@ -1,124 +1,150 @@
 """Write a certificate: the result's witness, and a proof of its bound if one is in reach."""
 
 import json
+import os
+from dataclasses import replace
+from math import inf
 from typing import Any
 
 from halfspec._core.codec import to_json
+from halfspec._core.options import keywords
 from halfspec._core.output import write_whole
-from halfspec._read.games import Games
-from halfspec._read.reading import Reading, Subject
+from halfspec._core.running import Limited
+from halfspec._core.stored import from_json
+from halfspec._read.options import AnyReading
 from halfspec._read.source import PathLike
-from halfspec._solve.certificates import inputs
-from halfspec._solve.certificates.checking import FORMAT, VERSION
-from halfspec._solve.certificates.proofs import MOST_ENUMERATION, enumeration_work
-from halfspec._solve.certificates.statement import Statement, digest
-from halfspec.oracles import ErmResult, ValResult
+from halfspec._solve import problems
+from halfspec._solve.certificates import Rejected, Statement, checking, digest
+from halfspec._solve.certificates.proofs import MOST_ENUMERATION, Witness, enumeration_work
+from halfspec._solve.problems.base import Problem
+from halfspec._solve.solving import Solution, check_destination
+from halfspec.oracles import OracleError
 from halfspec.oracles._provers import Goal, find_proof
-from halfspec.spec.hypotheses import Halfspace, Ranking
+from halfspec.oracles._worker import search_clock
+from halfspec.spec.arithmetic import Rational
 
 _QUICK_ENUMERATION = 2**34
 
 
+@keywords
 def certify(
     subject: Any,
-    result: ValResult | ErmResult,
+    result: Any,
     path: PathLike,
     *,
     problem: str | None = None,
-    time_limit: float | None = None,
-    stop_on_interrupt: bool = False,
-    **reading: Any,
+    options: Limited,
+    reading: AnyReading,
 ) -> bool:
     """Write a certificate for an oracle's result. Return whether it proves the answer the best.
 
     `subject` is a `Formula`, `Games`, the pair (hypotheses, examples), a `Dataset`, or data as
-    `read_data` and `rank` take it: a file, a DataFrame or an array. The further options are theirs.
-    The certificate records them, so that `halfspec check` reads the file in the same way. Give
-    `problem` as "maj" or "binary" where neither the subject nor the result tells that.
+    `read_data` and `rank` take it: a file, a DataFrame or an array. The certificate records the
+    options for reading, so that `halfspec check` reads the file in the same way. Give `problem` as
+    "maj" or "binary" where neither the subject nor the result tells that.
     """
-    options = inputs.given_options({**reading, "problem": problem})
-    if inputs.is_subject(subject):
-        statement = inputs.state(subject)
-        if not inputs.same_problem(problem or statement.problem, statement.problem):
-            raise ValueError(f"this is an input for {statement.problem}, not for {problem}")
-        options["problem"] = statement.problem
-        _, used = inputs.read(subject, Reading.of(**options))
-    else:
-        options.setdefault("problem", _problem(result))
-        subject, used = inputs.read(subject, Reading.of(**options))
-        statement = inputs.state(subject)
-    text, is_proved = certificate_text(
-        subject, statement, used, result, time_limit, stop_on_interrupt
-    )
-    write_whole(path, text)
-    return is_proved
+    check_destination(path, subject)
+    name = checking.problem_named(problem).name if problem else _problem_name(subject, result)
+    stated = checking.pose_as_recorded(subject, {"problem": name, **reading.to_json()})
+    how = replace(stated.how, options=stated.how.options | reading.to_json())
+    return not write_certificate(replace(stated, how=how), result, path, options, search_clock())
 
 
-def _problem(result: ValResult | ErmResult) -> str:
-    if isinstance(result, ValResult):
-        return "cnf"
-    return {Ranking: "ranking", Halfspace: "halfspace"}.get(type(result.hypothesis), "linear")
+def _problem_name(subject: Any, result: Any) -> str:
+    """The subject tells it best, and after that the result."""
+    hypothesis = getattr(result, "hypothesis", None)
+    candidates = [problem for problem in problems.ALL if problem.is_stated_by(subject)]
+    if isinstance(result, Solution) and type(result.problem) in problems.ALL:
+        candidates.append(type(result.problem))
+    candidates += [p for p in problems.ALL if isinstance(hypothesis, p.hypothesis_type)]
+    if not candidates:
+        raise ValueError("a certificate is for a formula, a halfspace or a ranking")
+    return candidates[0].name
 
 
-def certificate_text(
-    subject: Subject,
-    statement: Statement,
-    reading: Reading,
-    result: ValResult | ErmResult,
-    time_limit: float | None,
-    stop_on_interrupt: bool,
-) -> tuple[str, bool]:
+def write_certificate(
+    problem: Problem, result: Any, path: PathLike, options: Limited, started: float
+) -> str | None:
+    """Return what the file lacks, or None if it proves the answer.
+
+    The time limit has run since `started`, by the search's clock.
+    """
+    statement = problem.statement()
+    witness = _witness(problem, result)
+    failure = ""
     try:
-        witness = to_json(_witness(subject, result))
-        is_for_input = witness is None or statement.cost(witness) == result.cost
-    except (LookupError, ValueError):
-        is_for_input = False
-    if not is_for_input:
-        raise ValueError("the result is not for this input")
-    proof = None
-    is_proved = result.cost == 0
-    if result.status != "bounded" and not is_proved:
-        bound = statement.forbidden if result.cost is None else result.cost * statement.unit
-        assert bound is not None
-        proof = _prove(statement, int(bound) - statement.unavoidable, time_limit, stop_on_interrupt)
-        is_proved = proof is not None
+        lower, proof = _best_proof(statement, result, options, started)
+    except OracleError as error:
+        lower, proof, failure = 0, None, f", since {error}"
+    is_proved = lower is None or lower == result.cost
+    if not is_proved and _holds_more(path, statement, lower, result.cost):
+        return f"{path} is left as it was, since it states more than this run could prove"
     body = {
-        "format": FORMAT,
-        "version": VERSION,
-        "reading": reading.to_json(),
+        "format": checking.FORMAT,
+        "version": checking.VERSION,
+        "reading": {"problem": problem.name, **problem.how.options},
         "input": statement.fingerprint,
         # Only what the proof shows is stated.
         "status": result.status if is_proved else "bounded",
         "cost": to_json(result.cost),
-        "lower": to_json(result.lower) if is_proved else 0,
+        "lower": to_json(lower),
         "witness": witness,
-        "proof": proof,
+        "proof": to_json(proof),
     }
-    return json.dumps({**body, "sha256": digest(body)}, separators=(",", ":")) + "\n", is_proved
+    write_whole(path, json.dumps({**body, "sha256": digest(body)}, separators=(",", ":")) + "\n")
+    if is_proved:
+        return None
+    if lower:
+        return f"{path} proves only that the cost is at least {lower}"
+    return f"{path} has no proof of the lower bound{failure}"
 
 
-def _witness(subject: Subject, result: ValResult | ErmResult) -> dict[str, Any] | None:
-    if isinstance(result, ValResult):
-        return None if result.assignment is None else {"assignment": result.assignment}
-    h = result.hypothesis
-    if not isinstance(h, Ranking):
-        return {"weights": h.weights, "bias": h.bias}
-    is_named = isinstance(subject, Games)
-    return {"ranking": [subject.players[i - 1] if is_named else i for i in h.order]}  # type: ignore[union-attr]
+def _witness(problem: Problem, result: Any) -> Any:
+    try:
+        witness = to_json(problem.witness(result))
+        if witness is None or problem.cost(from_json(witness, Witness)) == result.cost:
+            return witness
+    except (AttributeError, LookupError, ValueError):
+        pass
+    raise ValueError("the result is not for this input")
 
 
-def _prove(
-    statement: Statement, bound: int, time_limit: float | None, stop_on_interrupt: bool
-) -> dict[str, Any] | None:
+def _holds_more(path: PathLike, statement: Statement, lower: Any, cost: Rational | None) -> bool:
+    """Whether the file is a certificate for this input with a higher bound, or a better witness."""
+
+    def strength(lower: Rational | None, cost: Rational | None) -> tuple[object, object]:
+        return inf if lower is None else lower, -inf if cost is None else -cost
+
+    try:
+        old = checking.parse(checking.load(os.path.abspath(path)))
+    except (Rejected, ValueError):
+        return False
+    is_for_input = old.input == statement.fingerprint
+    return is_for_input and strength(old.lower, old.cost) > strength(lower, cost)
+
+
+def _best_proof(
+    statement: Statement, result: Any, options: Limited, started: float
+) -> tuple[Rational | None, Any]:
+    """The lower bound that could be proved, which is None for infeasible, and its proof."""
+    if result.status == "bounded" or result.cost == 0:
+        return 0, None
+    wanted = statement.forbidden if result.lower is None else int(result.lower * statement.unit)
+    bound = (wanted or 0) - statement.unavoidable
+    left = options.time_limit and max(0, started + options.time_limit - search_clock())
+    proof = _prove(statement, bound, left, options.stop_on_interrupt)
+    return (0, None) if proof is None else (result.lower, proof)
+
+
+def _prove(statement: Statement, bound: int, seconds: float | None, stop_on_interrupt: bool) -> Any:
     if bound <= 0:
         return {"method": "tree", "scale": 1, "nodes": [[]]}
     if not statement.items:
         return None
-    work = enumeration_work(statement) if statement.has_demands else MOST_ENUMERATION + 1
+    work = enumeration_work(statement) if statement.has_demands else inf
     fallback = {"method": "enumeration"} if work <= MOST_ENUMERATION else None
     if work <= _QUICK_ENUMERATION:
         return fallback
     # A tree is quicker to check, so it gets a short try even where enumeration would do.
-    goal = Goal(statement.problem, statement.items, statement.weights, bound, bool(fallback))
-    proof = find_proof(goal, time_limit, stop_on_interrupt)
-    return fallback if proof is None else dict(to_json(proof))
+    goal = Goal(statement.item_kind, statement.items, statement.weights, bound, bool(fallback))
+    return find_proof(goal, seconds, stop_on_interrupt) or fallback

@@ -11,11 +11,9 @@ from hypothesis import strategies as st
 
 import halfspec
 from halfspec import spec
-from halfspec._solve.certificates import proofs
+from halfspec._solve.certificates import Rejected
 from halfspec._solve.certificates.checking import _MALFORMED
-from halfspec._solve.certificates.inputs import state
-from halfspec._solve.certificates.propagation import is_refutation
-from halfspec._solve.certificates.statement import Rejected
+from halfspec._solve.certificates.proofs import is_refutation
 from halfspec.oracles._provers import Goal, by_learning
 
 
@@ -36,7 +34,7 @@ def pigeons(holes):
     return spec.Formula(holes * (holes + 1), somewhere + apart)
 
 
-def certified(subject, path):
+def certified(state, subject, path):
     """The statement, the proof, and the bound that it must show."""
     result = halfspec.erm(*subject)
     assert halfspec.certify(subject, result, path)
@@ -63,27 +61,29 @@ def altered(proof, rng):
 
 @settings(max_examples=12)
 @given(st.integers(0, 2**32), st.integers(1, 3))
-def test_boxes_show_the_optimum_and_no_more(tmp_path_factory, seed, n):
-    statement, proof, bound = certified(noisy_grid(seed, n=n), tmp_path_factory.mktemp("p") / "p")
+def test_boxes_show_the_optimum_and_no_more(state, verify, tmp_path_factory, seed, n):
+    statement, proof, bound = certified(
+        state, noisy_grid(seed, n=n), tmp_path_factory.mktemp("p") / "p"
+    )
     with pytest.raises(Rejected):
-        proofs.verify(statement, proof, bound + 1)
+        verify(statement, proof, bound + 1)
 
 
-def test_no_alteration_of_boxes_shows_more(tmp_path):
-    statement, proof, bound = certified(noisy_grid(0), tmp_path / "proof")
+def test_no_alteration_of_boxes_shows_more(state, verify, tmp_path):
+    statement, proof, bound = certified(state, noisy_grid(0), tmp_path / "proof")
     assert proof["method"] == "boxes"
     proof["lemmas"][-1]["bound"] += 1
     rng = random.Random(0)
     for _ in range(300):
         with pytest.raises((Rejected, *_MALFORMED)):
-            proofs.verify(statement, altered(proof, rng), bound + 1)
+            verify(statement, altered(proof, rng), bound + 1)
 
 
-def test_a_basis_must_reach_every_weight(tmp_path):
-    statement, proof, bound = certified(noisy_grid(0), tmp_path / "proof")
+def test_a_basis_must_reach_every_weight(state, verify, tmp_path):
+    statement, proof, bound = certified(state, noisy_grid(0), tmp_path / "proof")
     proof["lemmas"][-1]["basis"].pop()
     with pytest.raises(Rejected, match="leaves some weights out"):
-        proofs.verify(statement, proof, bound)
+        verify(statement, proof, bound)
 
 
 def test_learnt_clauses_must_follow():
@@ -95,12 +95,12 @@ def test_learnt_clauses_must_follow():
             assert not is_refutation(satisfiable, clauses)
 
 
-def test_learnt_clauses_do_not_refute_a_satisfiable_part():
+def test_learnt_clauses_do_not_refute_a_satisfiable_part(state, verify):
     statement = state(pigeons(4))
-    leaf = by_learning.leaf(Goal("cnf", statement.items, statement.weights, 1, False))
+    leaf = by_learning.leaf(Goal("demands", statement.items, statement.weights, 1, False))
     proof, bound = {"method": "tree", "scale": 1, "nodes": [leaf]}, 1
-    proofs.verify(statement, proof, bound)
+    verify(statement, proof, bound)
     ((_, members, _),) = leaf
     members.pop()
     with pytest.raises(Rejected, match="not contradictory"):
-        proofs.verify(statement, proof, bound)
+        verify(statement, proof, bound)

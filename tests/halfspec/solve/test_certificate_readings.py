@@ -8,7 +8,7 @@ import pytest
 
 import halfspec
 from halfspec import spec
-from halfspec._solve.certificates.statement import digest
+from halfspec._solve.certificates import digest
 
 STORED = Path(__file__).with_name("certificates")
 SEASON = STORED / "season.csv"
@@ -38,7 +38,7 @@ def test_version_2_counts_a_weight_column(cli):
     assert (run.json["status"], run.json["cost"], run.stderr) == ("optimal", 2, "")
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize(
     ("name", "flags", "code"),
     [

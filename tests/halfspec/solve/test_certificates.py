@@ -14,9 +14,7 @@ from hypothesis import strategies as st
 
 import halfspec
 from halfspec import spec, strategies
-from halfspec._solve.certificates import proofs, writing
-from halfspec._solve.certificates.inputs import state
-from halfspec._solve.certificates.statement import Rejected, digest
+from halfspec._solve.certificates import Rejected, digest, writing
 
 STORED = Path(__file__).with_name("certificates")
 CYCLE = "winner,loser,count\nA,B,3\nB,C,2\nC,A,1\nB,A,1\n"
@@ -48,7 +46,9 @@ def resealed(document):
 @pytest.mark.parametrize("quick_enumeration", [0, 2**34], ids=["tree", "enumeration"])
 @settings(max_examples=150)
 @given(subject=subjects)
-def test_a_proof_shows_the_optimum_and_no_more(tmp_path_factory, quick_enumeration, subject):
+def test_a_proof_shows_the_optimum_and_no_more(
+    state, verify, tmp_path_factory, quick_enumeration, subject
+):
     path, result = tmp_path_factory.getbasetemp() / "proof", solve(subject)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(writing, "_QUICK_ENUMERATION", quick_enumeration)
@@ -58,18 +58,20 @@ def test_a_proof_shows_the_optimum_and_no_more(tmp_path_factory, quick_enumerati
     if result.cost is not None:
         statement = state(subject)
         too_high = int(result.cost * statement.unit) - statement.unavoidable + 1
+        proof = json.loads(path.read_text())["proof"]
+        assert proof or result.cost == 0
         with pytest.raises(Rejected):
-            proofs.verify(statement, json.loads(path.read_text())["proof"], too_high)
+            verify(statement, proof or {"method": "tree", "scale": 1, "nodes": [[]]}, too_high)
 
 
-def test_enumeration_past_one_block():
+def test_enumeration_past_one_block(state, verify):
     rng = random.Random(0)
     clauses = [[v * rng.choice((1, -1)) for v in rng.sample(range(1, 19), 3)] for _ in range(90)]
     phi = spec.Formula(18, clauses, "maj", [rng.randint(1, 99) for _ in clauses])
     cost = halfspec.val(phi).cost
-    proofs.verify(state(phi), {"method": "enumeration"}, cost)
+    verify(state(phi), {"method": "enumeration"}, cost)
     with pytest.raises(Rejected, match="beats"):
-        proofs.verify(state(phi), {"method": "enumeration"}, cost + 1)
+        verify(state(phi), {"method": "enumeration"}, cost + 1)
 
 
 EITHER = spec.Formula(2, [[1, 2], [-1, 2], [-2]])
@@ -97,7 +99,7 @@ CORE = [1, [3, 1, 2]]
         (EITHER, 1, 1, [2, 2, [CORE], [CORE], [CORE]], "bad split"),
         (EITHER, 1, 1, [[CORE], [CORE]], "past its end"),
         (EITHER, 1, 1, [2, [[1, [3]]], [[1, [3]]]], "not contradictory"),
-        (EITHER, 1, 1, [[[1.0, [3, 1, 2]]]], "whole number"),
+        (EITHER, 1, 1, [[[1.0, [3, 1, 2]]]], "not an integer"),
         (LINE, 1, 1, [[[1, [1, 2, 3], [2, 1, 1]]]], None),
         (LINE, 1, 1, [[[1, [1, 2, 3], [1, 1, 1]]]], "not contradictory"),
         (LINE, 1, 1, [[[1, [1], [0]]]], "not contradictory"),
@@ -108,13 +110,13 @@ CORE = [1, [3, 1, 2]]
         (GAMES, 1, 1, [[[1, [1, 2, 3], [-1, 1, -1]]]], "not contradictory"),
     ],
 )
-def test_each_rule_of_a_tree(subject, bound, scale, nodes, fault):
+def test_each_rule_of_a_tree(state, verify, subject, bound, scale, nodes, fault):
     proof = {"method": "tree", "scale": scale, "nodes": nodes}
     if fault is None:
-        assert proofs.verify(state(subject), proof, bound) is None
+        assert verify(state(subject), proof, bound) is None
     else:
-        with pytest.raises(Rejected, match=fault):
-            proofs.verify(state(subject), proof, bound)
+        with pytest.raises((Rejected, ValueError), match=fault):
+            verify(state(subject), proof, bound)
 
 
 def places(value):
@@ -124,7 +126,7 @@ def places(value):
             yield from places(item)
 
 
-versions = pytest.mark.parametrize("version", [1, 2])
+versions = pytest.mark.parametrize("version", [1, 2, 3])
 stored = pytest.mark.parametrize(
     ("name", "cost"), [("formula.wcnf", 5), ("majority.cnf", 1), ("xor.svm", 1), ("season.csv", 2)]
 )

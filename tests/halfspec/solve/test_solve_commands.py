@@ -5,8 +5,10 @@ import re
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from fractions import Fraction
 
+import psutil
 import pytest
 
 from halfspec import read_dimacs
@@ -75,19 +77,37 @@ def test_the_time_limit(cli, write):
     assert Fraction(run.json["value"]) == 1 - Fraction(run.json["cost"], 3000)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_no_worker_outlives_the_command(write, planted, stop):
+@pytest.fixture
+def start_search(write, planted):
+    """Start Python on a formula that RC2 never finishes. Whatever the test does, it is ended."""
     announce = "    print('searching', flush=True); wcnf = _encode(phi)"
     site = planted("oracles/_val/by_rc2.py", "    wcnf = _encode(phi)", announce)
-    file = write("a.cnf", dense_formula())
-    command = subprocess.Popen(
-        [sys.executable, "-m", "halfspec", "val", file, "--engine", "rc2", "--json"],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        cwd=site,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    assert command.stderr.readline() == b"searching\n"
+    started = []
+
+    def start(*arguments):
+        process = subprocess.Popen(
+            [sys.executable, *arguments, write("a.cnf", dense_formula())],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=site,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        started.append(psutil.Process(process.pid))
+        is_command = "-m" in arguments
+        # A command's worker prints to standard error, among the lines of progress.
+        assert b"searching\n" in iter(process.stderr if is_command else process.stdout)
+        started.extend(started[-1].children(recursive=True))
+        return process
+
+    yield start
+    for process in started:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_no_worker_outlives_the_command(start_search, stop):
+    command = start_search("-m", "halfspec", "val", "--engine", "rc2", "--json")
     command.send_signal(stop)
     # The worker shares standard error, which ends only when both processes are gone.
     output, errors = command.communicate(timeout=120)
@@ -97,18 +117,8 @@ def test_no_worker_outlives_the_command(write, planted, stop):
 
 
 @pytest.mark.slow
-def test_ctrl_c_stops_rc2_in_python(write, planted):
-    announce = "    print('searching', flush=True); wcnf = _encode(phi)"
-    site = planted("oracles/_val/by_rc2.py", "    wcnf = _encode(phi)", announce)
-    code = "import halfspec, sys; halfspec.val(halfspec.read_dimacs(sys.argv[1]), engine='rc2')"
-    program = subprocess.Popen(
-        [sys.executable, "-c", code, write("a.cnf", dense_formula())],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        cwd=site,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    assert program.stdout.readline() == b"searching\n"
+def test_ctrl_c_stops_rc2_in_python(start_search):
+    program = start_search("-c", "import halfspec, sys; halfspec.val(sys.argv[1], engine='rc2')")
     with pytest.raises(subprocess.TimeoutExpired):
         program.wait(2)
     program.send_signal(signal.SIGINT)
@@ -148,7 +158,9 @@ def test_erm_on_exclusive_or(cli, write, name, cost):
 
 def test_a_very_wide_halfspace_lists_only_the_weights_in_use(cli, write):
     run = cli("erm", write("a.svm", "1 1:1\n-1 200000:1\n"))
-    assert re.search(r"(?m)^weights +((1|200000):-?\d+ )+\(the others are 0\)$", run.stdout)
+    assert re.search(
+        r"(?m)^rule +\+1 where [-+ *\d]*x(1|200000)([-+ *\d]*x200000)? >= -?\d+$", run.stdout
+    )
 
 
 def test_erm_on_games(cli, write):
@@ -182,8 +194,8 @@ def test_erm_on_scores_and_on_a_matrix(cli, write):
         (["erm", "--engine", "rc2"], "1 1:1", "choose from auto, z3, cores"),
         (["val", "--engine", "enumeration"], dense_formula(), "up to 36 variables"),
         (["val", "--time-limit", "nan"], TINY, "at least 0 seconds"),
-        (["erm", "--format", "lolib"], "1 0", "Add --class ranking"),
-        (["erm", "--score", "FT"], "1 1:1", "are for --class ranking"),
+        (["erm", "--format", "lolib"], "1 0", "add --class ranking"),
+        (["erm", "--score", "FT"], "1 1:1", "add --class ranking"),
         (["erm", "--class", "ranking", "--columns", "A"], "A,B", "two columns"),
         (["val", "--certificate", "input"], TINY, "it is the input"),
         (["val", "--certificate", "no/such/file"], TINY, "folder does not exist"),
@@ -214,7 +226,7 @@ def test_the_answer_outlives_a_certificate_that_cannot_be_written(
     def refuse(path, text):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("halfspec._core.output.write_whole", refuse)
+    monkeypatch.setattr("halfspec._solve.certificates.writing.write_whole", refuse)
     run = cli(command, write("input", content), "--certificate", "proof", "--json")
     assert (run.returncode, run.json["cost"], run.json["certified"]) == (2, 1, False)
     assert "proof: No space left on device" in run.stderr
