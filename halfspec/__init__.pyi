@@ -45,6 +45,7 @@ from ._registry import explain as explain
 from ._registry import verify as verify
 from ._run.cluster import ClusterError as ClusterError
 from ._run.cluster import cluster as cluster
+from ._run.faults import InternalError as InternalError
 from ._run.faults import PlatformError as PlatformError
 from ._run.faults import TargetError as TargetError
 from ._solve.certificates.checking import CheckResult as CheckResult
