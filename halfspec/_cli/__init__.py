@@ -3,14 +3,10 @@
 import click
 
 from halfspec._cli.audit import audit, compare, replay, samples
-from halfspec._cli.check import check
-from halfspec._cli.degree import degree
-from halfspec._cli.erm import erm
-from halfspec._cli.formulas import generate, refute
 from halfspec._cli.gate import gate, serve, vectors
 from halfspec._cli.measure import gap, tradeoff
+from halfspec._cli.solve import check, degree, erm, generate, refute, val
 from halfspec._cli.streams import ForgivingGroup
-from halfspec._cli.val import val
 from halfspec._cli.verify import claims, explain, verify
 
 _JOBS: dict[str, list[click.Command]] = {

@@ -26,7 +26,7 @@ class Seeded(Options):
 class Parallel(Options):
     heading = RUNNING
     jobs: int | None = option(
-        None, "Processes to use. Default: every core.", check=whole(1), metavar="N", parse=int
+        None, "Cores to use. Default: all.", check=whole(1), metavar="N", parse=int
     )
 
 

@@ -72,7 +72,7 @@ class Race(Report):
         from halfspec._core.figures import for_page
         from halfspec._measure.tradeoff_plot import race_picture
 
-        return {"image": for_page(race_picture(self.to_json(), "svg")), "text": str(self)}
+        return {"image": for_page(race_picture(self.to_json(), "svg"))}
 
     def __str__(self) -> str:
         rows = [(name, self._summary(fits)) for name, fits in self.fits.items()]

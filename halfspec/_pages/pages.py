@@ -23,8 +23,9 @@ def html_report(result: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"data": _data, "share": _share, "count": "{:,}".format}
-    fields = {"job": result.job, "report": result.to_json()}
-    page = environment.get_template(f"{result.job}.html").render(fields | result.page_fields())
+    fields = {"job": result.job, "report": result.to_json(), "text": str(result)}
+    template = environment.select_template([f"{result.job}.html", "plain.html"])
+    page = template.render(fields | result.page_fields())
     # What a learner printed may hold bytes that are no text.
     return page.encode(errors="replace").decode()
 
