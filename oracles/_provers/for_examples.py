@@ -6,7 +6,7 @@ from typing import Any
 from halfspec.oracles._engine import Found, Reporter
 from halfspec.oracles._erm.by_cores import Halfspaces
 from halfspec.oracles._erm.by_cuts import Orders
-from halfspec.oracles._erm.hitting import SCALE, Geometry, Search
+from halfspec.oracles._erm.hitting import SCALE, Geometry, Node, Search
 from halfspec.oracles._erm.problem import games, simplify
 from halfspec.oracles._errors import OracleError
 from halfspec.oracles._provers import Goal
@@ -38,9 +38,12 @@ def written_out(search: Search, bound: int) -> dict[str, Any] | None:
     for count, _ in enumerate(search.nodes()):
         if count >= _MOST_NODES:
             return None
+    return as_proof(search.root, bound)
 
+
+def as_proof(root: Node, bound: int) -> dict[str, Any]:
     nodes: list[Any] = []
-    waiting = [search.root]
+    waiting = [root]
     while waiting:
         node = waiting.pop()
         if node.split:
