@@ -16,6 +16,7 @@ from halfspec.oracles._erm.problem import Problem, first_guesses, simplify
 from halfspec.oracles._erm.task import Task
 from halfspec.oracles._finite import FiniteClass
 from halfspec.oracles._search import Bounds, Cutoff, Status, search
+from halfspec.oracles._search import ErmResult as ErmResult
 from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.concept_classes import ConceptClass
 from halfspec.spec.distributions import Examples, mistakes
@@ -45,20 +46,6 @@ ENGINES: dict[type, dict[str, Engine]] = {
     },
 }
 _CUTS_THEN_SUBSETS = Engine("_erm.by_cuts", "solve_or_hand_over")
-
-
-@dataclass(frozen=True)
-class ErmResult:
-    status: Status
-    cost: Rational
-    """The weight of the examples that the hypothesis gets wrong."""
-    lower: Rational
-    """A proved lower bound on the cost of every member of the class."""
-    error: Fraction
-    """The cost as a share of all the weight, and 0 when there is none."""
-    hypothesis: Any
-    """A member of the class."""
-    engine: str
 
 
 def erm(

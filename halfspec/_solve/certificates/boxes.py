@@ -6,51 +6,79 @@ basis, and covers the faces of a cube by boxes. Where rows vanish together no bo
 an earlier lemma about just those rows takes over.
 """
 
-from collections.abc import Iterator, Sequence
-from operator import mul
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import compress
+from operator import gt, mul
+from typing import NamedTuple, TypeAlias
 
-from halfspec._solve.certificates.statement import Statement, require, whole
+from msgspec import Struct
+
+from halfspec._core.stored import Whole
+from halfspec._solve.certificates import Statement, require
+from halfspec._solve.certificates.proofs import Proof, Watcher, watched
 
 REACH = 2**28
 """The cube reaches this far on each axis."""
+_LARGE_SUBTREE = 64
+_MOST_CITED_PACKS = 1000
+
+_Node: TypeAlias = int | tuple[int]
+"""±i halves the axis i, and + takes the upper half first. A leaf is 0, or cites a lemma."""
 
 
-class _Lemma(NamedTuple):
+class Lemma(Struct):
     members: frozenset[int]
-    bound: int
+    """The items, from 1."""
+    bound: Whole
+    basis: list[list[Whole]]
+    nodes: list[_Node]
+    """A tree for each face, in preorder."""
 
 
-class _Box(NamedTuple):
-    sides: list[int]
-    wrong: tuple[int, ...]
-    """The rows that are wrong throughout."""
-    undecided: list[tuple[int, int, int]]
-    """Each other row that may be wrong, with its least and greatest product in the box."""
+class Boxes(Proof, tag="boxes"):
+    lemmas: list[Lemma]
+
+    def verify(self, statement: Statement, bound: int, watcher: Watcher) -> None:
+        require(statement.has_rows, "the method of proof is unknown")
+        total, done = sum(len(lemma.nodes) for lemma in self.lemmas), 0
+        for place, lemma in enumerate(self.lemmas):
+            nodes = watched(lemma.nodes, watcher, done, total)
+            _verify_lemma(statement, lemma, nodes, self.lemmas[:place])
+            done += len(lemma.nodes)
+        is_enough = bool(self.lemmas) and self.lemmas[-1].bound >= bound
+        require(is_enough, "the lemmas fall short of the lower bound")
 
 
-def verify_boxes(statement: Statement, lemmas: Sequence[Any], bound: int) -> None:
-    proved: list[_Lemma] = []
-    for lemma in lemmas:
-        members = frozenset(whole(j) - 1 for j in lemma["members"])
-        require(all(0 <= j < len(statement.items) for j in members), "a lemma names no such item")
-        stated = _Lemma(members, whole(lemma["bound"]))
-        rows = _in_basis({j: statement.items[j][0] for j in members}, lemma["basis"])
-        nodes = iter(lemma["nodes"])
-        for face in _faces(rows, len(lemma["basis"])):
-            _verify_face(face, nodes, rows, statement.weights, stated.bound, proved)
-        require(next(nodes, None) is None, "the tree goes on past its end")
-        proved.append(stated)
-    require(bool(proved) and proved[-1].bound >= bound, "the lemmas fall short of the lower bound")
+def _verify_lemma(
+    statement: Statement, lemma: Lemma, nodes: Iterator[_Node], earlier: list[Lemma]
+) -> None:
+    require(
+        all(1 <= j <= len(statement.items) for j in lemma.members), "a lemma names no such item"
+    )
+    rows = _in_basis({j: statement.items[j - 1][0] for j in lemma.members}, lemma.basis)
+
+    def packed(members: frozenset[int]) -> _Pack:
+        require(members <= lemma.members, "a leaf cites a lemma about other items")
+        weights = [statement.weights[j - 1] for j in members]
+        return _Pack.of([rows[j] for j in members], weights, len(lemma.basis))
+
+    cited_pack = lru_cache(_MOST_CITED_PACKS)(lambda place: packed(earlier[place].members))
+    for box, least_cost, cited in _leaves(packed(lemma.members), nodes, _tree_sizes(lemma.nodes)):
+        for place in cited:  # Its bound stands in for its members.
+            require(0 <= place < len(earlier), "a leaf cites no earlier lemma")
+            pack = cited_pack(place)
+            least_cost += earlier[place].bound - pack.wrong_weight(pack.greatest(box))
+        require(least_cost >= lemma.bound, "a box falls short of the lower bound")
+    require(next(nodes, None) is None, "the tree goes on past its end")
 
 
-def _in_basis(rows: dict[int, tuple[int, ...]], basis: Sequence[Any]) -> dict[int, list[int]]:
-    vectors = [list(map(whole, vector)) for vector in basis]
-    require(all(len(v) == len(row) for v in vectors for row in rows.values()), "a basis is ragged")
-    changed = {j: [sum(map(mul, row, v)) for v in vectors] for j, row in rows.items()}
+def _in_basis(rows: dict[int, tuple[int, ...]], basis: list[list[int]]) -> dict[int, list[int]]:
+    require(all(len(v) == len(row) for v in basis for row in rows.values()), "a basis is ragged")
+    changed = {j: [sum(map(mul, row, v)) for v in basis] for j, row in rows.items()}
     # With equal ranks, the basis gives the rows all the products that any weights can.
     is_whole = _rank(list(changed.values())) == _rank(list(map(list, rows.values())))
-    require(is_whole and bool(vectors), "a basis leaves some weights out")
+    require(is_whole and bool(basis), "a basis leaves some weights out")
     return changed
 
 
@@ -68,61 +96,102 @@ def _rank(rows: list[list[int]]) -> int:
     return rank
 
 
-def _faces(rows: dict[int, list[int]], dimension: int) -> Iterator[_Box]:
-    for axis in range(dimension):
-        sides = [0 if i == axis else 2 * REACH for i in range(dimension)]
-        for sign in (1, -1):
-            ranges = []
-            for j, row in rows.items():
-                centre, radius = sign * row[axis], sum(map(abs, row)) - abs(row[axis])
-                ranges.append((j, REACH * (centre - radius), REACH * (centre + radius)))
-            yield _sorted_out(sides, (), ranges)
+class _Box(NamedTuple):
+    low: list[int]
+    high: list[int]
 
 
-def _sorted_out(sides: list[int], wrong: tuple[int, ...], ranges: list[Any]) -> _Box:
-    wrong += tuple(j for j, _, most in ranges if most <= 0)
-    return _Box(sides, wrong, [row for row in ranges if row[1] <= 0 < row[2]])
+class _Pack:
+    """Some rows, side by side in long integers, so that one addition serves them all.
 
-
-def _halves(box: _Box, axis: int, rows: dict[int, list[int]]) -> tuple[_Box, _Box]:
-    """The lower and the upper one."""
-    require(axis < len(box.sides) and box.sides[axis] >= 2, "the tree has a bad split")
-    sides = box.sides.copy()
-    sides[axis] //= 2
-    lower, upper = [], []
-    for j, least, most in box.undecided:
-        change = rows[j][axis] * sides[axis]
-        if change > 0:
-            lower.append((j, least, most - change))
-            upper.append((j, least + change, most))
-        else:
-            lower.append((j, least - change, most))
-            upper.append((j, least, most + change))
-    return _sorted_out(sides, box.wrong, lower), _sorted_out(sides, box.wrong, upper)
-
-
-def _verify_face(
-    face: _Box,
-    nodes: Iterator[Any],
-    rows: dict[int, list[int]],
-    weights: Sequence[int],
-    bound: int,
-    lemmas: list[_Lemma],
-) -> None:
-    """The nodes are in preorder. ±i halves the axis i, with the upper half first if it is +i.
-
-    A leaf is 0, or a list with the place of the lemma that it cites.
+    Each row has a lane of `width` bytes, whose top byte is more than any product needs.
     """
-    waiting = [face]
+
+    def __init__(self, parts: list[list[bytes]], weights: list[int], width: int) -> None:
+        self._parts, self.weights, self._width = parts, weights, width
+        joined = [int.from_bytes(b"".join(lanes), "little") for lanes in parts]
+        self.positive, self.negative = joined[::2], joined[1::2]
+        """For each axis, the rows' entries are the first less the second. Neither is below 0."""
+        self._top_ones = int.from_bytes((bytes(width - 1) + b"\1") * len(weights), "little")
+
+    @classmethod
+    def of(cls, rows: list[list[int]], weights: list[int], dimension: int) -> "_Pack":
+        largest_product = REACH * max((sum(map(abs, row)) for row in rows), default=0)
+        width = largest_product.bit_length() // 8 + 2
+        parts = [
+            [max(0, sign * row[axis]).to_bytes(width, "little") for row in rows]
+            for axis in range(dimension)
+            for sign in (1, -1)
+        ]
+        return cls(parts, weights, width)
+
+    def greatest(self, box: _Box) -> int:
+        """Each row's greatest product in the box."""
+        return sum(map(mul, self.positive, box.high)) - sum(map(mul, self.negative, box.low))
+
+    def wrong_weight(self, products: int) -> int:
+        return sum(compress(self.weights, self._are_at_most_zero(products)))
+
+    def undecided(self, box: _Box, greatest: int) -> "_Pack":
+        """The rows that are wrong in a part of the box, and not in all of it."""
+        least = self.greatest(_Box(box.high, box.low))
+        kept = list(map(gt, self._are_at_most_zero(least), self._are_at_most_zero(greatest)))
+        parts = [list(compress(lanes, kept)) for lanes in self._parts]
+        return _Pack(parts, list(compress(self.weights, kept)), self._width)
+
+    def _are_at_most_zero(self, products: int) -> bytes:
+        """A positive product borrows the 1 from its lane's top byte."""
+        lanes = (self._top_ones - products).to_bytes(self._width * len(self.weights), "little")
+        return lanes[self._width - 1 :: self._width]
+
+
+def _leaves(
+    rows: _Pack, nodes: Iterator[_Node], sizes: Iterator[int]
+) -> Iterator[tuple[_Box, int, tuple[int, ...]]]:
+    """Boxes that cover the faces, each with the weight that is wrong throughout, and what it cites.
+
+    Above a large subtree, the rows that are decided are set aside, and only their weight is kept.
+    """
+    dimension = len(rows.positive)
+    waiting = []
+    for axis in reversed(range(dimension)):
+        for end in (-REACH, REACH):
+            face = _Box([-REACH] * dimension, [REACH] * dimension)
+            face.low[axis] = face.high[axis] = end
+            waiting.append((face, rows, rows.greatest(face), 0, 0))
     while waiting:
-        box, node = waiting.pop(), next(nodes, None)
+        box, pack, greatest, set_aside, splits = waiting.pop()
+        node, size = next(nodes, None), next(sizes, 0)
         require(node is not None, "the tree leaves a case open")
-        if type(node) is int and node:
-            halves = _halves(box, abs(node) - 1, rows)
-            waiting += halves if node > 0 else halves[::-1]
+        if isinstance(node, tuple) or not node:
+            yield box, set_aside + pack.wrong_weight(greatest), node or ()
             continue
-        reference: Any = node  # Zero, or a list of one lemma's number.
-        cited = _Lemma(frozenset(), 0) if node == 0 else lemmas[whole(*reference)]
-        require(cited.members <= rows.keys(), "a leaf cites a lemma about other items")
-        weight = sum(weights[j] for j in box.wrong if j not in cited.members)
-        require(weight + cited.bound >= bound, "a box falls short of the lower bound")
+        if size >= _LARGE_SUBTREE and splits >= dimension:
+            set_aside += pack.wrong_weight(greatest)
+            pack = pack.undecided(box, greatest)
+            greatest, splits = pack.greatest(box), 0
+        axis = abs(node) - 1
+        require(
+            axis < dimension and box.high[axis] - box.low[axis] >= 2, "the tree has a bad split"
+        )
+        half = (box.high[axis] - box.low[axis]) // 2
+        lower, upper = _Box(box.low, box.high.copy()), _Box(box.low.copy(), box.high)
+        lower.high[axis] = upper.low[axis] = box.low[axis] + half
+        halves = [
+            (lower, pack, greatest - pack.positive[axis] * half, set_aside, splits + 1),
+            (upper, pack, greatest - pack.negative[axis] * half, set_aside, splits + 1),
+        ]
+        waiting += halves if node > 0 else halves[::-1]
+
+
+def _tree_sizes(nodes: list[_Node]) -> Iterator[int]:
+    """The size of each node's subtree. It steers only the speed."""
+    sizes: list[int] = []
+    below: list[int] = []
+    for node in reversed(nodes):
+        size = 1
+        if isinstance(node, int) and node and len(below) >= 2:
+            size += below.pop() + below.pop()
+        below.append(size)
+        sizes.append(size)
+    return reversed(sizes)
