@@ -124,7 +124,7 @@ def erm(
     if examples is not None:
         pair = options.hypotheses if data is None else data, examples
         problem = pose(pair, reading, name, (*FOR_EXAMPLES, BestMember))
-    elif data is None or name is not options.hypotheses:
+    elif data is None or name is not options.hypotheses or hasattr(data, "has_point"):
         raise OptionError("give either data, or a class together with its examples")
     else:
         problem = pose(data, reading, name, FOR_EXAMPLES)

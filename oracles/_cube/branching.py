@@ -32,31 +32,31 @@ def minimize(
 
     floor = min(max(0, objective.tree.floor, cubic.floor) << objective.shift, forbidden)
     report(AtLeast(floor))
-    with Waves(objective, jobs) as waves:
+    waves = Waves(objective, jobs)
 
-        def advance(nodes: Array, ceiling: int, budget: int) -> tuple[Array, int]:
-            point, nodes, work = waves.run(nodes, min(ceiling, best), budget)[1]
-            offer(point)
-            return nodes, work
+    def advance(nodes: Array, ceiling: int, budget: int) -> tuple[Array, int]:
+        _, step = waves.run(nodes, min(ceiling, best), budget)
+        offer(step.point)
+        return step.nodes, step.work
 
-        offer(tabu.low_point(cubic, min(cubic.n**2, _FIRST_WAVE // step_work), seed=0))
-        ladder = Ladder(objective.tree.root, floor, best)
-        nodes, budget, waves_run = objective.tree.root, _FIRST_WAVE, 0
-        while ladder.proved < best:
-            nodes, work = advance(nodes, best, budget)
-            if not len(nodes):
-                break
-            waves_run += 1
-            if waves_run < 10:
-                offer(tabu.low_point(cubic, budget // _TABU_SHARE // step_work, waves_run))
-            allowance = work // _LADDER_SHARE
-            while allowance > 0 and ladder.proved < best:
-                ladder.nodes, spent = advance(ladder.nodes, ladder.rung, allowance)
-                allowance -= spent + 10**5
-                if ladder.climb(spent, best):
-                    report(AtLeast(ladder.proved))
-            yield work
-            budget = min(2 * budget, _LONGEST_WAVE)
+    offer(tabu.low_point(cubic, min(cubic.n**2, _FIRST_WAVE // step_work), seed=0))
+    ladder = Ladder(objective.tree.root, floor, best)
+    nodes, budget, waves_run = objective.tree.root, _FIRST_WAVE, 0
+    while ladder.proved < best:
+        nodes, work = advance(nodes, best, budget)
+        if not len(nodes):
+            break
+        waves_run += 1
+        if waves_run < 10:
+            offer(tabu.low_point(cubic, budget // _TABU_SHARE // step_work, waves_run))
+        allowance = work // _LADDER_SHARE
+        while allowance > 0 and ladder.proved < best:
+            ladder.nodes, spent = advance(ladder.nodes, ladder.rung, allowance)
+            allowance -= spent + 10**5
+            if ladder.climb(spent, best):
+                report(AtLeast(ladder.proved))
+        yield work
+        budget = min(2 * budget, _LONGEST_WAVE)
     report(AtLeast(best) if best < forbidden else Infeasible())
 
 

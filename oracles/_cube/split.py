@@ -116,15 +116,13 @@ def _run_on_cluster(
     """
     from concurrent.futures import CancelledError
 
-    from distributed import KilledWorker, wait
+    from distributed import KilledWorker
 
     try:
         futures = [client.submit(partial(function, *task), pure=False) for task in tasks]
         last_seen = time.monotonic()
         while time.monotonic() - last_seen < _SECONDS_WITHOUT_WORKERS:
             with suppress(TimeoutError):
-                wait(futures, timeout=1)
-                # A result that has since died with its worker is computed again.
                 return [future.result(timeout=5) for future in futures]
             if client.nthreads():
                 last_seen = time.monotonic()

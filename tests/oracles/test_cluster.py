@@ -55,7 +55,7 @@ def test_the_bounds_outlive_the_cluster(client, real_cli, write):
     file = write("a.cnf", "p cnf 60 3000\n" + "".join("{} {} {} 0\n".format(*c) for c in clauses))
 
     def close_once_busy():
-        deadline = time.monotonic() + 100
+        deadline = time.monotonic() + 60
         while not any(client.processing().values()) and time.monotonic() < deadline:
             time.sleep(0.05)
         client.cluster.close()

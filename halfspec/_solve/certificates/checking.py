@@ -21,8 +21,9 @@ from halfspec._read.given import is_path
 from halfspec._read.options import AnyReading
 from halfspec._read.source import RULES, InputError, PathLike, Source
 from halfspec._solve import problems
-from halfspec._solve.certificates import Rejected, Statement, boxes, digest, require
-from halfspec._solve.certificates.proofs import CaseTree, Enumeration, Proof, Witness
+from halfspec._solve.certificates import Rejected, Statement, digest, require
+from halfspec._solve.certificates.boxes import Boxes
+from halfspec._solve.certificates.proofs import CaseTree, Enumeration, Witness
 from halfspec._solve.problems.base import Problem, labelled
 from halfspec.spec.arithmetic import Rational
 
@@ -38,17 +39,6 @@ _MEANINGS = {
     "infeasible": "checked: the hard clauses cannot all hold",
     "bounded": "the certificate does not prove that its answer is the best",
 }
-
-
-class Boxes(Proof, tag="boxes"):
-    lemmas: list[Any]
-
-    def verify(self, statement: Statement, bound: int, watcher: Any) -> None:
-        require(statement.has_rows, "the method of proof is unknown")
-        if typed := vars(boxes).get("Boxes"):
-            from_json({"lemmas": self.lemmas}, typed).verify(statement, bound, watcher)
-        else:
-            vars(boxes)["verify_boxes"](statement, self.lemmas, bound)
 
 
 class Certificate(Struct):

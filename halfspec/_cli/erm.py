@@ -1,1 +1,0 @@
-from halfspec._cli.solve import erm as erm
