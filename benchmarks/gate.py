@@ -12,14 +12,14 @@ from pathlib import Path
 import halfspec
 
 FOLDER = Path(__file__).resolve().with_name("implementations")
-OPS = "val weighted_val example erm realize decompose sample_size fit predict".split()  # noqa: SIM905
+OPS = "val weighted_val example erm real_erm realize decompose sample_size fit predict"
 
 
 def adapter(path, module, name):
     path.write_text(
         f"import sys\nsys.path.insert(0, {str(FOLDER)!r})\n"
         f"import {module}\nit = {module}.{name}()\n"
-        f"globals().update((op, getattr(it, op, None)) for op in {OPS})\n"
+        f"globals().update((op, getattr(it, op, None)) for op in {OPS.split()})\n"
     )
     return path
 

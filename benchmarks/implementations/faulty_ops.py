@@ -5,7 +5,8 @@ from collections import Counter
 from fractions import Fraction
 from itertools import product
 
-from sound_ops import Erm, Matrices, Reversed, Solver, Table
+import numpy as np
+from sound_ops import Erm, Hyperplanes, Matrices, Reversed, Solver, Table
 
 from halfspec import impl, spec
 
@@ -281,6 +282,70 @@ class CellsFollowTheFirstHalfspace(Matrices):
         first = spec.Halfspace(**request["halfspaces"][0])
         places = {e: [i, j] for i, row in enumerate(w, 1) for j, e in enumerate(row, 1)}
         return {**reply, "cells": [places[first(tuple(x))] for x in request["x"]]}
+
+
+@faulty
+class AssumesGeneralPosition(Hyperplanes):
+    def on_boundary(self, counts, n):
+        return 0
+
+
+@faulty
+class GivesTheBoundaryOneLabel(Hyperplanes):
+    def on_boundary(self, counts, n):
+        return self.least(counts, 0)
+
+
+@faulty
+class SettlesTheBoundaryPointByPoint(Hyperplanes):
+    def on_boundary(self, counts, n):
+        return sum(min(c, counts[x, -1]) for (x, y), c in counts.items() if y == 1)
+
+
+@faulty
+class TriesOneOrientation(Hyperplanes):
+    sides = (1,)
+
+
+@faulty
+class MergesRepeatedRows(Hyperplanes):
+    def least(self, counts, n):
+        return super().least(Counter(set(counts)), n)
+
+
+@faulty
+class NeedsFullRank(Hyperplanes):
+    def rank(self, points):
+        return len(points[0])
+
+
+@faulty
+class RoundsToFloat32(Hyperplanes):
+    number = staticmethod(lambda t: Fraction(float(np.float32(t if abs(t) < 1e38 else 1e38))))
+
+
+@faulty
+class RoundsToFloat64(Hyperplanes):
+    number = staticmethod(lambda t: Fraction(float(t)))
+
+
+@faulty
+class HasATolerance(Hyperplanes):
+    def is_zero(self, value):
+        return abs(value) < 1e-9
+
+
+@faulty
+class WitnessThroughThePoints(Hyperplanes):
+    """Its cost is right, but the boundary stays on the points that defined it."""
+
+    def real_erm(self, request):
+        if request["n"] != 1 or not request["rows"]:
+            return {"unsupported": "only thresholds"}
+        rows = [(Fraction(x), y) for (x,), y in zip(request["rows"], request["y"], strict=True)]
+        cuts = [(w, -w * t) for t, _ in rows for w in (1, -1)]
+        w, b = min(cuts, key=lambda h: sum((h[0] * t + h[1] >= 0) != (y > 0) for t, y in rows))
+        return {**super().real_erm(request), "weights": [w], "bias": str(b)}
 
 
 @faulty

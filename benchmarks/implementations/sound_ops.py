@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from fractions import Fraction
-from itertools import product
+from itertools import combinations, product
 
 from halfspec import impl, oracles, spec
 from halfspec.spec.vectors import with_support
@@ -137,4 +137,77 @@ class Table:
     key = staticmethod(tuple)
 
 
-ALL = [Solver, LastOptimum, Reversed, Erm, Matrices, Table]
+class Hyperplanes:
+    """Some best boundary passes through n of the points, and those on it are a smaller problem."""
+
+    number = staticmethod(Fraction)
+    sides = (1, -1)
+
+    def real_erm(self, request):
+        rows = [tuple(map(self.number, map(Fraction, row))) for row in request["rows"]]
+        return {"cost": self.least(Counter(zip(rows, request["y"], strict=True)), request["n"])}
+
+    def least(self, counts, n):
+        best = min(sum(c for (_, y), c in counts.items() if y == label) for label in (1, -1))
+        points = list(dict.fromkeys(x for x, _ in counts))
+        if n == 0 or best == 0:
+            return best
+        # Where the points span fewer dimensions, some column adds nothing.
+        for j in range(n) if self.rank(points) < n else ():
+            if self.rank([without(j, x) for x in points]) == self.rank(points):
+                return self.least(projected(j, counts.items()), n - 1)
+        for corners in combinations(points, n):
+            edges = [minus(x, corners[0]) for x in corners[1:]]
+            normal = [(-1) ** j * determinant([without(j, e) for e in edges]) for j in range(n)]
+            if any(normal):
+                best = min(best, self.along(normal, corners[0], counts, best))
+        return best
+
+    def along(self, normal, origin, counts, best):
+        sides = {}
+        for x, _ in counts:
+            score = sum(w * t for w, t in zip(normal, minus(x, origin), strict=True))
+            sides[x] = 0 if self.is_zero(score) else 1 if score > 0 else -1
+        off = min(sum(c for (x, y), c in counts.items() if s * sides[x] == -y) for s in self.sides)
+        on = [((x, y), c) for (x, y), c in counts.items() if not sides[x]]
+        j = next(j for j, w in enumerate(normal) if w)
+        return off + self.on_boundary(projected(j, on), len(normal) - 1) if off < best else best
+
+    def on_boundary(self, counts, n):
+        return self.least(counts, n)
+
+    def is_zero(self, value):
+        return value == 0
+
+    def rank(self, points):
+        rows, rank = [minus(x, points[0]) for x in points], 0
+        for j in range(len(points[0])):
+            if pivot := next((row for row in rows if not self.is_zero(row[j])), None):
+                rows = [minus(row, [row[j] / pivot[j] * t for t in pivot]) for row in rows]
+                rank += 1
+        return rank
+
+
+def minus(x, origin):
+    return tuple(a - b for a, b in zip(x, origin, strict=True))
+
+
+def without(j, x):
+    return x[:j] + x[j + 1 :]
+
+
+def projected(j, counts):
+    merged = Counter()
+    for (x, y), count in counts:
+        merged[without(j, x), y] += count
+    return merged
+
+
+def determinant(rows):
+    if not rows:
+        return 1
+    minors = (determinant([without(j, row) for row in rows[1:]]) for j in range(len(rows)))
+    return sum((-1) ** j * rows[0][j] * minor for j, minor in enumerate(minors))
+
+
+ALL = [Solver, LastOptimum, Reversed, Erm, Hyperplanes, Matrices, Table]

@@ -8,25 +8,26 @@ from typing import Any
 
 import click
 
-from halfspec._cli.command import BadInput, command, exit_codes
+from halfspec._cli.command import BadInput, command
 from halfspec._cli.common import (
-    echo_json,
     finish,
     html_option,
-    jobs_option,
     json_option,
     junit_option,
     progress_bar,
-    seed_option,
     writing,
 )
+from halfspec._cli.flags import flag, flags
 from halfspec._cli.outputs import check_writable
+from halfspec._core.naming import named
+from halfspec._gate.options import DIALECTS, IMPLEMENTATION, GateOptions, SolverLimits
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _WAYS_IN = """\b
 FILE.py has a function for each operation that it offers, from a request dict to
-a reply dict: val, weighted_val, example, erm, realize, decompose, sample_size,
-fit or predict. No command is passed to a shell.
+a reply dict: val, weighted_val, example, erm, real_erm, realize, decompose,
+sample_size, fit, predict, or those of an online learner. No command is passed
+to a shell.
 
 \b
 Exit codes: 0 passed, 1 failed, 2 bad usage or input, 3 nothing checked or stopped."""
@@ -34,54 +35,41 @@ Exit codes: 0 passed, 1 failed, 2 bad usage or input, 3 nothing checked or stopp
 
 @command(epilog=_WAYS_IN)
 @click.argument("adapter", metavar="[FILE.py]", required=False, type=_FILE)
-@click.option("--command", metavar="'PROGRAM ARGS'", help="A program that speaks the protocol.")
-@click.option("--maxsat", metavar="'SOLVER {file}'", help="A solver with MaxSAT Evaluation output.")
-@click.option(
-    "--wcnf", type=click.Choice(["classic", "2022"]), help="Its dialect. Default: classic, p wcnf."
+@flag(
+    "--command",
+    heading=IMPLEMENTATION,
+    metavar="'PROGRAM ARGS'",
+    help="A program that speaks the protocol.",
 )
-@click.option("--baseline", type=_FILE, help="Your file of known failures.")
-@click.option("--update-baseline", is_flag=True, help="Record this run's failures in it.")
-@click.option("--only", metavar="PATTERN", multiple=True, help="An operation, or a glob over ids.")
-@click.option("--timeout", metavar="SECONDS", default=30.0, help="For each request. Default: 30.")
-@click.option(
-    "--effort", metavar="X", default=1.0, help="Scales fresh cases and audits. Default: 1."
+@flag(
+    "--maxsat",
+    heading=IMPLEMENTATION,
+    metavar="'SOLVER {file}'",
+    help="A solver with MaxSAT Evaluation output.",
 )
-@seed_option
-@jobs_option
+@flag(
+    "--wcnf",
+    heading=IMPLEMENTATION,
+    type=click.Choice(DIALECTS),
+    help="The solver's dialect. Default: classic, with p wcnf.",
+)
+@flags(SolverLimits, GateOptions)
 @json_option
 @junit_option
 @html_option
-def gate(
-    adapter: Path | None,
-    command: str | None,
-    maxsat: str | None,
-    wcnf: str | None,
-    junit: Path | None,
-    html: Path | None,
-    as_json: bool,
-    **options: Any,
-) -> None:
+def gate(junit: Path | None, html: Path | None, as_json: bool, **options: Any) -> None:
     """Judge another implementation, on fixed vectors and fresh cases."""
-    if [adapter, command, maxsat].count(None) != 2:
-        raise BadInput("give exactly one of FILE.py, --command and --maxsat")
-    if wcnf and maxsat is None:
-        raise BadInput("--wcnf goes with --maxsat")
-    updated = options["baseline"] if options["update_baseline"] else None
+    updated = options.get("update_baseline") and options.get("baseline")
     if updated:
-        check_writable(updated)
+        check_writable(Path(updated))
 
     saving = writing(updated) if updated else nullcontext()
-    with exit_codes(), saving, progress_bar() as show, TemporaryDirectory() as scratch:
+    with saving, progress_bar() as show, TemporaryDirectory() as scratch:
         # Hypothesis would otherwise leave its caches in the user's folder.
         os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", scratch)
         from halfspec._gate import api
-        from halfspec._gate.maxsat import MaxSat
-        from halfspec._learners.targets import Command
 
-        implementation = adapter or (
-            Command(command or "") if maxsat is None else MaxSat(maxsat, wcnf or "classic")
-        )
-        show("starting it", 0)
+        implementation = _implementation_from(options)
         result = api.gate(implementation, **options, on_progress=show, stop_on_interrupt=True)
 
     if updated and not result.baseline_updated:
@@ -89,20 +77,33 @@ def gate(
     finish(result, as_json=as_json, junit=junit, html=html)
 
 
+def _implementation_from(options: dict[str, Any]) -> Any:
+    """It takes the options that name the implementation out of `options`."""
+    from halfspec._gate.maxsat import MaxSat
+    from halfspec._learners.targets import Command
+
+    adapter, program, solver = map(options.pop, ("adapter", "command", "maxsat"))
+    if [adapter, program, solver].count(None) != 2:
+        raise BadInput("give exactly one of FILE.py, --command and --maxsat")
+    names = ["wcnf", *(field.name for field, _ in SolverLimits.declarations())]
+    given = {name: value for name in names if (value := options.pop(name, None)) is not None}
+    if solver is not None:
+        return MaxSat(solver, **given)
+    if given:
+        raise BadInput(f"{named(next(iter(given)))} goes with --maxsat")
+    return adapter or Command(program)
+
+
 @command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @json_option
 def vectors(folder: Path, as_json: bool) -> None:
     """Write the gate's fixed vectors, with their JSON Schema."""
-    with exit_codes(), writing(folder):
-        from halfspec._gate.vectors import write_vectors
+    from halfspec._gate.vectors import write_vectors
 
-        counts = write_vectors(folder)
-    if as_json:
-        echo_json({"files": [{"path": str(path), "vectors": n} for path, n in counts.items()]})
-    else:
-        click.echo("\n".join(f"{path}: {n} vectors" for path, n in counts.items()))
-        click.echo(f"{folder / 'schema.json'}: their schema")
+    with writing(folder):
+        written = write_vectors(folder)
+    finish(written, as_json=as_json)
 
 
 @command()
@@ -112,7 +113,7 @@ def serve(adapter: Path | None) -> None:
 
     It reads one JSON request a line, and prints one reply a line.
     """
-    with exit_codes(), writing("standard output"), suppress(BrokenPipeError, KeyboardInterrupt):
+    with writing("standard output"), suppress(BrokenPipeError, KeyboardInterrupt):
         from halfspec._gate import serving
 
         serving.serve(adapter)

@@ -1,14 +1,13 @@
 """The user's file of known failures, which also records what the implementation answers."""
 
 import json
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from reprlib import repr as brief
 
 from halfspec._core.output import write_whole
 from halfspec._core.stored import StoredFormat
 from halfspec._gate.case_result import CaseResult
-from halfspec._gate.registry import select
+from halfspec._gate.ops import select
 from halfspec._read.source import PathLike, Source
 
 
@@ -41,21 +40,23 @@ class Baseline:
             return replace(outcome, status="failed", kind="now-unsupported", message=message)
         return outcome
 
-    def updated(self, outcomes: Iterable[CaseResult]) -> "Baseline":
-        """Fresh cases are never recorded, and the entries of cases that did not run stay."""
-        ran = {o.case.id: o for o in outcomes if not o.case.is_fresh and o.status != "skipped"}
-        failing = {id for id, outcome in ran.items() if outcome.status in ("failed", "known")}
-        answered = {id for id, outcome in ran.items() if outcome.is_answered}
-        return Baseline(
-            self.known_failures.difference(ran) | failing, self.answered.difference(ran) | answered
-        )
+    def updated(self, outcome: CaseResult) -> "Baseline":
+        """Fresh cases are never recorded, and the entry of a case that did not run stays."""
+        if outcome.case.is_fresh or outcome.status == "skipped":
+            return self
+        own = {outcome.case.id}
+        failures = self.known_failures - own | (own if outcome.status == "failed" else set())
+        answered = self.answered - own | (own if outcome.is_answered else set())
+        return Baseline(failures, answered)
 
     def save(self, path: PathLike) -> None:
         file = _BaselineFile(sorted(self.known_failures), sorted(self.answered))
         write_whole(path, json.dumps(_FORMAT.document(file), indent=1) + "\n")
 
 
-def read_baseline(path: PathLike) -> Baseline:
+def read_baseline(path: PathLike | None) -> Baseline:
+    if path is None:
+        return Baseline()
     source = Source(path)
     document = source.json()
     try:

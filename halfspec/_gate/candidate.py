@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from halfspec._core.running import RunOptions
-from halfspec._gate.maxsat import MaxSat, Solver
+from halfspec._gate.maxsat import MaxSat, RunningSolver
+from halfspec._gate.messages import Json, Unsupported, has
 from halfspec._gate.serving import LOAD_ERROR
-from halfspec._learners.messages import Json, Unsupported, has
-from halfspec._learners.program import Program, check_answered
+from halfspec._learners.program import RunningProgram, check_answered
 from halfspec._learners.targets import Command
 from halfspec._read.source import PathLike
 from halfspec._run.faults import Fault, TargetError
@@ -23,7 +23,7 @@ Implementation: TypeAlias = PathLike | Command | MaxSat
 
 
 class Candidate:
-    """The `Subject` that a user hands over."""
+    """The `Respondent` that a user hands over."""
 
     def __init__(self, implementation: Implementation, options: RunOptions) -> None:
         self._is_adapter = not isinstance(implementation, Command | MaxSat)
@@ -78,10 +78,10 @@ class _Resident:
         for process in psutil.Process().children(recursive=True):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
-        command = self._command
-        self._program = (
-            Solver(command) if isinstance(command, MaxSat) else Program(command.arguments)
-        )
+        if isinstance(self._command, MaxSat):
+            self._program: RunningSolver | RunningProgram = RunningSolver(self._command)
+        else:
+            self._program = RunningProgram(self._command.arguments)
         self._is_running = True
         return self._program.hello
 

@@ -5,20 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from halfspec._gate.cases import Case
-from halfspec._gate.operation import Operation, Subject
-from halfspec._learners.messages import Json, Unsupported, Wrong
+from halfspec._gate.messages import Json, Unsupported, Wrong
+from halfspec._gate.operation import GateCase, Operation, Respondent
 from halfspec._run.faults import Fault
 
-Status: TypeAlias = Literal["passed", "failed", "known", "unsupported", "skipped"]
+CaseStatus: TypeAlias = Literal["passed", "failed", "known", "unsupported", "skipped"]
 _MOST_REPLY_CHARACTERS = 10**6
 
 
 @dataclass(frozen=True)
 class CaseResult:
-    case: Case
+    case: GateCase
     """For a family of fresh requests that failed, it holds the smallest."""
-    status: Status
+    status: CaseStatus
     kind: str = ""
     message: str = ""
     got: Json | None = None
@@ -28,7 +27,7 @@ class CaseResult:
     seconds: float = 0
 
     @classmethod
-    def of_fault(cls, case: Case, fault: Fault) -> "CaseResult":
+    def of_fault(cls, case: GateCase, fault: Fault) -> "CaseResult":
         when = "as it started, " if fault.stage in ("hello", "load") else ""
         return cls(case, "failed", fault.kind, when + fault.message, stderr=fault.output)
 
@@ -59,7 +58,7 @@ class CaseResult:
         }
 
 
-def attempt(operation: Operation, subject: Subject, case: Case) -> CaseResult:
+def attempt(operation: Operation, subject: Respondent, case: GateCase) -> CaseResult:
     try:
         operation.check(subject, case)
     except Unsupported as reason:

@@ -8,16 +8,15 @@ from contextlib import suppress
 import hypothesis
 
 from halfspec._gate.case_result import CaseResult, attempt
-from halfspec._gate.cases import Case
-from halfspec._gate.operation import Question, Subject
-from halfspec._learners.messages import Json
+from halfspec._gate.messages import Json
+from halfspec._gate.operation import GateCase, Question, Respondent
 
 # Shrinking has a budget of requests and not of seconds, so that a seed fixes its result.
 _BUDGET, _TRIMMING_BUDGET = 500, 200
 _PRICES = {"hang": 250, "crash": 5, "quit": 5, "protocol": 5}
 
 
-class _Failure(Exception):
+class _RequestFails(Exception):
     """Tells Hypothesis to shrink this request."""
 
 
@@ -25,7 +24,7 @@ class _Stop(BaseException):
     """Hypothesis lets this through, as it does Ctrl-C."""
 
 
-def explore(question: Question, subject: Subject, family: Case) -> CaseResult:
+def explore(question: Question, subject: Respondent, family: GateCase) -> CaseResult:
     hunt = _Hunt(question, subject, family)
     try:
         hunt.draw()
@@ -41,7 +40,7 @@ def explore(question: Question, subject: Subject, family: Case) -> CaseResult:
 
 
 class _Hunt:
-    def __init__(self, question: Question, subject: Subject, family: Case) -> None:
+    def __init__(self, question: Question, subject: Respondent, family: GateCase) -> None:
         self._question, self._subject, self._family = question, subject, family
         self._budget = _BUDGET
         self.seen: dict[str, CaseResult] = {}
@@ -71,9 +70,9 @@ class _Hunt:
             except Exception as error:  # Ours, and so nothing to shrink.
                 raise _Stop from error
             if fails:
-                raise _Failure
+                raise _RequestFails
 
-        with suppress(_Failure):
+        with suppress(_RequestFails):
             test()
 
     def trimmed(self) -> CaseResult:

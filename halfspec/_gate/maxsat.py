@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from halfspec._core.codec import to_json
+from halfspec._core.options import keywords
+from halfspec._gate.messages import Json
 from halfspec._gate.ops.val import formula
-from halfspec._learners.messages import Json
+from halfspec._gate.options import DIALECTS, SolverLimits
 from halfspec._learners.program import violation
 from halfspec._learners.targets import Command, fill
 from halfspec._read.source import MOST_BYTES, quoted
@@ -17,7 +19,6 @@ from halfspec._run.faults import Fault, TargetError, ended
 from halfspec._run.resident import stage
 from halfspec.spec.formulas import Formula
 
-DIALECTS = ("classic", "2022")
 _ORDINARY_EXITS = (0, 10, 20, 30, 40)
 _EXITS = {"OPTIMUM FOUND": 30, "UNSATISFIABLE": 20, "SATISFIABLE": 10}
 _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
@@ -26,17 +27,41 @@ _INTEGER = re.compile(r"[-+]?[0-9]{1,100}")
 class MaxSat:
     """A command template with `{file}`. It is never passed to a shell."""
 
-    def __init__(self, command: str | Sequence[str], wcnf: str | int = "classic") -> None:
-        self.arguments = Command(command).arguments
+    @keywords
+    def __init__(
+        self, command: str | Sequence[str], wcnf: str | int = "classic", *, limits: SolverLimits
+    ) -> None:
+        """A case past one of the limits is not run, and counts as unsupported."""
+        self.arguments, self.limits = Command(command).arguments, limits
         self.name, self.wcnf = " ".join(self.arguments), str(wcnf)
         if not any("{file}" in argument for argument in self.arguments):
             raise TargetError(f"the command {self.name!r} has no {{file}}")
         if self.wcnf not in DIALECTS:
             raise TargetError(f"the WCNF dialect is {' or '.join(DIALECTS)}, not {wcnf!r}")
 
+    def declines(self, phi: Formula) -> str | None:
+        """Why the solver is not to be given this formula."""
+        if phi.kind != "cnf":
+            return "WCNF has no majority clauses"
+        # The classic dialect needs room for its top weight.
+        bits = 64 if self.wcnf == "2022" else 63
+        if sum(phi.weights) >= 2**bits - 1:
+            return f"WCNF keeps the sum of the weights below 2^{bits} - 1"
+        if max(phi.weights, default=0) >= 2**63:
+            return "WCNF keeps each weight below 2^63"
+        sizes = [
+            (phi.n, self.limits.max_variables, "variables"),
+            (len(phi.clauses) + len(phi.hard), self.limits.max_clauses, "clauses"),
+            (sum(phi.weights), self.limits.max_weight, "in total weight"),
+        ]
+        for size, most, what in sizes:
+            if most is not None and size > most:
+                return f"it is past the limit of {most:,} {what}"
+        return None
 
-class Solver:
-    """It stands where a `Program` would, inside a worker."""
+
+class RunningSolver:
+    """It stands where a `RunningProgram` would, inside a worker."""
 
     def __init__(self, target: MaxSat) -> None:
         self.hello: Json = {"ops": ["val", "weighted_val"]}
@@ -45,14 +70,8 @@ class Solver:
 
     def ask(self, op: str, fields: Json) -> Json:
         phi = formula(fields)
-        if phi.kind != "cnf":
-            return {"unsupported": "WCNF has no majority clauses"}
-        # The classic dialect needs room for its top weight.
-        bits = 64 if self._target.wcnf == "2022" else 63
-        if sum(phi.weights) >= 2**bits - 1:
-            return {"unsupported": f"WCNF keeps the sum of the weights below 2^{bits} - 1"}
-        if max(phi.weights, default=0) >= 2**63:
-            return {"unsupported": "WCNF keeps each weight below 2^63"}
+        if reason := self._target.declines(phi):
+            return {"unsupported": reason}
         self._file.write_text(wcnf(phi, self._target.wcnf), encoding="ascii")
         arguments = [fill(word, {"file": self._file}) for word in self._target.arguments]
         with stage(op):
@@ -123,9 +142,8 @@ def _remarks(output: str, reply: Json, exit_code: int) -> list[str]:
     if "cost" in reply and "assignment" not in reply:
         remarks.append('it printed no "v" line, so no model was checked')
     if exit_code != _EXITS[status]:
-        remarks.append(
-            f"it exited with {exit_code} after {status}, which calls for {_EXITS[status]}"
-        )
+        wanted = _EXITS[status]
+        remarks.append(f"it exited with {exit_code} after {status}, which calls for {wanted}")
     return remarks
 
 

@@ -1,12 +1,17 @@
 """What the gate needs to know about an operation, and the cases that it makes of one."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from random import Random
 from typing import TYPE_CHECKING, ClassVar, Protocol, TypeAlias
 
 from halfspec._core.running import RunOptions
-from halfspec._gate.cases import Case, stored_vectors
-from halfspec._learners.messages import Json, Wrong
+from halfspec._core.stored import StoredFormat
+from halfspec._gate.messages import Json, Wrong
 from halfspec.spec.arithmetic import Rational
 
 if TYPE_CHECKING:
@@ -16,9 +21,47 @@ Handler: TypeAlias = Callable[[Json], Json]
 Recipe: TypeAlias = tuple[str, str, Json]
 """The end of a vector's id, the bug that it hunts, and its request."""
 Strategies: TypeAlias = Mapping[str, Callable[[], "SearchStrategy[Json]"]]
+STORED = Path(__file__).with_name("stored")
 
 
-class Subject(Protocol):
+@dataclass(frozen=True)
+class GateCase:
+    """A fixed vector, or a family of fresh requests."""
+
+    id: str
+    hunts: str
+    request: Json = field(default_factory=dict)
+    expected: Json = field(default_factory=dict)
+
+    @property
+    def op(self) -> str:
+        return self.id.partition(".")[0]
+
+    @property
+    def is_fresh(self) -> bool:
+        return self.id.endswith(".fresh")
+
+
+@dataclass(frozen=True)
+class VectorFile:
+    op: str
+    rule: str
+    vectors: tuple[GateCase, ...]
+
+
+VECTORS = StoredFormat("halfspec-vectors", "a file of vectors", {1: VectorFile})
+
+
+def read_vectors(path: Path) -> tuple[GateCase, ...]:
+    return VECTORS.read(json.loads(path.read_bytes())).vectors
+
+
+@cache
+def stored_vectors(op: str) -> tuple[GateCase, ...]:
+    return read_vectors(STORED / f"{op}.json")
+
+
+class Respondent(Protocol):
     """What an operation needs of the implementation under test."""
 
     ops: list[str]
@@ -47,10 +90,10 @@ class Operation(ABC):
         """Our own implementation, for each request that belongs to the operation."""
 
     @abstractmethod
-    def cases(self) -> list[Case]: ...
+    def cases(self) -> list[GateCase]: ...
 
     @abstractmethod
-    def check(self, subject: Subject, case: Case) -> None:
+    def check(self, subject: Respondent, case: GateCase) -> None:
         """Raise `Wrong`, `Unsupported` or a `Fault`, unless the case passes."""
 
 
@@ -86,21 +129,21 @@ class Question(Operation):
     def handlers(self) -> Mapping[str, Handler]:
         return {self.name: self.answer}
 
-    def cases(self) -> list[Case]:
+    def cases(self) -> list[GateCase]:
         hunts = "whatever the fixed vectors miss"
-        fresh = [Case(f"{self.name}.{end}", hunts) for end in self.strategies()]
+        fresh = [GateCase(f"{self.name}.{end}", hunts) for end in self.strategies()]
         return [*stored_vectors(self.name), *fresh]
 
-    def check(self, subject: Subject, case: Case) -> None:
+    def check(self, subject: Respondent, case: GateCase) -> None:
         reply = subject.ask(case.request)
         try:
             self.judge(case.request, case.expected, reply)
         except Wrong as wrong:
             raise Wrong(str(wrong), reply) from None
 
-    def case(self, id: str, hunts: str, fields: Json) -> Case:
+    def case(self, id: str, hunts: str, fields: Json) -> GateCase:
         request = {"op": self.name, **fields}
-        return Case(id, hunts, request, self.expected(request))
+        return GateCase(id, hunts, request, self.expected(request))
 
 
 def check_cost(stated: int, witnessed: Rational | None, least: int) -> None:
@@ -109,3 +152,26 @@ def check_cost(stated: int, witnessed: Rational | None, least: int) -> None:
         raise Wrong(f"it says {stated}, but its witness costs {witnessed}; the optimum is {least}")
     if stated != least:
         raise Wrong(f"it says {stated}, but the optimum is {least}")
+
+
+class Dice:
+    """Random choices for the fixed vectors, which must be the same on every version of Python.
+
+    It uses only `random()`, which is the one method whose sequence Python promises to keep.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._random = Random(name).random
+
+    def below(self, bound: int) -> int:
+        return int(self._random() * bound)
+
+    def sign(self) -> int:
+        return 1 - 2 * self.below(2)
+
+    def shuffled(self, items: Iterable[int]) -> list[int]:
+        return sorted(items, key=lambda _: self._random())
+
+    def literals(self, n: int, size: int) -> list[int]:
+        """Of distinct variables, in any order."""
+        return [self.sign() * v for v in self.shuffled(range(1, n + 1))[:size]]

@@ -1,18 +1,32 @@
-"""What `gate` returns."""
+"""What `gate` returns. Its text is made from its JSON, so the two say the same."""
 
+import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
+from textwrap import fill, indent
 from typing import Literal
 
 from halfspec._core.junit import JunitCase
 from halfspec._core.report import Report
-from halfspec._gate import text
+from halfspec._core.text import printable, table
 from halfspec._gate.case_result import CaseResult
-from halfspec._gate.registry import OPERATIONS, handlers
-from halfspec._learners.messages import Json
+from halfspec._gate.messages import Json
+from halfspec._gate.ops import OPERATIONS, handlers
 
 _JUNIT_KINDS = {"passed": None, "failed": "failure"}
+_SHOWN_FAILURES, _SHOWN_IDS, _SHOWN_REASONS = 3, 12, 3
+_SHOWN_CHARACTERS = 600
+_COLUMNS = {
+    "fixed": "Fixed passed",
+    "fresh": "Fresh passed",
+    "failed": "Failed",
+    "known": "Known",
+    "unsupported": "Unsupported",
+    "skipped": "Skipped",
+}
+_HANG_ADVICE = 'Raise --timeout, or reply {"unsupported": "why"} to requests that are too large.'
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,7 +91,9 @@ class Gate(Report):
         return cases
 
     def __str__(self) -> str:
-        return text.report(self.to_json())
+        run = self.to_json()
+        parts = [*_failures(run["failures"]), _table(run["operations"]), "\n".join(_notes(run))]
+        return printable("\n\n".join([*filter(None, parts), _verdict(run)]), keep_lines=True)
 
     def __repr__(self) -> str:
         return f"<Gate of {self.implementation}: {self.verdict}>"
@@ -108,6 +124,74 @@ def _junit_case(result: CaseResult) -> JunitCase:
         name=result.case.id,
         kind=_JUNIT_KINDS.get(result.status, "skipped"),
         message=f"a known failure: {message}" if result.status == "known" else message,
-        details=text.failure(result.to_json()) if result.kind else result.case.hunts,
+        details=failure_text(result.to_json()) if result.kind else result.case.hunts,
         seconds=result.seconds,
     )
+
+
+def failure_text(failed: Json) -> str:
+    rows = {"hunts": failed["hunts"]}
+    # The audit's message is a whole report, which has its evidence already.
+    if "verdict" not in failed["got"]:
+        rows |= {
+            name: _short(failed[name]) for name in ("request", "expected", "got") if failed[name]
+        }
+    if failed["stderr"]:
+        rows["stderr"] = failed["stderr"].replace("\n", "\n" + " " * 10)
+    head, _, rest = failed["message"].partition("\n")
+    lines = [*rest.splitlines(), *(f"{name:<10}{value}" for name, value in rows.items())]
+    return printable(f"{failed['id']}: {head}\n" + indent("\n".join(lines), "  "), keep_lines=True)
+
+
+def _failures(failures: list[Json]) -> Iterator[str]:
+    for op, group in groupby(failures, lambda failed: failed["op"]):
+        own = list(group)
+        shown: list[Json] = []
+        for place, failed in enumerate(own):
+            is_new_kind = all(failed["kind"] != earlier["kind"] for earlier in shown)
+            if is_new_kind or (place < _SHOWN_FAILURES and failed["kind"] == "wrong"):
+                shown.append(failed)
+        yield from (f"FAILED {failure_text(failed)}" for failed in shown)
+        if rest := [failed["id"] for failed in own if failed not in shown]:
+            ids = ", ".join(rest if len(rest) <= _SHOWN_IDS else [*rest[:_SHOWN_IDS], "..."])
+            yield fill(f"And {len(rest)} more of {op}: {ids}", 100, break_on_hyphens=False)
+
+
+def _table(tallies: list[Json]) -> str:
+    rows = [[tally["op"], *(tally[name] for name in _COLUMNS)] for tally in tallies]
+    heading = ["Operation", *_COLUMNS.values()]
+    return table([heading, *rows], right=range(1, len(heading))) if rows else ""
+
+
+def _notes(run: Json) -> Iterator[str]:
+    for name in ("unsupported", "skipped"):
+        counts = Counter((case["id"].partition(".")[0], case["reason"]) for case in run[name])
+        for op, group in groupby(counts, lambda key: key[0]):
+            for key in list(group)[:_SHOWN_REASONS]:
+                yield f"{name.capitalize()}, {counts[key]} of {op}: {printable(key[1])}"
+    for note in run["remarks"]:
+        yield f"Note, in {note['runs']:,} of its runs: {note['remark']}"
+    if run["skipped_ops"] and run["complete"]:
+        yield f"Not offered: {', '.join(run['skipped_ops'])}"
+    if run["unknown_ops"]:
+        yield printable(f"Offered, but not in the protocol: {', '.join(run['unknown_ops'])}")
+    if any(failed["kind"] == "hang" for failed in run["failures"]):
+        yield _HANG_ADVICE
+    if any(failed["id"].endswith(".fresh") for failed in run["failures"]):
+        yield f"Fresh cases come again with --seed {run['seed']}. No baseline records them."
+    if run["baseline_updated"]:
+        yield "The baseline is updated."
+
+
+def _verdict(run: Json) -> str:
+    counts = f"{run['passed']:,} passed, {len(run['failures']):,} failed"
+    if run["known_failures"]:
+        counts += f", {len(run['known_failures']):,} known to fail"
+    return f"{run['verdict'].upper()}: {run['implementation']}: {run['reason'] or counts}"
+
+
+def _short(value: Json) -> str:
+    line = json.dumps(value, separators=(",", ":"))
+    if len(line) <= _SHOWN_CHARACTERS:
+        return line
+    return f"{line[:_SHOWN_CHARACTERS]}... (--json has all {len(line):,} characters)"

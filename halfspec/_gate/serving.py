@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from halfspec._core.codec import to_json
+from halfspec._gate.messages import Json, Unsupported, Wrong
 from halfspec._gate.operation import Handler
-from halfspec._gate.registry import handlers
-from halfspec._learners.messages import Json, Unsupported, Wrong
+from halfspec._gate.ops import handlers
+from halfspec._learners.guest import UnusableLearner, module_at
 from halfspec._learners.program import VERSION
 from halfspec._read.source import PathLike
 from halfspec._run.faults import TargetError
-from halfspec._run.resident import summary
+from halfspec._run.resident import ending_forks, summary
 
 LOAD_ERROR = "load_error"
 
@@ -58,12 +59,11 @@ def _private_streams() -> Iterator[tuple[BinaryIO, BinaryIO]]:
 
 
 def _load(path: Path) -> dict[str, Handler]:
-    from halfspec._learners.guest import Unusable, module_at
-
     sys.path.append(os.getcwd())
     try:
-        names = vars(module_at(path, str(path)))
-    except Unusable as error:
+        with ending_forks():
+            names = vars(module_at(path, str(path)))
+    except UnusableLearner as error:
         raise TargetError(str(error)) from error
     found = {op: names[op] for op in handlers() if callable(names.get(op))}
     # An imported `halfspec.val` is a tool of the adapter's, and takes no request.
@@ -99,7 +99,8 @@ def _dispatch(name: str, functions: Mapping[str, Handler], request: Json) -> obj
         return {"name": name, "ops": list(functions)}
     if op not in functions:
         raise Unsupported(f"there is no operation {op!r}")
-    reply: object = functions[op](request)
+    with ending_forks():
+        reply: object = functions[op](request)
     return {} if reply is None else reply
 
 

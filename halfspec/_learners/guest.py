@@ -30,7 +30,7 @@ _TOLD = ("n", "k", "epsilon", "delta", "size", "term_length", "margin")
 _CHUNK = 2**16
 
 
-class Unusable(Exception):
+class UnusableLearner(Exception):
     """The learner cannot be loaded or called in the way that was asked."""
 
 
@@ -50,7 +50,7 @@ class Guest:
             listed = getattr(self.source, "get_params", getattr(self.source, "_get_params", dict))
             accepted = list(listed())
             for unknown in sorted(set(params).difference(accepted)):
-                raise Unusable(f"{name} has no parameter {unknown!r}")
+                raise UnusableLearner(f"{name} has no parameter {unknown!r}")
         else:
             self.style = "function" if _takes_a_sample(self.source, params) else "factory"
             accepted = self._checked_parameters(params)
@@ -64,7 +64,7 @@ class Guest:
         self.model = FromRiver(model) if is_river else model
         for method in needed:
             if not hasattr(self.model, method):
-                raise Unusable(f"what {self.name} makes has no {method} method")
+                raise UnusableLearner(f"what {self.name} makes has no {method} method")
         return is_river
 
     def call(self, method: str, arrays: dict[str, Any], keywords: dict[str, Any]) -> Any:
@@ -133,7 +133,7 @@ class Guest:
             seed = {"random_state": 0} if "random_state" in signature.parameters else {}
             signature.bind(*sample, **{**seed, **params})
         except TypeError as error:
-            raise Unusable(f"{self.name} cannot be called: {error}") from error
+            raise UnusableLearner(f"{self.name} cannot be called: {error}") from error
         except ValueError:  # A class from a compiled extension may have no signature.
             return []
         return list(signature.parameters)
@@ -217,7 +217,7 @@ class FromRiver:
 def _run_file(path: Path) -> ModuleType:
     path = path.expanduser()
     if not path.is_file():
-        raise Unusable(f"{path}: there is no such file")
+        raise UnusableLearner(f"{path}: there is no such file")
     is_taken = path.stem in sys.modules or path.stem in getattr(sys, "stdlib_module_names", ())
     module = ModuleType(f"_learner_{path.stem}" if is_taken else path.stem)
     module.__file__ = str(path.absolute())
@@ -238,12 +238,12 @@ def module_at(home: str | Path, target: str) -> ModuleType:
         if isinstance(home, Path) or is_file(home):
             return _run_file(Path(home))
         return importlib.import_module(home)
-    except Unusable:
+    except UnusableLearner:
         raise
     except Exception as error:
         summary, place = described(error)
         where = "" if isinstance(error, ImportError) else f" ({place})"
-        raise Unusable(f"{target} cannot be loaded: {summary}{where}") from error
+        raise UnusableLearner(f"{target} cannot be loaded: {summary}{where}") from error
 
 
 def _imported(target: str, source: str) -> Any:
@@ -252,7 +252,7 @@ def _imported(target: str, source: str) -> Any:
     try:
         return functools.reduce(getattr, name.split("."), module)
     except AttributeError:
-        raise Unusable(f"{home} has no {name!r}") from None
+        raise UnusableLearner(f"{home} has no {name!r}") from None
 
 
 def _signature(function: Any) -> inspect.Signature:
@@ -316,7 +316,7 @@ def described(error: BaseException) -> tuple[str, str]:
     return summary.strip()[:1000], f"{type(error).__name__} at {Path(file).name}, line {line}"
 
 
-class _Pickler(pickle.Pickler):
+class _ArrayPickler(pickle.Pickler):
     """The pickles of NumPy and SciPy do not open in their other releases."""
 
     def persistent_id(self, value: Any) -> Any:
@@ -330,7 +330,7 @@ class _Pickler(pickle.Pickler):
         return None
 
 
-class _Unpickler(pickle.Unpickler):
+class _ArrayUnpickler(pickle.Unpickler):
     def persistent_load(self, stored: Any) -> Any:
         kind, data, *details = stored
         if kind == "array":
@@ -352,12 +352,12 @@ def _plain(values: list[Any]) -> list[Any]:
 
 def send(channel: Connection, message: object) -> None:
     file = io.BytesIO()
-    _Pickler(file, protocol=4).dump(message)
+    _ArrayPickler(file, protocol=4).dump(message)
     channel.send_bytes(file.getbuffer())
 
 
 def receive(channel: Connection) -> Any:
-    return _Unpickler(io.BytesIO(channel.recv_bytes())).load()
+    return _ArrayUnpickler(io.BytesIO(channel.recv_bytes())).load()
 
 
 def serve(channel: Connection) -> None:
@@ -371,7 +371,7 @@ def serve(channel: Connection) -> None:
         try:
             method, arguments = receive(channel)
             reply = ("returned", getattr(guest, method)(*arguments))
-        except Unusable as error:
+        except UnusableLearner as error:
             reply = ("refused", str(error))
         except Exception as error:
             if os.getpid() != process:

@@ -2,9 +2,8 @@
 
 from halfspec._core.naming import named
 from halfspec._learners.adapter import Adapter, OnlineAdapter
-from halfspec._learners.files import FileAdapter
 from halfspec._learners.options import PLAIN, Conventions
-from halfspec._learners.program import OnlineProgram, ProgramAdapter
+from halfspec._learners.program import FileAdapter, OnlineProgram, ProgramAdapter
 from halfspec._learners.python import OnlinePython, PythonAdapter
 from halfspec._learners.targets import Command, Target, TrainPredict
 from halfspec._run.faults import TargetError

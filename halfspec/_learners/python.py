@@ -12,6 +12,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from halfspec._core.text import printable
 from halfspec._learners import guest
 from halfspec._learners.adapter import Adapter, Form, OnlineAdapter, Setting
 from halfspec._learners.batch import Batch
@@ -218,7 +219,7 @@ class _OtherInterpreter:
         except (EOFError, ConnectionError):
             raise ended(current_stage(), self._process.wait()) from None
         if ending == "refused":
-            raise guest.Unusable(content)
+            raise guest.UnusableLearner(content)
         if ending == "raised":
             raise Fault("crash", current_stage(), *content)
         return content
@@ -236,8 +237,8 @@ def _calling(name: str) -> Iterator[None]:
     with stage(name):
         try:
             yield
-        except (guest.Unusable, ExpansionTooLargeError) as error:
-            raise TargetError(str(error)) from error
+        except (guest.UnusableLearner, ExpansionTooLargeError) as error:
+            raise TargetError(printable(str(error), keep_lines=True)) from error
 
 
 def _unpickled(target: PythonTarget) -> Any:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from halfspec._core.naming import named
+from halfspec._core.text import printable
 from halfspec._learners.batch import Batch, RowBatch
 from halfspec._learners.built_in import BUILT_IN, FOR_ROWS
 from halfspec._learners.guest import is_estimator
@@ -22,7 +23,7 @@ class Command:
 
     def __init__(self, command: str | Sequence[str]) -> None:
         self.arguments = _arguments(command)
-        self.name = shlex.join(self.arguments)
+        self.name = _shown(shlex.join(self.arguments))
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class TrainPredict:
 
     def __init__(self, train: str | Sequence[str], predict: str | Sequence[str]) -> None:
         self.train, self.predict = _arguments(train), _arguments(predict)
-        self.name = " ".join(self.train)
+        self.name = _shown(" ".join(self.train))
         for template, places in [(self.train, ["{train}"]), (self.predict, ["{test}", "{out}"])]:
             for place in places:
                 if not any(place in argument for argument in template):
@@ -86,7 +87,7 @@ def as_target(
         if not (callable(learner) or is_estimator(learner)):
             raise TargetError(f"{learner!r} is not a class, a function or an estimator")
         name = getattr(learner, "__name__", type(learner).__name__)
-        return PythonTarget(name, _pickled((learner, dict(params or {}))), sparse)
+        return PythonTarget(_shown(name), _pickled((learner, dict(params or {}))), sparse)
 
     built_in = BUILT_IN | FOR_ROWS if form is RowBatch else BUILT_IN
     source, told = built_in.get(learner, (learner, {}))
@@ -97,13 +98,17 @@ def as_target(
         )
     pickled = _pickled((source, {**told, **(params or {})}))
     if python:
-        return GuestTarget(learner, pickled, sparse, _interpreter(python))
-    return PythonTarget(learner, pickled, sparse)
+        return GuestTarget(_shown(learner), pickled, sparse, _interpreter(python))
+    return PythonTarget(_shown(learner), pickled, sparse)
 
 
 def fill(text: str, values: Mapping[str, object]) -> str:
     """Fill in `{n}` and its like. Other braces stay as they are, and so do those in a value."""
     return re.sub(r"\{(\w+)\}", lambda match: str(values.get(match[1], match[0])), text)
+
+
+def _shown(name: str) -> str:
+    return printable(name, keep_lines=True)
 
 
 def _interpreter(path: str) -> str:

@@ -3,6 +3,7 @@
 import signal
 from dataclasses import dataclass
 
+from halfspec._core.text import printable
 from halfspec.spec.errors import HalfspecError
 
 
@@ -20,6 +21,10 @@ class Fault(Exception):
     """The end of what it printed."""
     is_fatal: bool = False
     """Whether its process must be replaced."""
+
+    def __post_init__(self) -> None:
+        self.message = printable(self.message, keep_lines=True)
+        self.where = printable(self.where)
 
     def __reduce__(self) -> tuple[type["Fault"], tuple[object, ...]]:
         return Fault, tuple(vars(self).values())

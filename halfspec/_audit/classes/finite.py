@@ -43,7 +43,7 @@ def finite_class(
     def register(members: _Members) -> Callable[[int], ListedClass]:
         sources = {"list_points": staticmethod(points), "list_members": staticmethod(members)}
         home = {"__module__": members.__module__}
-        audit_class(name)(type(name, (FiniteClass,), sources | home))
+        audit_class(name)(type(name, (TabulatedClass,), sources | home))
         return wraps(members)(lambda n: ListedClass(members(n), points(n)))
 
     return register
@@ -53,13 +53,13 @@ def finite_class(
 class ListedMember:
     number: int
     """Its place in the list, from 0."""
-    of: "FiniteClass" = field(compare=False, repr=False)
+    of: "TabulatedClass" = field(compare=False, repr=False)
 
     def __call__(self, x: Point) -> Label:
         return int(self.of.table[self.number, self.of.space.place[x]])
 
 
-class FiniteClass(AuditClass):
+class TabulatedClass(AuditClass):
     space: Listed
     list_points: ClassVar[Callable[..., Any]]
     list_members: ClassVar[Callable[..., Any]]

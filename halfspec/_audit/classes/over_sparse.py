@@ -146,7 +146,7 @@ class Binary(SparseHalfspaces):
 
 
 @audit_class("ranking")
-class Orders(SparseClass):
+class PlayerRankings(SparseClass):
     reads = "ranking"
 
     def __init__(self, n: int, k: int = 2) -> None:

@@ -31,7 +31,7 @@ from halfspec.spec.arithmetic import rational
 from halfspec.spec.linear import RealHalfspace
 from halfspec.spec.vectors import Label
 
-Frame: TypeAlias = Callable[[Draft, int, Array, Any], tuple[Array, RealHalfspace]]
+Reframing: TypeAlias = Callable[[Draft, int, Array, Any], tuple[Array, RealHalfspace]]
 """From rows and a halfspace to the same in new coordinates."""
 
 _POWERS = (-3, 3, -6, 6, -9, 9, -13, 13, -20, 20, -46, 40, -170, 170)
@@ -147,7 +147,7 @@ def _sheared(draft: Draft, turn: int, rows: Array, h: Any) -> tuple[Array, RealH
 _SHAPES = (handful, cloud, handful, families.NEAR_TIES.make, handful)
 
 
-def _framed(frame: Frame, draft: Draft, turn: int) -> Planted:
+def _framed(frame: Reframing, draft: Draft, turn: int) -> Planted:
     masses, h = _SHAPES[turn % len(_SHAPES)](draft, turn)
     rows, g = frame(draft, turn, np.array([x for x, _ in masses]), h)
     moved: dict[Example, float] = defaultdict(int)

@@ -7,18 +7,21 @@ from typing import TYPE_CHECKING
 from halfspec import impl, spec
 from halfspec._core.codec import to_json
 from halfspec._core.stored import Whole
-from halfspec._gate import schema
-from halfspec._gate.dice import Dice
-from halfspec._gate.operation import Question, Recipe, Strategies
-from halfspec._learners.messages import (
+from halfspec._gate.messages import (
+    COUNT,
+    EXACT,
+    MATRIX,
     Json,
     Unsupported,
     Wholes,
     Wrong,
+    listing,
     read,
     read_exact,
     read_matrix,
+    record,
 )
+from halfspec._gate.operation import Dice, Question, Recipe, Strategies
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.bounds import staircase_beta, triangular_beta
 from halfspec.spec.decomposability import Decomposition
@@ -29,29 +32,29 @@ if TYPE_CHECKING:
 
 SLACK = 2
 """The paper says only O(log n), so a construction may need twice the β that ours does."""
-_COUNTS = schema.listing(schema.COUNT)
+_COUNTS = listing(COUNT)
 
 
-class Decompose(Question):
+class DecomposeOperation(Question):
     name = "decompose"
     rule = (
         "The reply's positive and negative are symmetric and positive semidefinite, their "
         "diagonals are at most beta, and their difference is [[0, W], [W^T, 0]] for the matrix W."
     )
-    request_schema = schema.record(
+    request_schema = record(
         {
             "kind": {"enum": ["triangular", "staircase", "tensor", "submatrix"]},
-            "matrix": schema.MATRIX,
-            "beta": schema.EXACT,
+            "matrix": MATRIX,
+            "beta": EXACT,
         },
-        n=schema.COUNT,
+        n=COUNT,
         steps=_COUNTS,
-        given=schema.record(dict.fromkeys(("matrix", "positive", "negative"), schema.MATRIX)),
-        factor=schema.MATRIX,
+        given=record(dict.fromkeys(("matrix", "positive", "negative"), MATRIX)),
+        factor=MATRIX,
         rows=_COUNTS,
         columns=_COUNTS,
     )
-    expected_schema = schema.record({"beta": schema.EXACT})
+    expected_schema = record({"beta": EXACT})
     fresh_requests = 100
 
     def recipes(self) -> Iterator[Recipe]:

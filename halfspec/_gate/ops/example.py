@@ -6,26 +6,29 @@ from typing import TYPE_CHECKING
 
 from halfspec import impl
 from halfspec._core.stored import Whole
-from halfspec._gate import schema
-from halfspec._gate.operation import Question, Recipe, Strategies
-from halfspec._learners.messages import (
+from halfspec._gate.messages import (
+    COUNT,
+    INDICES,
+    LABEL,
     Json,
     Wholes,
     Wrong,
     read,
     read_point,
+    record,
 )
+from halfspec._gate.operation import Question, Recipe, Strategies
 from halfspec.spec.vectors import scale, vector, with_support
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 
-class Example(Question):
+class ExampleOperation(Question):
     name = "example"
     rule = "The reply's x has the expected indices, each once and in any order, and y is the same."
-    request_schema = schema.record({"n": schema.COUNT, "clause": schema.INDICES, "b": schema.LABEL})
-    expected_schema = schema.record({"x": schema.INDICES, "y": schema.LABEL})
+    request_schema = record({"n": COUNT, "clause": INDICES, "b": LABEL})
+    expected_schema = record({"x": INDICES, "y": LABEL})
 
     def recipes(self) -> Iterator[Recipe]:
         for (name, hunts, n, clause), b in product(_clauses(), (1, -1)):

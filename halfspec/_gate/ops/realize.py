@@ -7,20 +7,24 @@ from typing import TYPE_CHECKING
 from halfspec import impl
 from halfspec._core.codec import to_json
 from halfspec._core.stored import Whole
-from halfspec._gate import schema
-from halfspec._gate.dice import Dice
-from halfspec._gate.operation import Question, Recipe, Strategies
-from halfspec._gate.ops.decompose import SLACK, check_decomposition
-from halfspec._learners.messages import (
+from halfspec._gate.messages import (
+    COUNT,
+    EXACT,
+    INDICES,
+    LABEL,
     Json,
     Wholes,
     Wrong,
+    listing,
     read,
     read_exact,
     read_halfspace,
     read_matrix,
     read_points,
+    record,
 )
+from halfspec._gate.operation import Dice, Question, Recipe, Strategies
+from halfspec._gate.ops.decompose import SLACK, check_decomposition
 from halfspec.spec.bounds import realization_beta
 from halfspec.spec.hypotheses import Halfspace
 from halfspec.spec.matrices import shape
@@ -30,26 +34,26 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 _PARTS = {-2: "minus-2", -1: "minus-1", 0: "zero", 1: "plus-1", 2: "plus-2"}
-_HALFSPACE = schema.record({"weights": schema.listing(schema.EXACT), "bias": schema.EXACT})
+_HALFSPACE = record({"weights": listing(EXACT), "bias": EXACT})
 
 
-class Realize(Question):
+class RealizeOperation(Question):
     name = "realize"
     rule = (
         "The reply has a cell [row, column], from 1, for each x, and a realization for each "
         "halfspace. Its matrix is n by n with entries +1 and -1, and has the expected labels at "
         "the cells. Its positive and negative decompose the matrix within beta."
     )
-    request_schema = schema.record(
+    request_schema = record(
         {
-            "n": schema.COUNT,
+            "n": COUNT,
             "r": {"enum": list(_PARTS)},
-            "x": schema.listing(schema.INDICES),
-            "halfspaces": schema.listing(_HALFSPACE),
-            "beta": schema.EXACT,
+            "x": listing(INDICES),
+            "halfspaces": listing(_HALFSPACE),
+            "beta": EXACT,
         }
     )
-    expected_schema = schema.record({"labels": schema.listing(schema.listing(schema.LABEL))})
+    expected_schema = record({"labels": listing(listing(LABEL))})
     fresh_requests = 100
 
     def recipes(self) -> Iterator[Recipe]:
@@ -118,11 +122,8 @@ def _halfspaces() -> Iterator[tuple[str, str, list[Halfspace]]]:
     for n in (3, 6, 12):
         dice = Dice(f"halfspaces {n}")
         drawn = [Halfspace(tuple(dice.literals(n, n)), dice.below(5) - 2) for _ in range(3)]
-        yield (
-            f"random-{n}",
-            "cells that depend on the halfspace, or a beta that grows like n",
-            drawn,
-        )
+        hunts = "cells that depend on the halfspace, or a beta that grows like n"
+        yield f"random-{n}", hunts, drawn
 
 
 def _requests() -> "SearchStrategy[Json]":

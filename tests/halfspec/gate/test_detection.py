@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from halfspec._gate.case_result import attempt
-from halfspec._gate.registry import OPERATIONS, select
-from halfspec._learners.messages import Unsupported, Wrong
+from halfspec._gate.messages import Unsupported, Wrong
+from halfspec._gate.ops import OPERATIONS, select
 
 BENCHMARKS = Path(__file__).parents[3] / "benchmarks"
 sys.path.insert(0, str(BENCHMARKS / "implementations"))
@@ -89,6 +89,9 @@ def test_a_learner_is_audited_at_the_size_that_it_declares(write, quick):
         ("erm.halfspace.no-examples", {"cost": 0, "bias": 1}, 'no "weights"'),
         ("erm.ranking.no-examples", {"cost": 0, "ranking": [0, 1]}, "each of the players"),
         ("erm.ranking.no-examples", {"cost": 0, "ranking": [1]}, "not in the class"),
+        ("real_erm.needs-bias", {"cost": 0, "weights": [1, 0]}, "has 2 weights"),
+        ("real_erm.needs-bias", {"cost": 0, "weights": [1], "bias": -1}, "witness costs 1"),
+        ("real_erm.needs-bias", {"cost": 0, "weights": [1], "bias": -1.5}, "not an integer"),
         ("decompose.triangular.size-1", {"positive": [[1]], "negative": [[1]]}, "not 2 by 2"),
         ("decompose.triangular.size-1", {"positive": [[1], []], "negative": [[1]]}, "one length"),
         ("realize.zero.one-coordinate", {"cells": [[1, 1]], "realizations": [1]}, "`object`"),

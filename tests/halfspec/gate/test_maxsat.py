@@ -78,3 +78,19 @@ def test_the_last_answer_is_read(output):
 def test_output_without_an_answer_is_a_fault(output):
     with pytest.raises(Fault):
         read_answer("val", output, PHI)
+
+
+@pytest.mark.parametrize(
+    ("limit", "past", "words"),
+    [
+        ("--max-variables", "val.cnf.variable-33", "20 variables"),
+        ("--max-clauses", "val.cnf.cost-130", "20 clauses"),
+        ("--max-weight", "weighted_val.weight-7", "20 in total weight"),
+    ],
+)
+def test_a_case_past_a_limit_is_not_run(cli, limit, past, words):
+    solver = r"printf 'o 0\ns OPTIMUM FOUND\nv 1\n%.0s' {file}"
+    only = ["--only", "val.cnf.positive-unit", "--only", past]
+    run = cli("gate", "--maxsat", solver, limit, 20, *only, "--json").json
+    assert (run["verdict"], run["passed"]) == ("passed", 1)
+    assert run["unsupported"] == [{"id": past, "reason": f"it is past the limit of {words}"}]

@@ -5,8 +5,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from halfspec._gate.cases import STORED, read_vectors
-from halfspec._gate.registry import OPERATIONS, select
+from halfspec._gate.operation import STORED, read_vectors
+from halfspec._gate.ops import OPERATIONS, select
 
 VERSION_1 = Path(__file__).with_name("vectors-1.json")
 

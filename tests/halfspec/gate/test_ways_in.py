@@ -1,5 +1,6 @@
 """The commands, adapter files, pytest and the examples, as a user meets them."""
 
+import inspect
 import json
 import os
 import re
@@ -52,6 +53,11 @@ def test_the_three_reports_of_an_adapter_that_prints_and_raises(cli, write, tmp_
         ("gate --maxsat cat", "has no {file}"),
         ("gate broken.py --only vall", "no case matches"),
         ("gate broken.py --update-baseline", "--baseline"),
+        ("gate broken.py --max-clauses 5", "--max-clauses goes with --maxsat"),
+        ("gate broken.py --baseline - --update-baseline", "name a file"),
+        ("gate --command ./empty --baseline empty --update-baseline", "it is the input"),
+        ("gate broken.py --baseline schema.json --update-baseline", "not a baseline"),
+        ("vectors .", "halfspec did not write it"),
         ("gate broken.py --timeout 0", "timeout"),
         ("gate broken.py --baseline absent.json", "absent.json"),
         ("gate broken.py --baseline broken.py --update-baseline", "it is Python code"),
@@ -63,7 +69,13 @@ def test_the_three_reports_of_an_adapter_that_prints_and_raises(cli, write, tmp_
 def test_bad_usage(cli, write, arguments, words):
     broken = write("broken.py", "def (")
     write("later.json", '{"format": "halfspec-baseline", "version": 2}')
+    write("empty", "").chmod(0o755)
+    schema = write("schema.json", '{"title": "Mine"}')
     run = cli(*arguments.split())
+    assert (schema.read_text(), schema.with_name("val.json").exists()) == (
+        '{"title": "Mine"}',
+        False,
+    )
     assert (run.returncode, run.stdout, broken.read_text()) == (2, "", "def (")
     assert words in run.stderr
 
@@ -159,3 +171,22 @@ def test_assert_learns(root):
     assert halfspec.assert_learns(table, samples=500, **options).passed
     with pytest.raises(AssertionError, match=r"(?i)refuted"):
         halfspec.assert_learns(table, samples=1, **options)
+
+
+def test_help_shows_every_keyword():
+    def keywords(function):
+        return set(inspect.signature(function).parameters)
+
+    assert keywords(halfspec.assert_learns) == keywords(halfspec.audit)
+    assert keywords(halfspec.gate_tests) > {"baseline", "only", "timeout", "seed", "effort", "jobs"}
+    assert keywords(halfspec.gate) > keywords(halfspec.gate_tests) | {"update_baseline"}
+    assert keywords(halfspec.MaxSat) > {"wcnf", "max_variables", "max_clauses", "max_weight"}
+
+
+def test_an_adapter_that_forks_answers_once(write, quick):
+    adapter = write(
+        "mine.py",
+        "import os\ndef example(r):\n    os.fork()\n"
+        "    return {'x': [r['b'] * i for i in r['clause']], 'y': r['b']}\n",
+    )
+    assert quick(adapter, only="example.order-*")["verdict"] == "passed"

@@ -87,7 +87,7 @@ def other_python(tmp_path_factory):
     return str(folder)
 
 
-@pytest.fixture(params=["here", "elsewhere"])
+@pytest.fixture(params=["here", pytest.param("elsewhere", marks=pytest.mark.slow)])
 def python(request, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     return request.getfixturevalue("other_python") if request.param == "elsewhere" else None
@@ -164,6 +164,7 @@ def test_a_learner_that_forks_answers_once(mine, python):
             assert call(lambda learner, echo: echo, turn) == turn
 
 
+@pytest.mark.slow
 def test_the_other_interpreter_needs_no_halfspec(mine, other_python, monkeypatch, tmp_path):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     monkeypatch.chdir(tmp_path)
@@ -172,6 +173,7 @@ def test_the_other_interpreter_needs_no_halfspec(mine, other_python, monkeypatch
     assert "No module named 'halfspec'" in raised.value.message
 
 
+@pytest.mark.slow
 def test_an_interpreter_that_cannot_serve_is_bad_input(mine, tmp_path):
     venv.create(tmp_path / "bare", symlinks=True)
     refusal = pytest.raises(TargetError, match="No module named 'numpy'")

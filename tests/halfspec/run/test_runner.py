@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from halfspec._core.running import RunOptions
-from halfspec._run.faults import Fault
+from halfspec._run.faults import Fault, InternalError
 from halfspec._run.resident import stage
 from halfspec._run.runner import Runner
 from halfspec._run.worker import Stopped
@@ -99,3 +99,8 @@ def test_workers_and_their_folders_end_with_their_parent(tmp_path, ending):
 def test_bad_options_are_refused_by_name(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         RunOptions(**options)
+
+
+def test_an_exception_outside_a_stage_is_not_held_against_the_code_under_test():
+    with Runner(RunOptions(jobs=1), list) as runner, pytest.raises(InternalError, match="pop"):
+        runner.call(list.pop)

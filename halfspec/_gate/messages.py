@@ -1,4 +1,7 @@
-"""Reading the fields of a request or a reply, of which nothing is taken on trust."""
+"""The fields of requests and replies: how each is read, and how JSON Schema describes it.
+
+Nothing in a message is taken on trust.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
@@ -67,3 +70,31 @@ def read_halfspace(message: Json) -> Halfspace:
 
 def read_exact(message: Json, name: str) -> Exact:
     return read_into(message, name, Exact, rational)
+
+
+def listing(items: Json) -> Json:
+    return {"type": "array", "items": items}
+
+
+def record(required: Json, **optional: Json) -> Json:
+    return {"type": "object", "required": list(required), "properties": {**required, **optional}}
+
+
+COUNT: Json = {"type": "integer", "minimum": 0}
+LABEL: Json = {"enum": [1, -1]}
+EXACT: Json = {"$ref": "#/$defs/exact"}
+INDICES: Json = {"$ref": "#/$defs/indices"}
+MATRIX: Json = {"$ref": "#/$defs/matrix"}
+
+DEFINITIONS: Json = {
+    "exact": {
+        "description": "A rational. Fractions, and integers above 2^53, are strings.",
+        "type": ["integer", "string"],
+        "pattern": "^-?[0-9]+(/[0-9]+)?$",
+    },
+    "indices": {
+        "description": "A clause or a point, as signed indices from 1.",
+        **listing({"type": "integer", "not": {"const": 0}}),
+    },
+    "matrix": {"description": "A list of rows.", **listing(listing(EXACT))},
+}
