@@ -4,73 +4,69 @@ import csv
 import io
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from halfspec._audit import text
-from halfspec._audit.api import audit, split_options
-from halfspec._audit.claiming import claims
+from halfspec._audit.classes.base import blaming
 from halfspec._audit.guarantee import Guarantee
-from halfspec._audit.report import VERDICTS, Verdict
-from halfspec._audit.result import Audit
-from halfspec._audit.scenarios import Counterexample, SequenceCounterexample
+from halfspec._audit.kinds import claims_with_data
+from halfspec._audit.options import AuditOptions, AuditRunOptions
+from halfspec._audit.result import VERDICTS, Audit, GuaranteeReport
+from halfspec._audit.session import Session
+from halfspec._audit.terms import Json, wrap
 from halfspec._core.junit import JunitCase
+from halfspec._core.options import keywords
 from halfspec._core.report import JUNIT_KINDS, Report
 from halfspec._core.text import printable, table
+from halfspec._learners.options import LearnerOptions
+from halfspec._read.options import DataReading
 from halfspec._run.faults import TargetError
 
 _HEADER = ("learner", "verdict", "samples", "runs", "evidence")
 
 
 @dataclass(frozen=True)
-class Entry:
+class LearnerEntry:
+    """One learner's row in a comparison."""
+
     learner: str
-    audit: Audit | None
-    """None if the learner could not be loaded, or its turn never came."""
+    audit: Audit
+    """It has no runs if the learner could not be loaded, or its turn never came."""
     cause: str | None = None
     """Why it could not be loaded."""
 
     @property
-    def verdict(self) -> Verdict:
-        if self.audit is not None:
-            return self.audit.verdict
-        return "error" if self.cause else "inconclusive"
+    def verdict(self) -> str:
+        return "error" if self.cause else self.audit.verdict
 
     @property
     def evidence(self) -> str:
         """In one line."""
-        if self.audit is None:
-            return self.cause or "it was not run"
-        found, findings = self.audit.counterexample, self.audit.findings
-        if isinstance(found, SequenceCounterexample):
-            return f"{found.mistakes:,} mistakes in {len(found.sequence):,} steps"
-        if found:
-            points = len(found.answers) if isinstance(found, Counterexample) else 0
-            where = f" on {points:,} point{'' if points == 1 else 's'}" if points else ""
-            runs = f"{found.failures} of {found.runs} runs"
-            return f"error {float(found.error):.3f}{where}, failing {runs}"
-        if findings:
-            return f"{findings[0].kind} in {findings[0].stage}: {findings[0].message}"
-        return "nothing was found" if self.audit else "it was stopped before the end"
+        sizes = self.audit.sizes
+        if self.cause:
+            return self.cause
+        if self.audit.counterexample:
+            return self.audit.counterexample.evidence
+        for finding in self.audit.findings:
+            return f"{finding.kind} in {finding.stage}: {finding.message}"
+        if self.audit.passed:
+            is_easy = any(size.lookup for size in sizes)
+            return f"nothing was found{', but a lookup table would pass too' if is_easy else ''}"
+        if any(size.runs or size.ruled_out for size in sizes):
+            return self.audit.worst.headline(self.audit.alpha).partition(": ")[2].rstrip(".")
+        return "it was not run"
 
     def row(self) -> tuple[object, ...]:
-        sizes = self.audit.sizes if self.audit is not None else ()
-        samples = max((size.guarantee.samples for size in sizes), default=0)
-        runs = sum(size.runs for size in sizes)
+        samples = max(size.guarantee.samples for size in self.audit.sizes)
+        runs = sum(size.runs for size in self.audit.sizes)
         return self.learner, self.verdict, samples or "", runs, self.evidence
 
     def __str__(self) -> str:
-        return printable(self.evidence) if self.audit is None else str(self.audit)
+        return printable(self.cause) if self.cause else str(self.audit)
 
-    def to_json(self) -> dict[str, Any]:
-        blank: dict[str, Any] = {"counterexample": None, "findings": []}
-        details = blank if self.audit is None else self.audit.to_json()
-        return {
-            **details,
-            "learner": self.learner,
-            "verdict": self.verdict,
-            "evidence": self.evidence,
-        }
+    def to_json(self) -> Json:
+        own = {"learner": self.learner, "verdict": self.verdict, "evidence": self.evidence}
+        return self.audit.to_json() | own
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,13 +76,13 @@ class Comparison(Report):
     job = "compare"
 
     guarantees: tuple[Guarantee, ...]
-    learners: tuple[Entry, ...]
+    learners: tuple[LearnerEntry, ...]
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> str:
         return min((entry.verdict for entry in self.learners), key=VERDICTS.index)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Json:
         return {"verdict": self.verdict, "learners": [entry.to_json() for entry in self.learners]}
 
     def to_csv(self) -> str:
@@ -103,58 +99,89 @@ class Comparison(Report):
         ]
 
     def page_fields(self) -> dict[str, Any]:
-        return {"claims": self._claims(), "header": _HEADER, "entries": self.learners}
+        return {
+            "claims": self._claims,
+            "notes": self._notes,
+            "header": _HEADER,
+            "entries": self.learners,
+        }
 
     def __str__(self) -> str:
         rows = [(*entry.row()[:-1], f"{entry.evidence:.200}") for entry in self.learners]
         passed = sum(entry.verdict == "passed" for entry in self.learners)
         total = f"{passed} of {len(rows)} passed. A pass is evidence, not proof."
-        return "\n\n".join([*self._claims(), table([_HEADER, *rows], right=(2, 3)), total])
+        listing = table([_HEADER, *rows], right=(2, 3))
+        return "\n\n".join([*self._claims, listing, total, *map(wrap, self._notes)])
 
     def __repr__(self) -> str:
         return f"<Comparison of {len(self.learners)} learners: {self.verdict}>"
 
+    @property
     def _claims(self) -> list[str]:
-        return [text.claim("each learner", g) for g in self.guarantees]
+        return [g.statement("each learner") for g in self.guarantees]
+
+    @property
+    def _notes(self) -> list[str]:
+        """Each stands once, however many learners it is true of."""
+        audits = [entry.audit for entry in self.learners]
+        sizes = (size for audit in audits for size in audit.sizes)
+        notes = [size.lookup.in_words(size.guarantee) for size in sizes if size.lookup]
+        return list(dict.fromkeys(filter(None, [*notes, audits[0].reading])))
 
 
-def compare(learners: Iterable[object] | Mapping[str, object], **options: Any) -> Comparison:
+@keywords
+def compare(
+    learners: Iterable[object] | Mapping[str, object],
+    claim: AuditOptions,
+    handling: LearnerOptions,
+    reading: DataReading,
+    running: AuditRunOptions,
+) -> Comparison:
     """Audit each learner under one claim. A mapping gives them names.
 
-    The options are those of `audit`, and `alpha` and `time_limit` hold for each learner.
+    `alpha` and `time_limit` hold for each learner. The data is read and solved once for all.
     """
     if isinstance(learners, str):
         raise ValueError("compare takes a list of learners")
-    named = (
-        list(learners.items())
-        if isinstance(learners, Mapping)
-        else [(_name(x), x) for x in learners]
-    )
+    if isinstance(learners, Mapping):
+        named = list(learners.items())
+    else:
+        named = [(_name(learner), learner) for learner in learners]
     if not named:
         raise ValueError("there is no learner to compare")
-    guarantees, _ = claims(**split_options(options)[0])
-    interrupts = (KeyboardInterrupt,) if options.pop("stop_on_interrupt", False) else ()
-    show = options.pop("on_progress", None) or (lambda words, share: None)
-    entries = [Entry(name, None) for name, _ in named]
-    with suppress(*interrupts):
-        for i, (name, learner) in enumerate(named):
+    guarantees, data = claims_with_data(claim, reading)
+    unrun = tuple(map(GuaranteeReport, guarantees))
+    blank = Audit(
+        "", running.alpha, running.seed, unrun, handling.conventions, data.reading if data else None
+    )
+    entries = [LearnerEntry(name, replace(blank, learner=name)) for name, _ in named]
 
-            def show_one(words: str, share: float, i: int = i) -> None:
-                show(f"learner {i + 1}: {words}", (i + share) / len(named))
+    with suppress(*running.interrupts), blaming(type(guarantees[0].audited)):
+        if data:  # First, so that it takes none of the first learner's time.
+            running.progress("solving your data", 0)
+            data.solve(guarantees, running.time_limit)
+        for place, (name, learner) in enumerate(named):
+
+            def show(words: str, share: float, place: int = place) -> None:
+                running.progress(f"learner {place + 1}: {words}", (place + share) / len(named))
 
             try:
-                entries[i] = Entry(name, audit(learner, **options, on_progress=show_one))
+                watched = replace(running, on_progress=show)
+                session = Session(learner, guarantees, claim, handling, watched, data)
+                entries[place] = LearnerEntry(name, session.audit())
             except TargetError as error:
-                entries[i] = Entry(name, None, str(error))
+                entries[place] = replace(entries[place], cause=str(error))
+                continue
+            if session.was_interrupted:
+                break
     return Comparison(tuple(guarantees), tuple(entries))
 
 
 def _name(learner: object) -> str:
     if isinstance(learner, str):
         return learner
-    return str(
-        getattr(learner, "name", None) or getattr(learner, "__name__", type(learner).__name__)
-    )
+    name = getattr(learner, "name", None) or getattr(learner, "__name__", None)
+    return str(name or type(learner).__name__)
 
 
 def _as_text(cell: object) -> object:

@@ -1,154 +1,262 @@
-"""The claim under audit."""
+"""What every kind of audited claim has. Each kind is a subclass, with its file in `kinds`."""
 
-from dataclasses import dataclass, field, fields, replace
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
+from random import Random
 from reprlib import repr as brief
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 from halfspec._audit.classes.base import AuditClass
-from halfspec._audit.noise import Noise
-from halfspec._audit.spaces.base import DenseSpace, Space
-from halfspec._audit.terms import Json, read_number, read_whole
+from halfspec._audit.options import AuditOptions
+from halfspec._audit.spaces.base import Space
+from halfspec._audit.terms import Example, Json, Member, Point, Weights, read_number, wrap
 from halfspec._core.codec import to_json
-from halfspec._learners.adapter import Setting
+from halfspec._core.naming import OptionError, named
+from halfspec._learners.adapter import Adapter, Setting
+from halfspec._learners.opening import open_adapter
 
-Origin: TypeAlias = Literal["given", "learner", "table", "dimension"]
+if TYPE_CHECKING:
+    from halfspec._audit.lookup import LookupNote
+    from halfspec._audit.model import Model
+    from halfspec._audit.result import GuaranteeReport
+    from halfspec._audit.scenarios import Saved
+    from halfspec._audit.session import Session
+
+SizeOrigin: TypeAlias = Literal["given", "learner", "table", "dimension"]
 
 MOST_MISTAKES = 10**6
-MOST_SAMPLES = 10**7
+_LEVELS = 4
+"""The search's Massart rates are quarters of η, which keeps a counterexample readable."""
+
+
+@dataclass(frozen=True)
+class Agnostic:
+    """The labels may be anything."""
+
+    factor: Fraction = Fraction(1)
+    """The multiple of OPT that is allowed."""
+
+
+@dataclass(frozen=True)
+class Realizable:
+    """The labels are a member's, so OPT = 0."""
+
+    factor: ClassVar[Fraction] = Fraction(1)
+
+
+@dataclass(frozen=True)
+class Noise:
+    """The labels are a member's, each flipped with some probability."""
+
+    kind: str
+    """With "random", every rate is η. With "massart", each point has its own, of at most η."""
+    eta: Fraction
+    factor: Fraction | None
+    """The multiple of OPT that is allowed. With None, η is allowed in its place."""
+
+    @classmethod
+    def read(cls, text: object, factor: Fraction | None) -> "Noise":
+        name = named("noise")
+        kind, colon, rate = (part.strip() for part in str(text).lower().partition(":"))
+        if kind not in ("random", "massart") or not colon:
+            raise OptionError(f"{name} must be random:ETA or massart:ETA, not {brief(text)}")
+        eta = read_number(f"the rate in {name}", rate)
+        if not 0 <= eta < Fraction(1, 2) or eta.denominator > 10**6:
+            allowed = "at least 0 and below 1/2, with up to 6 decimals"
+            raise OptionError(f"the rate in {name} must be {allowed}, not {rate}")
+        return cls(kind, eta, factor)
+
+    def __str__(self) -> str:
+        return f"{self.kind}:{self.eta}"
+
+    def allows(self, rate: Fraction) -> bool:
+        return rate == self.eta if self.kind == "random" else rate <= self.eta
+
+    def nearest(self, weights: Weights, h: Member) -> dict[Example, int]:
+        """The same marginal, with h's labels flipped at the nearest rates that the model allows."""
+        noisy, whole = {}, self.eta.denominator * _LEVELS
+        for x, (y, right, wrong) in tallies(weights, h).items():
+            mass, level = right + wrong, _LEVELS
+            if self.kind == "massart" and self.eta:
+                level = min(_LEVELS, round(_LEVELS * wrong / mass / float(self.eta)))
+            flipped = self.eta.numerator * level
+            noisy[x, y], noisy[x, -y] = mass * (whole - flipped), mass * flipped
+        return {example: weight for example, weight in noisy.items() if weight}
+
+
+def tallies(weights: Mapping[Example, Any], h: Member) -> dict[Point, tuple[int, Any, Any]]:
+    """For each point: h's label, the weight that it has, and the weight of the other label."""
+    labels = {x: h(x) for x in dict.fromkeys(x for x, _ in weights)}
+    return {x: (y, weights.get((x, y), 0), weights.get((x, -y), 0)) for x, y in labels.items()}
+
+
+class RuledOut(Exception):
+    """The learner cannot be given what the claim is about. The message says why."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Guarantee(Setting):
-    """On every distribution, Pr[Err(h) > OPT + ε] ≤ δ when h is learnt from `samples` examples.
+class Guarantee(ABC):
+    """A claim about a learner, for one class at one size."""
 
-    The other fields narrow the distributions, loosen the bound, or replace it by a mistake bound.
-    """
+    model: ClassVar[str]
+    """The kind's name in a report and in a saved file."""
+    keyword: ClassVar[str]
+    """The option that asks for this kind."""
+    refuses: ClassVar[Sequence[str]] = ()
+    """The options that it has no use for."""
+    subject: ClassVar[str] = "distribution"
+    """What its adversary chooses."""
+    is_realizable: ClassVar[bool] = False
+    """Whether it speaks only of a member's own labels."""
+    uses_optimum: ClassVar[bool] = True
+    """Whether a better witness makes it stricter."""
+    opener: ClassVar[Callable[..., Adapter]] = staticmethod(open_adapter)
 
     audited: AuditClass = field(compare=False, repr=False)
-    realizable: bool = False
-    """Whether it is claimed only where OPT = 0."""
-    noise: Noise | None = None
-    factor: Fraction = Fraction(1)
-    """The multiple of OPT that is allowed."""
-    bound: str = "opt"
-    """With "eta", the noise's η stands in the place of OPT."""
-    uniform: bool = False
-    """Whether it is claimed only for the uniform distribution."""
-    is_online: bool = False
-    """Whether the claim is instead that no sequence forces more than `mistakes`."""
-    mistakes: int | None = None
-    """None until the learner has stated its own."""
-    samples: int = 0
-    """0 if the learner was to state it, and did not get that far."""
-    samples_from: Origin = "learner"
-    stated: int | None = field(default=None, compare=False)
-    """The learner's own sample size, if it has one."""
+    n: int
+    epsilon: Fraction
+    delta: Fraction
+    labelling: Agnostic | Realizable | Noise
+    proper: bool = False
+    """Whether each hypothesis is claimed to be in the class too."""
+    # Only a claim about samples can set these.
+    samples: int = field(default=0, init=False)
+    samples_from: SizeOrigin = field(default="learner", init=False)
+    stated: int | None = field(default=None, init=False)
 
     @classmethod
-    def about(
-        cls, audited: AuditClass, n: int, epsilon: Fraction, delta: Fraction, **claim: Any
-    ) -> "Guarantee":
-        """Some classes, and every mistake bound, are realizable unless there is noise."""
-        if claim.get("noise") is None and (audited.is_realizable or claim.get("is_online")):
-            claim["realizable"] = True
-        sizes = {name: getattr(audited, name) for name in ("size", "term_length", "margin")}
-        task = {"hypotheses": audited.name, "n": n, "k": audited.space.k, **sizes}
-        return cls(**task, epsilon=epsilon, delta=delta, audited=audited, **claim)
+    @abstractmethod
+    def made(cls, options: AuditOptions, origin: SizeOrigin, **shared: Any) -> list["Guarantee"]:
+        """Those that the options ask for. `shared` has the fields that every kind has."""
 
-    def __post_init__(self) -> None:
-        self._check_model()
-        self._check_bound()
+    @abstractmethod
+    def prepared(self, session: "Session") -> "Guarantee":
+        """With what only the learner can say. It may raise a `Fault`, or `RuledOut`."""
 
-    def _check_model(self) -> None:
-        name, space = self.hypotheses, self.space
-        if self.is_online and not isinstance(space, DenseSpace):
-            raise ValueError(
-                f"--mistakes needs a --class over the cube or over rows of numbers, not {name}"
-            )
-        if self.uniform and not (isinstance(space, DenseSpace) and space.has_uniform):
-            raise ValueError(f"--uniform needs a --class over the cube or a listed one, not {name}")
-        if self.is_online and (self.uniform or self.samples):
-            raise ValueError(
-                "--mistakes is for every sequence, so it takes no --uniform or --samples"
-            )
-        if self.mistakes is not None:
-            read_whole("the mistake bound", self.mistakes, 0, MOST_MISTAKES)
-        if self.noise and (self.realizable or self.is_online):
-            raise ValueError("--noise flips labels, so it takes no --realizable or --mistakes")
-        if self.noise and self.uniform and self.noise.kind != "random":
-            raise ValueError("--uniform takes random noise only")
+    @abstractmethod
+    def open_model(self, rng: Random, effort: float) -> "Model[Any]": ...
 
-    def _check_bound(self) -> None:
-        if self.bound not in ("opt", "eta"):
-            raise ValueError(f'the bound must be "opt" or "eta", not {brief(self.bound)}')
-        if self.bound == "eta" and (not self.noise or self.factor != 1):
-            raise ValueError("--bound eta needs --noise, and takes no --factor")
-        if self.factor != 1 and (self.realizable or (self.uniform and not self.noise)):
-            raise ValueError("--factor multiplies OPT, which is 0 here: it needs noise")
+    @abstractmethod
+    def load(self, fields: Json, witness: Member) -> "Saved":
+        """The input in a saved file. Nothing in the fields can be trusted."""
+
+    @abstractmethod
+    def statement(self, learner: str) -> str:
+        """The claim in words."""
+
+    @abstractmethod
+    def tried(self, report: "GuaranteeReport") -> str:
+        """What an audit did that found no counterexample, in words."""
+
+    def remarks(self, report: "GuaranteeReport") -> list[str]:
+        """More paragraphs for the report, whatever its verdict."""
+        return []
+
+    def lookup_note(self) -> "LookupNote | None":
+        """None unless a lookup table would pass."""
+        return None
+
+    def script(self, saved: "Saved", runs: int) -> str | None:
+        """Python that shows without halfspec what so many runs showed, if the kind has any."""
+        return None
+
+    def summary(self, report: "GuaranteeReport") -> dict[str, object]:
+        """The audit's row in a table of several."""
+        return {"n": self.n, "epsilon": self.epsilon, "samples": self.samples or "?"}
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """Who is judged, and whose errors it is held to."""
+        return "learner", "witness"
+
+    @property
+    def title(self) -> str:
+        """It tells the claim from the others of one audit."""
+        return f"n = {self.n}, epsilon = {self.epsilon}"
 
     @property
     def space(self) -> Space:
         return self.audited.space
 
     @property
-    def members(self) -> Any:
-        """The class, as `spec` has it if it does."""
-        return getattr(self.audited, "members", self.audited)
-
-    @property
-    def model(self) -> str:
-        return "online" if self.is_online else "uniform" if self.uniform else "pac"
-
-    @property
     def setting(self) -> Setting:
         """What goes to a worker, which needs no class."""
-        return Setting(**{part.name: getattr(self, part.name) for part in fields(Setting)})
+        sizes = {name: getattr(self.audited, name) for name in ("size", "term_length", "margin")}
+        return Setting(self.audited.name, self.n, self.space.k, self.epsilon, self.delta, **sizes)
+
+    @property
+    def realizable(self) -> bool:
+        return isinstance(self.labelling, Realizable)
+
+    @property
+    def noise(self) -> Noise | None:
+        return self.labelling if isinstance(self.labelling, Noise) else None
+
+    @property
+    def eta(self) -> Fraction:
+        return self.noise.eta if self.noise else Fraction(0)
+
+    @property
+    def factor(self) -> Fraction:
+        return self.labelling.factor or Fraction(1)
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether it allows more than OPT + ε."""
+        return self.labelling.factor != 1
 
     def baseline(self, optimum: Fraction) -> Fraction:
         """The error that is allowed before ε is added, given an upper bound on OPT."""
-        return self.noise.eta if self.noise and self.bound == "eta" else self.factor * optimum
+        return self.eta if self.labelling.factor is None else self.factor * optimum
 
     @property
     def tolerance(self) -> Fraction:
         """The mass on which a learner may differ from the target, at the full rate of noise."""
-        eta = self.noise.eta if self.noise else Fraction(0)
-        return (self.baseline(eta) + self.epsilon - eta) / (1 - 2 * eta)
+        return (self.baseline(self.eta) + self.epsilon - self.eta) / (1 - 2 * self.eta)
 
-    def with_samples(self, samples: object, origin: Origin) -> "Guarantee":
-        count = read_whole("the number of samples", samples, 1, MOST_SAMPLES)
-        return replace(self, samples=count, samples_from=origin)
+    def can_fail_at(self, bayes_error: Fraction) -> bool:
+        """Whether any answers could break the claim, where no function errs less than this."""
+        return 1 - bayes_error > self.baseline(bayes_error) + self.epsilon
+
+    def within_scope(self, promise: str, distributions: str = "every distribution") -> str:
+        """The promise in words, after where it holds."""
+        if noise := self.noise:
+            rate = noise.eta if noise.kind == "random" else f"at most {noise.eta}, each point's own"
+            scope = (
+                f"  For every target, on {distributions}, with each label flipped with probability "
+                f"{rate} ({noise.kind} noise), and with errors counted on those labels,"
+            )
+            return f"{wrap(scope)}\n    {promise}"
+        if self.has_target:
+            return wrap(f"  For every target, on {distributions}, {promise}")
+        return wrap(f"  On {distributions}{' with OPT = 0' if self.realizable else ''}, {promise}")
 
     @property
-    def file_version(self) -> int:
-        """The oldest format that can hold it, so that older releases read what they can."""
-        is_plain = not self.noise and self.factor == 1 and self.samples_from != "dimension"
-        return self.audited.file_version if is_plain else 3
+    def has_target(self) -> bool:
+        """Whether it is stated for the labels of a member, with no word of OPT."""
+        return self.audited.is_realizable
 
     def to_json(self) -> Json:
-        document = {
-            "class": self.hypotheses,
+        """Every kind has the same fields, and fills in those that are its own."""
+        return {
+            "class": self.audited.name,
             "n": self.n,
-            "k": self.k,
+            "k": self.space.k,
             "samples": self.samples or None,
             "samples_from": self.samples_from,
             "epsilon": to_json(self.epsilon),
             "delta": to_json(self.delta),
             "realizable": self.realizable,
+            "model": self.model,
+            **self.setting.sizes,
+            "margin": to_json(self.audited.margin),
+            "noise": self.noise and str(self.noise),
+            "factor": to_json(self.factor),
+            "bound": "eta" if self.labelling.factor is None else "opt",
+            "mistakes": None,
+            "against": None,
+            "law": None,
+            "names": None,
         }
-        if self.file_version >= 2:
-            document |= {"model": self.model, **self.sizes, "mistakes": self.mistakes}
-        if self.file_version >= 3:
-            noise, factor = self.noise and str(self.noise), to_json(self.factor)
-            document |= {"noise": noise, "factor": factor, "bound": self.bound}
-            document |= {"margin": to_json(self.margin)}
-        return document
-
-
-def read_factor(value: object) -> Fraction:
-    factor = read_number("the factor", value)
-    if not 1 <= factor <= 10**6 or factor.denominator > 10**6:
-        raise ValueError(
-            f"the factor must be from 1 to 1,000,000, in up to 6 decimals, not {value}"
-        )
-    return factor

@@ -1,35 +1,27 @@
-"""One guarantee's audit, in any model: search, confirm on fresh runs, shrink, confirm again."""
+"""One claim's audit, of any kind: search, confirm on fresh runs, shrink, and confirm again."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain, islice, repeat
 from typing import Generic
 
 from halfspec._audit.data import DataReport
-from halfspec._audit.models.base import Record, Round, Run, Subject, by_promise
+from halfspec._audit.model import Record, Round, Run, Subject, by_promise
 from halfspec._audit.recorder import Recorder
-from halfspec._audit.report import Confirmation, Control, GuaranteeReport
+from halfspec._audit.result import Confirmation, GuaranteeReport, RunCount
 from halfspec._audit.scenarios import Saved
 from halfspec._audit.sequential import SequentialTest
 from halfspec._audit.shrink import Shrinker
 from halfspec._audit.terms import REPLAYED
 
-_MOST_RUNS_TO_CONFIRM = 800
+_MOST_RUNS_TO_CONFIRM, _MOST_RUNS_TO_CLEAR = 800, 2000
 _PATIENCE, _REPLAY_PATIENCE = 20, 200
 _SCREENING_RUNS = 4
 _CLOSEST_CALLS = 3
 _CONTROL_RUNS = 20
 _ROUNDS_TO_WAIT_FOR_NOISE = 8
 _HEATS = ((30, 3), (10, 10), (4, 30))
-"""In a race: how many subjects go on, and how many more runs each of them gets."""
-
-
-@dataclass(frozen=True)
-class Refutation(Generic[Subject]):
-    last: Run[Subject]
-    runs: int
-    failures: int
+"""In a contest of subjects: how many go on, and how many more runs each of them gets."""
 
 
 class Auditor(Generic[Subject]):
@@ -37,73 +29,107 @@ class Auditor(Generic[Subject]):
 
     def __init__(self, recorder: Recorder[Subject], shares: Iterator[Fraction]) -> None:
         """Each confirmation takes the next of the `shares` of alpha."""
-        self.recorder, self.model, self._shares = recorder, recorder.model, shares
+        self.recorder, self._model, self._shares = recorder, recorder.model, shares
         self.activity, self.progress = "searching", 0.0
-        self.refutation: Refutation[Subject] | None = None
         self.data: DataReport | None = None
-        self._most_runs = self.model.scaled(_MOST_RUNS_TO_CONFIRM)
+        self._refutation: Record[Subject] | None = None
+        self._most_runs = self._model.scaled(_MOST_RUNS_TO_CONFIRM)
         self._confirmations: list[Confirmation] = []
-        self._control: Control | None = None
+        self._control: RunCount | None = None
+        self._cleared: list[RunCount] = []
         self._skipped, self._is_complete = 0, False
 
-    def audit(self, first: Iterable[Record[Subject]] = ()) -> None:
-        """The `first` suspects come before any search."""
-        self.refute(chain(first, self.suspects()))
-        self.finish()
+    @property
+    def refuter(self) -> Subject | None:
+        """The subject on which the claim is refuted."""
+        return self._refutation.last.subject if self._refutation else None
+
+    def search(self, first: Iterable[Record[Subject]] = ()) -> None:
+        """The whole search. The `first` suspects come before it."""
+        self._refute(chain(first, self._suspects()))
+
+    def search_briefly(self, known: Sequence[Subject]) -> None:
+        """Try only what refuted other sample sizes, and what is hardest at this one."""
+        retuned = [self._model.retuned(subject) for subject in known]
+        self._hardest([variants[0] for variants in retuned], _HEATS[:1])
+        if not self._refutation:
+            self._refute(filter(self._is_above_rate, self._finalists(retuned)))
+
+    def clears(self, known: Sequence[Subject], alpha: Fraction) -> bool:
+        """Whether each subject is shown to fail at most δ, both as it was and tuned to this size.
+
+        If one of them fails more often, this is true with probability at most `alpha`.
+        """
+        self.activity, done = "clearing earlier counterexamples", set()
+        for subject in known:
+            variants = self._model.retuned(subject)
+            untried = [each for each in variants if each.key not in done]
+            hardest = [record.subject for record in self._hardest(untried, _HEATS)[:1]]
+            for each in (*hardest, variants[0]):
+                if self._refutation or not (each.key in done or self._fails_seldom(each, alpha)):
+                    return False
+                done.add(each.key)
+        return True
 
     def replay(self, saved: Saved) -> None:
-        self.model.tried[REPLAYED] += 1
-        subjects = list(self.model.replayed(saved))
-        if self.model.is_certain:
-            self.refute(Record.of(run) for run in self.recorder.run(subjects, [0]) if run.failed)
+        self._model.tried[REPLAYED] += 1
+        subjects = self._model.replayed(saved)
+        if self._model.is_certain:
+            self._refute(Record.of(run) for run in self.recorder.run(subjects, [0]) if run.failed)
         else:
-            self._confirm(subjects[0], 4 * self._most_runs, _REPLAY_PATIENCE, range(0, 60, 6))
+            for subject in subjects:
+                if self._confirm(subject, 4 * self._most_runs, _REPLAY_PATIENCE, range(0, 60, 6)):
+                    break
         self.finish(shrinks=False)
 
-    def refute(self, suspects: Iterable[Record[Subject]]) -> bool:
-        for record in suspects:
-            record.is_tested = True
-            if self.model.is_certain:
-                self.refutation = Refutation(record.worst, 1, 1)
-            if self.refutation or self._confirm(record.subject, self._most_runs, _PATIENCE, [0]):
-                return True
-        return False
-
     def finish(self, shrinks: bool = True) -> None:
-        if self.refutation and shrinks:
-            self._shrink(self.refutation)
-        if self.refutation and (plain := self.model.without_noise(self.refutation.last.subject)):
+        if self._is_complete:
+            return
+        if self._refutation and shrinks:
+            self._shrink(self._refutation)
+        if self.refuter and (plain := self.refuter.without_noise()):
             runs = list(self.recorder.run(repeat(plain, _CONTROL_RUNS)))
             failures = sum(run.failed or not run.outcome.is_finished for run in runs)
-            self._control = Control(len(runs), failures)
+            self._control = RunCount(len(runs), failures)
         self._is_complete = True
         self.recorder.shorten_findings()
 
     def report(self) -> GuaranteeReport:
-        found, recorder = self.refutation, self.recorder
+        recorder, g = self.recorder, self._model.guarantee
         return GuaranteeReport(
-            self.model.guarantee,
-            self.model.counterexample(found.last, found.runs, found.failures) if found else None,
+            g,
+            self._model.counterexample(self._refutation) if self._refutation else None,
             recorder.findings(),
             is_complete=self._is_complete,
-            families=dict(self.model.tried),
+            families=dict(self._model.tried),
             skipped=self._skipped,
             runs=recorder.runs,
             broken_runs=recorder.broken_runs,
+            excuses=dict(recorder.excuses.most_common()),
             confirmations=tuple(self._confirmations),
             data=self.data,
             without_noise=self._control,
-            hypotheses=dict(recorder.hypotheses) if recorder.proper else None,
-            **self.model.report_fields(),
+            cleared=tuple(self._cleared),
+            hypotheses=dict(recorder.hypotheses) if g.proper else None,
+            **self._model.counts,
         )
 
-    def suspects(self) -> Iterator[Record[Subject]]:
+    def _refute(self, suspects: Iterable[Record[Subject]]) -> bool:
+        for record in suspects:
+            record.is_tested = True
+            if self._model.is_certain:
+                self._refutation = Record.of(record.worst)
+            if self._refutation or self._confirm(record.subject, self._most_runs, _PATIENCE, [0]):
+                return True
+        return False
+
+    def _suspects(self) -> Iterator[Record[Subject]]:
         """Subjects that failed again and again, and at the end the closest calls.
 
         Under noise, one that the learner fails anyway waits a while for one that noise causes.
         """
         waiting: list[tuple[int, Record[Subject]]] = []
-        for number, batch in enumerate(self.model.rounds()):
+        for number, batch in enumerate(self._model.rounds()):
             if waiting and number >= waiting[0][0] + _ROUNDS_TO_WAIT_FOR_NOISE:
                 yield waiting.pop(0)[1]
             for record in self._failures(batch):
@@ -113,44 +139,27 @@ class Auditor(Generic[Subject]):
                     waiting.append((number, record))
         self.progress = 1.0
         yield from (record for _, record in waiting[:_CLOSEST_CALLS])
-        if not self.model.is_certain:
-            for record in self.model.closest_calls()[: 4 * _CLOSEST_CALLS]:
-                self._rerun(record, 2 * _SCREENING_RUNS if record.failures else 2)
-            calls = self.model.closest_calls()
-            yield from islice((record for record in calls if not record.is_tested), _CLOSEST_CALLS)
-
-    def race(
-        self, subjects: Sequence[Subject], heats: int = len(_HEATS)
-    ) -> Iterator[Record[Subject]]:
-        """The subjects that fail most often, found by giving more runs to fewer of them."""
-        records = list(map(self.model.observe, self._survey(Round(subjects, (), 0))))
-        near = self.model.guarantee.epsilon / 2
-        for survivors, runs in _HEATS[:heats]:
-            records = [
-                r for r in by_promise(records)[:survivors] if r.failures or r.promise[1] > near
-            ]
-            for record in records:
-                self._rerun(record, runs)
-                if record.failures == len(record.excesses) and not record.is_tested:
-                    yield record
-        for record in by_promise(records)[:2] if heats == len(_HEATS) else ():
-            is_above = record.failures > self.model.allowed_rate * len(record.excesses)
-            if is_above and not record.is_tested:
-                yield record
+        if self._model.is_certain:
+            yield from (record for record in self._model.closest_calls() if record.failures)
+            return
+        for record in self._model.closest_calls()[: 4 * _CLOSEST_CALLS]:
+            self._rerun(record, 2 * _SCREENING_RUNS if record.failures else 2)
+        untested = (record for record in self._model.closest_calls() if not record.is_tested)
+        yield from islice(untested, _CLOSEST_CALLS)
 
     def _failures(self, batch: Round[Subject]) -> Iterator[Record[Subject]]:
         self.activity, self.progress = "searching", batch.progress
         for run in self._survey(batch):
-            record = self.model.observe(run)
+            record = self._model.observe(run)
             has_budget = sum(done.runs for done in self._confirmations) < self._most_runs
-            is_due = self.model.size(run.subject) <= batch.most_to_confirm
-            if record.failures and is_due and self._screen(record) and has_budget:
+            is_due = run.subject.size <= batch.most_to_confirm
+            if record.failures and is_due and self._keeps_failing(record) and has_budget:
                 yield record
 
     def _survey(self, batch: Round[Subject]) -> Iterator[Run[Subject]]:
-        """With `--proper`, every other hypothesis is probed."""
+        """If the learner is to be proper, every other hypothesis is probed."""
         waiting = [
-            (subject, i in batch.thorough or (self.recorder.proper and i % 2 == 0))
+            (subject, i in batch.thorough or (self._model.guarantee.proper and i % 2 == 0))
             for i, subject in enumerate(batch.subjects)
         ]
         while waiting:
@@ -161,19 +170,63 @@ class Auditor(Generic[Subject]):
             for run in self.recorder.run([subject for subject, _ in kept], thorough):
                 waiting = waiting[1:]
                 yield run
-                if run.hung:
+                if run.outcome.hung:
                     break
 
-    def _screen(self, record: Record[Subject]) -> bool:
-        """A few more runs, which cost no alpha, to see whether a failure was a fluke."""
-        if self.model.is_certain:
+    def _keeps_failing(self, record: Record[Subject]) -> bool:
+        """A few more runs, which cost no alpha: three failures must come before two successes."""
+        if self._model.is_certain:
             return True
 
-        def keeps_failing() -> bool:
-            return len(record.excesses) - record.failures < 2
+        def is_open() -> bool:
+            return record.failures < 3 and record.runs - record.failures < 2
 
-        self._rerun(record, _SCREENING_RUNS, lambda: keeps_failing() and record.failures < 3)
-        return keeps_failing() and record.failures >= 3
+        self._rerun(record, _SCREENING_RUNS, is_open)
+        return record.failures >= 3
+
+    def _finalists(self, retuned: Sequence[Sequence[Subject]]) -> list[Record[Subject]]:
+        subjects = {each.key: each for each in chain(*retuned, self._model.tuned())}
+        return self._hardest(list(subjects.values()), _HEATS)[:2]
+
+    def _hardest(
+        self, subjects: Sequence[Subject], heats: Sequence[tuple[int, int]]
+    ) -> list[Record[Subject]]:
+        """Those that fail most often, found by giving more runs to fewer of them.
+
+        One that has failed every time is confirmed at once, and a refutation ends the heats.
+        """
+        records = [self._model.observe(run) for run in self._survey(Round(subjects))]
+        near = self._model.guarantee.epsilon / 2
+        for survivors, runs in heats:
+            best = by_promise(records)[:survivors]
+            records = [record for record in best if record.failures or record.mean_excess > near]
+            for record in records:
+                self._rerun(record, runs)
+                always_fails = record.failures == record.runs
+                if always_fails and not record.is_tested and self._refute([record]):
+                    return []
+        return by_promise(records)
+
+    def _is_above_rate(self, record: Record[Subject]) -> bool:
+        return record.failures > self._model.allowed_rate * record.runs and not record.is_tested
+
+    def _fails_seldom(self, subject: Subject, alpha: Fraction) -> bool:
+        """The sequential test, turned round: it refutes that at most 1 − δ of the runs succeed."""
+        g, runs, successes = self._model.guarantee, 0, 0
+        test = SequentialTest(
+            1 - g.delta, alpha, self._model.scaled(_MOST_RUNS_TO_CLEAR), _PATIENCE
+        )
+        for run in self.recorder.run(repeat(subject.sharpened())):
+            runs += 1
+            successes += run.outcome.is_finished and run.excess <= g.epsilon
+            if test.refutes(runs, successes):
+                self._cleared.append(RunCount(runs, runs - successes))
+                return True
+            if test.gives_up(runs, successes):
+                break
+        if runs - successes > g.delta * runs:
+            self._confirm(run.subject, self._most_runs, _PATIENCE, ())
+        return False
 
     def _rerun(
         self, record: Record[Subject], most: int, goes_on: Callable[[], bool] = lambda: True
@@ -182,11 +235,11 @@ class Auditor(Generic[Subject]):
             return
         for run in self.recorder.run(repeat(record.subject, most)):
             record.add(run)
-            if run.hung or not goes_on():
+            if run.outcome.hung or not goes_on():
                 return
 
     def _is_learnt_without_noise(self, subject: Subject) -> bool:
-        if (plain := self.model.without_noise(subject)) is None:
+        if (plain := subject.without_noise()) is None:
             return True
         runs = self.recorder.run(repeat(plain, _SCREENING_RUNS))
         return all(run.outcome.is_finished and run.excess == 0 for run in runs)
@@ -196,36 +249,31 @@ class Auditor(Generic[Subject]):
     ) -> bool:
         """Every run counts, in order. The subject and its witness are fixed beforehand."""
         self.activity = "confirming"
-        test = SequentialTest(self.model.allowed_rate, next(self._shares), most, patience)
-        runs = failures = 0
-        for run in self.recorder.run(repeat(subject), thorough):
-            runs, failures = runs + 1, failures + run.failed
-            is_refuted = run.failed and test.refutes(runs, failures)
-            if is_refuted or test.gives_up(runs, failures):
-                break
+        test = self._model.test(subject, next(self._shares), most, patience)
+        runs = self.recorder.run(repeat(subject), thorough)
+        record = Record.of(next(runs))
+        while (is_refuted := test.decide(record)) is None and (run := next(runs, None)):
+            record.add(run)
         if is_refuted:
-            self.refutation = Refutation(run, runs, failures)
-        family = self.model.family(subject)
-        self._confirmations.append(Confirmation(family, runs, failures, is_refuted, test))
-        return is_refuted
+            self._refutation = record
+        done = Confirmation(subject.family, record.runs, record.failures, bool(is_refuted), test)
+        self._confirmations.append(done)
+        return done.refuted
 
-    def _shrink(self, found: Refutation[Subject]) -> None:
+    def _shrink(self, found: Record[Subject]) -> None:
         self.activity = "shrinking"
-        is_noise_the_cause = self._is_learnt_without_noise(found.last.subject)
-        shrinker = Shrinker(
-            self.recorder,
-            found.last,
-            found.failures / found.runs,
-            self._is_learnt_without_noise if is_noise_the_cause else lambda subject: True,
-        )
+        is_noise_the_cause = self._is_learnt_without_noise(found.subject)
+        keeps = self._is_learnt_without_noise if is_noise_the_cause else lambda subject: True
+        shrinker = Shrinker(self.recorder, found, keeps)
         shrinker.shrink()
         steps = shrinker.steps
-        if self.model.is_certain:
-            self.refutation = replace(found, last=steps[-1])
+        if self._model.is_certain:
+            self._refutation = Record.of(steps[-1])
             return
         # If the last step went too far, fall back towards the start, which is confirmed already.
-        for step in dict.fromkeys((len(steps) - 1, len(steps) - 2, len(steps) // 2, 1)):
-            if 0 < step < len(steps) and self._confirm(
-                steps[step].subject, self._most_runs, _PATIENCE, ()
-            ):
-                return
+        last = len(steps) - 1
+        for place in dict.fromkeys((last, max(last - 1, 0), len(steps) // 2, min(last, 1), 0)):
+            for subject in dict.fromkeys((self._model.tidied(steps[place]), steps[place].subject)):
+                is_new = subject is not found.subject
+                if is_new and self._confirm(subject, self._most_runs, _PATIENCE, ()):
+                    return

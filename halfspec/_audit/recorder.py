@@ -1,16 +1,17 @@
 """Runs a learner on subjects, counts the runs, and keeps what it does wrong."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, Generic
 
 import numpy as np
 
-from halfspec._audit.findings import Finding
-from halfspec._audit.models.base import Model, Outcome, Run, Subject
-from halfspec._audit.terms import as_text
+from halfspec._audit.model import Model, Run, Subject
+from halfspec._audit.scenarios import Saved
+from halfspec._audit.terms import Example, Json, as_text, counted, wrap
+from halfspec._core.text import printable
 from halfspec._run.faults import Fault
 from halfspec._run.runner import Runner
 
@@ -21,12 +22,71 @@ _PATIENCE = 60
 _HANG, _DEATH, _EXCEPTION = 20, 8, 2
 
 
+@dataclass(frozen=True)
+class Finding:
+    """Something that a learner did wrong apart from its guarantee, with an input that causes it."""
+
+    kind: str
+    stage: str
+    message: str
+    where: str
+    output: str
+    runs: int
+    """How many runs showed it."""
+    sample: dict[Example, int] | None = None
+    """How often each example occurs in a sample that causes it. None if it came before any fit."""
+    seed: int | None = None
+    scenario: Saved | None = None
+    """Where the sample came from."""
+
+    @classmethod
+    def of(
+        cls,
+        fault: Fault,
+        runs: int = 1,
+        seed: int | None = None,
+        sample: dict[Example, int] | None = None,
+        scenario: Saved | None = None,
+    ) -> "Finding":
+        described = (fault.kind, fault.stage, fault.message, fault.where, fault.output)
+        return cls(*described, runs, sample, seed if scenario else None, scenario)
+
+    def to_json(self) -> Json:
+        names = ("kind", "stage", "message", "where", "output", "runs")
+        fields = {name: getattr(self, name) for name in names}
+        if self.scenario is None:
+            return {**fields, "input": None}
+        sample = self.sample or {}
+        examples = zip(self.scenario.examples_json(sample), sample.values(), strict=True)
+        given = {
+            "n": self.scenario.guarantee.n,
+            "seed": self.seed,
+            "sample": [{**example, "count": count} for example, count in examples] or None,
+            **self.scenario.input_json(),
+            "witness": self.scenario.to_json()["witness"],
+        }
+        return {**fields, "input": given}
+
+    def __str__(self) -> str:
+        runs = counted(self.runs, "run")
+        lines = [wrap(f"Finding: {self.kind} in {self.stage}, in {runs}: {self.message}")]
+        if self.where:
+            lines.append(wrap(f"  Where: {self.where}"))
+        if self.scenario:
+            given = self.scenario.input_in_words(self.sample or {})
+            lines.append(wrap(f"  Input: seed {self.seed}, {given}"))
+        if self.output:
+            lines.append("  It printed:")
+            lines += (f"    {printable(line)[:200]}" for line in self.output.splitlines()[-8:])
+        return "\n".join(lines)
+
+
 class NeverAnswered(Exception):
     """Every run so far broke down, so more of them would only cost time."""
 
 
 @dataclass
-class _Entry(Generic[Subject]):
+class _Sighting(Generic[Subject]):
     """One distinct fault, with the smallest subject that showed it."""
 
     fault: Fault
@@ -36,21 +96,17 @@ class _Entry(Generic[Subject]):
 
 class Recorder(Generic[Subject]):
     def __init__(
-        self,
-        runner: Runner,
-        model: Model[Subject],
-        seeds: np.random.SeedSequence,
-        *,
-        proper: bool,
-        erm: bool,
+        self, runners: Sequence[Runner], model: Model[Subject], seeds: np.random.SeedSequence
     ) -> None:
-        self.model, self.proper, self.erm = model, proper, erm
+        self.model = model
         self.runs = self.broken_runs = 0
+        self.excuses: Counter[str] = Counter()
+        """Why some of the broken runs say nothing against the learner."""
         self.hypotheses: Counter[str] = Counter()
-        """For `--proper`: how many were "checked", and how many stayed "undecided"."""
+        """For a proper learner: how many were "checked", and how many stayed "undecided"."""
         self.on_run: Callable[[int], None] = lambda runs: None
-        self._runner, self._seeds, self._streams = runner, seeds, count()
-        self._entries: dict[object, _Entry[Subject]] = {}
+        self._runners, self._seeds, self._streams = runners, seeds, count()
+        self._sightings: dict[object, _Sighting[Subject]] = {}
         self._hangs: Counter[str] = Counter()
         self._patience = _PATIENCE
 
@@ -71,72 +127,71 @@ class Recorder(Generic[Subject]):
         for run in self._perform(jobs()):
             self._record(run)
             yield run
-            if (hangs := hangs + run.hung) == _HANGS_TO_STOP:
+            hangs += run.outcome.hung
+            if hangs == _HANGS_TO_STOP:
                 return
 
     def would_hang(self, subject: Subject) -> bool:
         """Whether it is too like subjects that hung."""
-        return self._hangs[self.model.likeness(subject)] >= _HANGS_TO_SKIP
+        return self._hangs[subject.likeness] >= _HANGS_TO_SKIP
 
     def shorten_findings(self) -> None:
         """Put a short sample in place of each finding's, where its start does the same harm."""
-        for entry in list(self._entries.values())[:_MOST_FINDINGS_TO_SHORTEN]:
-            jobs = () if entry.fault.kind == "hang" else self.model.shorter(entry.run.job)
-            for run in self._perform((entry.run.subject, job) for job in jobs):
-                if fault := self._faults(run).get(entry.fault.key):
-                    entry.fault, entry.run = fault, run
-                if fault or run.hung:
+        for seen in list(self._sightings.values())[:_MOST_FINDINGS_TO_SHORTEN]:
+            jobs = () if seen.fault.kind == "hang" else seen.run.job.shorter()
+            for run in self._perform((seen.run.subject, job) for job in jobs):
+                if fault := self._faults(run).get(seen.fault.key):
+                    seen.fault, seen.run = fault, run
+                if fault or run.outcome.hung:
                     break
 
     def findings(self) -> tuple[Finding, ...]:
         return tuple(
-            Finding.of(entry.fault, entry.runs, entry.run.job.seed, *self.model.input_of(entry.run))
-            for entry in self._entries.values()
+            Finding.of(seen.fault, seen.runs, seen.run.job.seed, *self.model.input_of(seen.run))
+            for seen in self._sightings.values()
         )
 
     def _perform(self, jobs: Iterable[tuple[Subject, Any]]) -> Iterator[Run[Subject]]:
         """Only the jobs go to the workers, since a subject may hold a whole class."""
-        sent: deque[Subject] = deque()
+        sent: deque[tuple[Subject, Any]] = deque()
 
         def sending() -> Iterator[Any]:
             for subject, job in jobs:
-                sent.append(subject)
+                sent.append((subject, job))
                 yield job
 
-        for job, result in self._runner.map(type(self.model).perform, sending()):
-            outcome = Outcome(faults=[result]) if isinstance(result, Fault) else result
-            yield self.model.judge(sent.popleft(), job, outcome)
+        for outcome in self.model.perform(self._runners, sending()):
+            yield self.model.judge(*sent.popleft(), outcome)
 
     def _record(self, run: Run[Subject]) -> None:
+        outcome = run.outcome
         for key, fault in self._faults(run).items():
-            if key in self._entries or len(self._entries) < _MOST_FINDINGS:
-                entry = self._entries.setdefault(key, _Entry(fault, run))
-                entry.runs += 1
-                if 0 < self.model.size(run.subject) < self.model.size(entry.run.subject):
-                    entry.fault, entry.run = fault, run
-        self._hangs[self.model.likeness(run.subject)] += run.hung
+            if key in self._sightings or len(self._sightings) < _MOST_FINDINGS:
+                seen = self._sightings.setdefault(key, _Sighting(fault, run))
+                seen.runs += 1
+                if 0 < run.subject.size < seen.run.subject.size:
+                    seen.fault, seen.run = fault, run
+        self._hangs[run.subject.likeness] += outcome.hung
         self.runs += 1
         self.on_run(self.runs)
-        if not run.outcome.is_finished:
+        if outcome.excuse:
+            self.excuses[outcome.excuse.message] += 1
+        if not outcome.is_finished:
             self.broken_runs += 1
-            died = any(fault.is_fatal for fault in run.outcome.faults)
-            self._patience -= _HANG if run.hung else _DEATH if died else _EXCEPTION
+            died = any(fault and fault.is_fatal for fault in (*outcome.faults, outcome.excuse))
+            self._patience -= _HANG if outcome.hung else _DEATH if died else _EXCEPTION
             if self.broken_runs == self.runs and self._patience <= 0:
                 raise NeverAnswered
 
     def _faults(self, run: Run[Subject]) -> dict[object, Fault]:
-        faults = list(run.outcome.faults)
-        if self.proper:
-            faults += self._improper(run)
-        if self.erm and run.outcome.is_finished:
-            faults += self.model.not_erm(run)
+        improper = self._improper(run) if self.model.guarantee.proper else []
+        faults = [*run.outcome.faults, *improper, *self.model.breaches(run)]
         return {fault.key: fault for fault in faults}
 
     def _improper(self, run: Run[Subject]) -> list[Fault]:
-        witness = self.model.witness(run.subject)
         for answers in run.outcome.probed:
             labelled = list(zip(run.job.probe, answers.tolist(), strict=True))
-            is_the_witness = all(witness(x) == y for x, y in labelled)
+            is_the_witness = all(run.subject.witness(x) == y for x, y in labelled)
             conflict = [] if is_the_witness else self.model.audited.conflict(labelled)
             self.hypotheses["undecided" if conflict is None else "checked"] += 1
             if conflict:

@@ -1,54 +1,84 @@
 """What an audit hands back, and the file that it is saved as."""
 
 import json
-from collections.abc import Iterable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from random import Random
-from typing import TYPE_CHECKING
+from itertools import islice
+from math import lcm
+from textwrap import indent
+from typing import Literal, TypeAlias
 
-from halfspec._audit.guarantee import Guarantee
-from halfspec._audit.noise import tallies
-from halfspec._audit.terms import Example, Json, Member, Point, Weights, as_text
+from msgspec import Struct
+
+from halfspec._audit.classes.base import blaming
+from halfspec._audit.guarantee import Guarantee, tallies
+from halfspec._audit.terms import Example, Json, Member, Point, Weights, as_text, field_of, marked
 from halfspec._core.codec import to_json
 from halfspec._core.output import write_whole
+from halfspec._core.stored import StoredFormat, from_json
+from halfspec._core.text import table
 from halfspec._read.source import PathLike
 from halfspec.spec.distributions import mistakes
-from halfspec.spec.vectors import Label
 
-FORMAT = "halfspec-counterexample"
+STORED = StoredFormat(
+    "halfspec-counterexample", "a saved counterexample", dict.fromkeys((1, 2, 3, 4), Json)
+)
+MOST_ROWS = 20
+"""Of a table in a terminal."""
+MOST_TOTAL = 2**62
 
-_MOST_POINTS_TO_LIST = 1024
+Rows: TypeAlias = list[Sequence[object]]
+Spot: TypeAlias = tuple[Point, int, float, bool]
+"""For a picture: a point, its label, its mass, and whether the learner gave the other label."""
+
+
+class _StoredLabel(Struct):
+    y: Literal[1, -1]
+
+
+class _StoredMass(Struct):
+    p: Fraction
 
 
 @dataclass(frozen=True)
-class Saved:
+class Saved(ABC):
     """A witness in the audited class, with an input that `replay` can run again.
 
     Both are checked here, exactly, so no verdict rests on the search or on what a file says.
     """
 
     guarantee: Guarantee
-
-    if TYPE_CHECKING:
-
-        @property
-        def witness(self) -> Member: ...
+    witness: Member
 
     def __post_init__(self) -> None:
         if self.witness not in self.guarantee.audited:
             raise ValueError(f"the witness is not a member of {self.guarantee.audited}")
 
-    def input_json(self) -> Json:
-        raise NotImplementedError
+    @abstractmethod
+    def input_json(self) -> Json: ...
+
+    @property
+    def script(self) -> str | None:
+        """Python that shows the fault without halfspec, if there is any."""
+        return self.guarantee.script(self, runs=40)
+
+    def input_in_words(self, sample: Mapping[Example, int]) -> str:
+        """For a finding that this sample of it caused."""
+        steps = f", and a sequence of {sum(sample.values())}" if sample else ""
+        return f"the target {self.guarantee.audited.describe(self.witness, ())}{steps}"
 
     def to_json(self) -> Json:
+        # A class of the user's may dump NumPy's numbers, or fractions.
+        with blaming(type(self.guarantee.audited)):
+            witness = json.dumps(self.guarantee.audited.dump(self.witness), default=to_json)
         return {
-            "format": FORMAT,
-            "version": self.guarantee.file_version,
+            "format": STORED.name,
+            "version": STORED.newest,
             **self.guarantee.to_json(),
             **self.input_json(),
-            "witness": self.guarantee.audited.dump(self.witness),
+            "witness": json.loads(witness),
         }
 
     def save(self, path: PathLike) -> None:
@@ -73,12 +103,51 @@ class Saved:
                 raise ValueError(f"the point {as_text(x)} is within the witness's margin")
 
 
+def load_examples(g: Guarantee, fields: Json, name: str) -> list[Example]:
+    examples: list[Example] = []
+    for number, row in enumerate(field_of(fields, name, list[Json]), 1):
+        try:
+            examples.append((g.space.load(row), from_json(row, _StoredLabel).y))
+        except ValueError as error:
+            raise ValueError(f"example {number}: {error}") from error
+    if not examples:
+        raise ValueError(f'"{name}" is empty')
+    return examples
+
+
+class Refuting(Saved):
+    """A counterexample to any kind of claim."""
+
+    @abstractmethod
+    def headline(self, alpha: Fraction) -> str:
+        """What it shows, and how surely."""
+
+    @property
+    @abstractmethod
+    def evidence(self) -> str:
+        """The same in a few words."""
+
+    @abstractmethod
+    def parts(self, most_rows: int) -> list[str | Rows]:
+        """Its tables and paragraphs, from which it can be checked by hand."""
+
+    def spots(self) -> list[Spot]:
+        return []
+
+    def __str__(self) -> str:
+        parts = self.parts(MOST_ROWS)
+        return "\n\n".join(p if isinstance(p, str) else indent(table(p), "  ") for p in parts)
+
+
+def surely(alpha: Fraction) -> str:
+    return f"A sound learner is refuted with probability at most {float(alpha):g}."
+
+
 @dataclass(frozen=True)
 class Scenario(Saved):
     """A distribution that the guarantee speaks of, and a witness that bounds OPT on it."""
 
     distribution: Mapping[Example, Fraction]
-    witness: Member
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -93,131 +162,62 @@ class Scenario(Saved):
                         f"which is outside the noise model {noise}"
                     )
 
-    @staticmethod
-    def of(guarantee: Guarantee, weights: Weights, witness: Member) -> "Scenario":
+    @classmethod
+    def of(cls, guarantee: Guarantee, weights: Weights, witness: Member) -> "Scenario":
         space = guarantee.space
         exact = {(space.exact(x), y): weight for (x, y), weight in weights.items()}
-        return Scenario(guarantee, space.distribution(exact), witness)
+        return cls(guarantee, witness, space.distribution(exact))
+
+    @classmethod
+    def load(cls, guarantee: Guarantee, fields: Json, witness: Member) -> "Scenario":
+        examples = load_examples(guarantee, fields, "distribution")
+        stored = field_of(fields, "distribution", list[_StoredMass])
+        masses, unit = dict.fromkeys(examples, Fraction(0)), 1
+        for number, (example, row) in enumerate(zip(examples, stored, strict=True), 1):
+            if row.p < 0:
+                raise ValueError(f'example {number}: "p" must be at least 0')
+            masses[example] += row.p
+            if (unit := lcm(unit, row.p.denominator)) > MOST_TOTAL:
+                raise ValueError("the masses' common denominator is past the limit of 2^62")
+        if (total := sum(masses.values())) != 1:
+            raise ValueError(f"the masses add up to {total}, not 1")
+        weights = {example: int(mass * unit) for example, mass in masses.items() if mass}
+        return cls.of(guarantee, weights, witness)
+
+    def error_of(self, h: Member) -> Fraction:
+        return Fraction(mistakes(h, self.distribution))
 
     @property
     def witness_error(self) -> Fraction:
-        return Fraction(mistakes(self.witness, self.distribution))
+        return self.error_of(self.witness)
 
     def input_json(self) -> Json:
-        examples = zip(
-            self.examples_json(self.distribution), self.distribution.values(), strict=True
-        )
-        return {"distribution": [{**example, "p": to_json(mass)} for example, mass in examples]}
+        rows = zip(self.examples_json(self.distribution), self.distribution.values(), strict=True)
+        return {"distribution": [{**example, "p": to_json(mass)} for example, mass in rows]}
 
     def to_json(self) -> Json:
         return {**super().to_json(), "witness_error": to_json(self.witness_error)}
 
+    def input_in_words(self, sample: Mapping[Example, int]) -> str:
+        describe, first = self.guarantee.space.describe, islice(sample.items(), 6)
+        shown = [f"{count} of ({describe(x)}, {y:+})" for (x, y), count in first]
+        if more := len(sample) - len(shown):
+            shown.append(f"and {more} more kinds")
+        return f"and a sample with {', '.join(shown)}"
 
-@dataclass(frozen=True)
-class Counterexample(Scenario):
-    """A scenario on which the learner fails more often than δ allows."""
+    def side_by_side(self, columns: Mapping[str, Member], most_rows: int) -> Rows:
+        """The distribution, with the labels that each of these gives."""
+        rows: Rows = [("x", "y", "mass", *columns)]
+        for (x, y), mass in islice(self.distribution.items(), most_rows):
+            answers = (marked(h(x), y) for h in columns.values())
+            rows.append((self.guarantee.space.describe(x), f"{y:+}", mass, *answers))
+        if (more := len(self.distribution) - most_rows) > 0:
+            rows.append((f"{more:,} more", "", "", *("" for _ in columns)))
+        return [*rows, ("error", "", "", *map(self.error_of, columns.values()))]
 
-    runs: int
-    failures: int
-    answers: dict[Point, Label]
-    """The learner's, in the last run that failed."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.error <= self.allowed_error:
-            raise AssertionError("spec finds that the answers are within the bound")
-
-    @property
-    def error(self) -> Fraction:
-        return Fraction(mistakes(self.answers.__getitem__, self.distribution))
-
-    @property
-    def allowed_error(self) -> Fraction:
-        """What the claim allows at most, since the witness's error is at least OPT."""
-        return self.guarantee.baseline(self.witness_error) + self.guarantee.epsilon
-
-    def to_json(self) -> Json:
-        return {
-            **super().to_json(),
-            "answers": [self.answers[x] for x, _ in self.distribution],
-            "error": to_json(self.error),
-            "runs": self.runs,
-            "failures": self.failures,
-        }
-
-
-@dataclass(frozen=True)
-class UniformScenario(Saved):
-    """A target, under the uniform distribution."""
-
-    witness: Member
-
-    def input_json(self) -> Json:
-        """A small distribution is written out, for the reader."""
-        g, h = self.guarantee, self.witness
-        if g.space.size > _MOST_POINTS_TO_LIST:
-            return {"distribution": None}
-        weights = {(x, h(x)): 1 for x in g.space.points(Random(0), _MOST_POINTS_TO_LIST)}
-        return Scenario.of(g, g.noise.nearest(weights, h) if g.noise else weights, h).input_json()
-
-
-@dataclass(frozen=True)
-class UniformCounterexample(UniformScenario):
-    """A target on which the learner fails more often than δ allows."""
-
-    runs: int
-    failures: int
-    error: Fraction
-    """In the last run that failed."""
-    tested: int | None
-    """The random points that `error` is over, or None if it is over the whole domain."""
-    missed: tuple[Example, ...]
-    """A few of the examples that the learner then got wrong."""
-
-    def to_json(self) -> Json:
-        counts = {name: to_json(getattr(self, name)) for name in ("error", "tested", "runs")}
-        evidence = {**counts, "failures": self.failures, "missed": self.examples_json(self.missed)}
-        return {**super().to_json(), **evidence}
-
-
-@dataclass(frozen=True)
-class SequenceScenario(Saved):
-    """Examples in order, which the witness labels."""
-
-    witness: Member
-    sequence: tuple[Example, ...]
-    seed: int
-    """The learner's."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_points(self.sequence)
-        for x, y in self.sequence:
-            if self.witness(x) != y:
-                raise ValueError(f"the witness does not give {as_text(x)} the label {y:+}")
-
-    def input_json(self) -> Json:
-        return {"sequence": self.examples_json(self.sequence), "seed": self.seed}
-
-
-@dataclass(frozen=True)
-class SequenceCounterexample(SequenceScenario):
-    """A sequence on which the learner made more mistakes than it may."""
-
-    answers: tuple[Label | None, ...]
-    """Its prediction before each label. The first is None if it had no hypothesis yet."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.guarantee.mistakes is None or self.mistakes <= self.guarantee.mistakes:
-            raise AssertionError("the answers are within the mistake bound")
-
-    @property
-    def mistakes(self) -> int:
-        return sum(a == -y for a, (_, y) in zip(self.answers, self.sequence, strict=True))
-
-    def to_json(self) -> Json:
-        return {**super().to_json(), "answers": list(self.answers), "mistakes_made": self.mistakes}
-
-
-Refuting = Counterexample | UniformCounterexample | SequenceCounterexample
+    def spots_of(self, answers: Mapping[Point, int]) -> Iterator[Spot]:
+        """Each point has its commoner label."""
+        for x, answer in answers.items():
+            plus, minus = (float(self.distribution.get((x, y), 0)) for y in (1, -1))
+            y = self.witness(x) if plus == minus else 1 if plus > minus else -1
+            yield x, y, plus + minus, answer != y

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from itertools import chain, islice, repeat, takewhile
 from typing import Generic
 
-from halfspec._audit.models.base import Pass, Run, Subject
+from halfspec._audit.model import Pass, Record, Run, Subject
 from halfspec._audit.recorder import Recorder
 
 _ODDS_TO_ACCEPT, _ODDS_TO_REJECT = 8, 5
@@ -20,15 +20,13 @@ _AT_ONCE = 4
 
 class Shrinker(Generic[Subject]):
     def __init__(
-        self,
-        recorder: Recorder[Subject],
-        failing: Run[Subject],
-        rate: float,
-        keeps: Callable[[Subject], bool],
+        self, recorder: Recorder[Subject], found: Record[Subject], keeps: Callable[[Subject], bool]
     ) -> None:
-        """`rate` is the share of runs that failed. Each step must satisfy `keeps` too."""
-        self.steps = [failing]
-        self._recorder, self._model, self._rate, self._keeps = recorder, recorder.model, rate, keeps
+        """Each step must satisfy `keeps` too."""
+        self.steps = [found.last]
+        self._recorder, self._model, self._keeps = recorder, recorder.model, keeps
+        self._rate = found.failures / found.runs
+        self._least_excess = self._model.excess_to_keep(found)
         self._seen: set[Hashable] = set()
 
     def shrink(self) -> None:
@@ -47,17 +45,16 @@ class Shrinker(Generic[Subject]):
     def _measure_rate(self) -> None:
         """The rate at which a test stopped is too high, and each step can lower the true one."""
         runs = self._recorder.run(repeat(self.steps[-1].subject, _RUNS_TO_MEASURE))
-        failures = sum(run.failed for run in takewhile(lambda run: not run.hung, runs))
+        failures = sum(map(self._fails, takewhile(lambda run: not run.outcome.hung, runs)))
         self._rate = min(self._rate, failures / _RUNS_TO_MEASURE)
 
     def _improve(self, way: Pass[Subject]) -> bool:
         before = len(self.steps)
         worthwhile = filter(self._is_worth_a_run, way.candidates(lambda: self.steps[-1]))
-        while self._budget > 0 and (
-            some := list(islice(worthwhile, 1 if way.is_sweep else _AT_ONCE))
-        ):
-            for run in self._recorder.run(map(self._model.sharpened, some)):
-                self._seen.add(self._model.key(run.subject))
+        at_once = 1 if way.is_sweep else _AT_ONCE
+        while self._budget > 0 and (some := list(islice(worthwhile, at_once))):
+            for run in self._recorder.run(subject.sharpened() for subject in some):
+                self._seen.add(run.subject.key)
                 if (failing := self._still_fails(run)) and self._keeps(failing.subject):
                     self.steps.append(failing)
                     if not way.is_sweep:
@@ -66,20 +63,23 @@ class Shrinker(Generic[Subject]):
 
     def _is_worth_a_run(self, subject: Subject) -> bool:
         return (
-            self._model.is_simpler(subject, self.steps[-1].subject)
-            and self._model.key(subject) not in self._seen
+            subject.is_simpler(self.steps[-1].subject)
+            and subject.key not in self._seen
             and not self._recorder.would_hang(subject)
         )
 
+    def _fails(self, run: Run[Subject]) -> bool:
+        return run.failed and run.excess >= self._least_excess
+
     def _still_fails(self, first: Run[Subject]) -> Run[Subject] | None:
-        self._budget -= self._model.cost(first)
+        self._budget -= first.subject.cost
         more = self._recorder.run(repeat(first.subject, _MOST_RUNS_TO_DECIDE))
         odds = 0.0
-        for run in takewhile(lambda run: not run.hung, chain([first], more)):
+        for run in takewhile(lambda run: not run.outcome.hung, chain([first], more)):
             self._budget -= 1
             if self._model.is_certain:
                 return run if run.failed else None
-            odds += self._evidence[run.failed]
+            odds += self._evidence[self._fails(run)]
             if odds >= math.log(_ODDS_TO_ACCEPT) - 1e-9:
                 return run
             if odds <= -math.log(_ODDS_TO_REJECT):

@@ -1,4 +1,4 @@
-"""The words that every part of the audit uses, and how it reads a number."""
+"""The words that every part of the audit uses, and how it reads and writes numbers."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -7,10 +7,12 @@ from fractions import Fraction
 from numbers import Integral, Real
 from random import Random
 from reprlib import repr as brief
+from textwrap import fill
 from typing import Any, TypeAlias, TypeVar
 
 from halfspec._core.stored import NUMBER, from_json
-from halfspec.spec.arithmetic import Rational, probability
+from halfspec._core.text import printable
+from halfspec.spec.arithmetic import Rational
 from halfspec.spec.vectors import Label
 
 Point: TypeAlias = tuple[Any, ...]
@@ -26,8 +28,6 @@ T = TypeVar("T")
 
 REPLAYED = "the saved distribution"
 """The family of what `replay` runs."""
-
-_MOST_DENOMINATOR = 10**20
 
 
 @dataclass(frozen=True)
@@ -60,13 +60,6 @@ def read_number(name: str, value: object) -> Fraction:
     raise ValueError(f"{name} must be a number such as 0.1 or 1/10, not {brief(value)}")
 
 
-def read_probability(name: str, value: object) -> Fraction:
-    exact = probability(name, read_number(name, value))
-    if exact.denominator > _MOST_DENOMINATOR:
-        raise ValueError(f"{name} may have up to 20 decimal places")
-    return exact
-
-
 def linear_sum(terms: Iterable[tuple[Rational, str]]) -> str:
     """Factors and their names in words, such as "2 x1 - x3 + 1"."""
     words = ""
@@ -93,3 +86,22 @@ def is_label(y: object) -> bool:
 
 def as_text(x: Point) -> str:
     return f"[{', '.join(map(str, x))}]"
+
+
+def marked(answer: int, y: int) -> str:
+    return f"{answer:+}" if answer == y else f"{answer:+} wrong"
+
+
+def with_decimal(value: Fraction) -> str:
+    return str(value) if value.denominator <= 20 else f"{value} (about {float(value):.4f})"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def wrap(words: str) -> str:
+    """A paragraph of a report. What a learner said in it cannot steer the terminal."""
+    margin = "    " if words.startswith(" ") else "  "
+    text = printable(words)
+    return fill(text, 96, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False)

@@ -27,13 +27,14 @@ def test_a_saved_counterexample_refutes_the_fault_and_passes_the_repair(cli, lea
 
 def test_a_file_of_version_1_opens_whole(zoo):
     found = halfspec.replay(VERSION_1, zoo("faulty").LeastSquares, jobs=1).counterexample
-    assert found.to_json() | {"runs": 5, "failures": 5} == json.loads(VERSION_1.read_text())
+    rewritten = found.to_json() | {"version": 1, "runs": 5, "failures": 5}
+    assert rewritten.items() >= json.loads(VERSION_1.read_text()).items()
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 4}, "format version is 4"),
+        ({"version": 5}, "format version is 5"),
         ({"format": "other"}, "not a saved counterexample"),
         ({"witness": {"weights": [1, 1, 1]}}, "the witness errs"),
         ({"witness": {"weights": [2, 2], "bias": 3}}, "not a member"),
@@ -41,8 +42,8 @@ def test_a_file_of_version_1_opens_whole(zoo):
         ({"k": 1}, "outside the domain"),
         ({"distribution": [{"x": [], "y": 1, "p": "1/2"}]}, "add up to 1/2"),
         ({"distribution": [{"x": [], "y": 0, "p": 1}]}, "example 1"),
-        ({"samples": 10**12}, "number of samples"),
-        ({"epsilon": "1e-999999999"}, "epsilon must be a number"),
+        ({"samples": 10**12}, "samples must be"),
+        ({"epsilon": "1e-999999999"}, "is not a number.*epsilon"),
     ],
 )
 def test_nothing_in_a_saved_file_is_taken_on_trust(write, change, cause):

@@ -11,10 +11,9 @@ from scipy.stats import binom
 
 import halfspec
 from halfspec import impl, spec
-from halfspec._audit.claiming import claims
-from halfspec._audit.models.uniform import Exam
-from halfspec._audit.saved import read_scenario
-from halfspec._audit.scenarios import UniformScenario
+from halfspec._audit.kinds import claims, read_scenario
+from halfspec._audit.kinds.uniform import Exam, UniformScenario
+from halfspec._audit.options import AuditOptions
 from halfspec._audit.spaces.families import Draft
 
 HERE = Path(__file__).parent
@@ -37,9 +36,9 @@ def program(root):
 @pytest.mark.parametrize("name", CUBE_CLASSES)
 @pytest.mark.parametrize(("n", "size"), [(1, 1), (1, 5), (7, 2), (12, 8)])
 def test_targets_are_members_and_survive_a_file(tmp_path, name, n, size):
-    (g,), _ = claims(hypotheses=name, n=n, size=size, samples=9, uniform=True)
+    (g,) = claims(AuditOptions(hypotheses=name, n=n, size=size, samples=9, uniform=True))
     targets = [Draft(g, Random(turn)).member(turn) for turn in range(100)]
-    assert all(f in g.members for target in targets for f in (target, *g.audited.simpler(target)))
+    assert all(f in g.audited for target in targets for f in (target, *g.audited.simpler(target)))
     assert len(set(targets)) > (1 if size == 1 else 3)
     UniformScenario(g, targets[2]).save(tmp_path / "saved.json")
     assert read_scenario(tmp_path / "saved.json").witness == targets[2]
@@ -104,7 +103,7 @@ def test_a_crash_comes_with_its_sequence(learner):
 
 @pytest.mark.parametrize("epsilon", [Fraction(1, 1000), TENTH, Fraction(9, 10)])
 def test_random_test_points_are_allowed_for(epsilon):
-    (g,), _ = claims(hypotheses="dnf", n=40, epsilon=epsilon, size=2, uniform=True)
+    (g,) = claims(AuditOptions(hypotheses="dnf", n=40, epsilon=epsilon, size=2, uniform=True))
     exam = Exam.of(g)
     flagged = binom.sf(int(exam.allowed * exam.points), exam.points, float(epsilon))
     assert flagged <= exam.rate - TENTH
@@ -126,11 +125,11 @@ def test_a_saved_label_is_not_taken_on_trust(write):
 @pytest.mark.parametrize(
     ("claim", "message"),
     [
-        ({"hypotheses": "binary", "uniform": True}, "needs a --class over the cube"),
-        ({"k": 2}, "its parameter is --size"),
-        ({"uniform": True, "mistakes": 3}, "takes no --uniform"),
-        ({"mistakes": -1}, "the mistake bound must be"),
-        ({"term_length": 2}, "is for --class dnf"),
+        ({"hypotheses": "binary", "uniform": True}, "uniform needs a class over the cube"),
+        ({"k": 2}, "its parameter is size"),
+        ({"uniform": True, "mistakes": 3}, "mistakes takes no uniform"),
+        ({"mistakes": -1}, "mistakes must be"),
+        ({"term_length": 2}, "is for the class dnf"),
     ],
 )
 def test_bad_usage(claim, message):
@@ -166,8 +165,7 @@ def test_proper_over_the_cube(model):
 def test_the_newer_classes_tell_a_table_from_a_conjunction(name):
     assert audit("table", name, n=4).passed
     found = audit("conjunction", name, n=4, samples=3000).counterexample
-    assert found.witness in found.guarantee.members
-    assert found.to_json()["version"] == 3
+    assert found.witness in found.guarantee.audited
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@
 
 import json
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -11,10 +12,9 @@ from sklearn.linear_model import LogisticRegression
 
 import halfspec
 from halfspec import spec
-from halfspec._audit.claiming import claims
-from halfspec._audit.models.pac.search import Search
+from halfspec._audit.kinds import claims
+from halfspec._audit.options import AuditOptions
 from halfspec._audit.scenarios import Scenario
-from halfspec._audit.spaces.families import Draft
 
 VERSION_3 = Path(__file__).with_name("version-3.json")
 FIFTH = Fraction(1, 5)
@@ -36,9 +36,9 @@ def audit(learner, **claim):
     ],
 )
 def test_every_distribution_of_the_search_is_one_that_the_claim_speaks_of(claim):
-    (g,), _ = claims(samples=50, **claim)
-    search = Search(Draft(g, Random(0)))
-    cases = [case for number in range(7) for case in search.propose(number, [])]
+    (g,) = claims(AuditOptions(samples=50, **claim))
+    rounds = islice(g.open_model(Random(0), effort=1).rounds(), 7)
+    cases = [case for batch in rounds for case in batch.subjects]
     assert cases
     for case in cases:
         assert Scenario.of(g, case.weights, case.witness).witness_error == case.witness_error
@@ -57,7 +57,7 @@ def test_noise_is_the_cause_where_a_convex_loss_fails(learner):
 def test_a_stored_file_of_version_3_opens_whole_and_the_fault_is_real():
     stored = json.loads(VERSION_3.read_text())
     found = halfspec.replay(VERSION_3, LogisticRegression, jobs=1).counterexample
-    assert found.to_json() | {"runs": 5, "failures": 5} == stored
+    assert (found.to_json() | {"version": 3, "runs": 5, "failures": 5}).items() >= stored.items()
     X = np.array(list(found.answers) * 500, dtype=float)
     y = np.array([spec.RealHalfspace(**stored["witness"])(x) for x in X])
     assert LogisticRegression().fit(X, y).score(X, y) == 1
@@ -71,7 +71,7 @@ def test_a_stored_file_of_version_3_opens_whole_and_the_fault_is_real():
         ({"noise": "massart:1/10"}, "outside the noise model"),
         ({"witness": {"weights": [0, 1], "bias": 0}}, "outside the noise model"),
         ({"margin": "1/5"}, "not a member"),
-        ({"factor": "1/2"}, "the factor must be"),
+        ({"factor": "1/2"}, "factor must be"),
         ({"distribution": [{"row": ["1/3", 0], "y": 1, "p": 1}]}, "outside the domain"),
     ],
 )
@@ -156,14 +156,14 @@ def test_findings_name_the_flags_that_a_library_needs(learner):
     [
         ({"noise": "random:0.5"}, "below 1/2"),
         ({"noise": "0.2"}, "random:ETA or massart:ETA"),
-        ({"noise": "random:0.1", "realizable": True}, "takes no --realizable"),
-        ({"noise": "random:0.1", "mistakes": 3}, "or --mistakes"),
-        ({"bound": "eta"}, "needs --noise"),
+        ({"noise": "random:0.1", "realizable": True}, "takes no realizable"),
+        ({"noise": "random:0.1", "mistakes": 3}, "mistakes takes no noise"),
+        ({"bound": "eta"}, "needs noise"),
         ({"factor": 2, "realizable": True}, "which is 0 here"),
         ({"margin": 2}, "the margin must be"),
-        ({"margin": 0.1, "hypotheses": "halfspace"}, "--margin is for --class linear"),
-        ({"uniform": True}, "--uniform needs"),
-        ({"label": "y"}, "says how to read --data"),
+        ({"margin": 0.1, "hypotheses": "halfspace"}, "margin is for the class linear"),
+        ({"uniform": True}, "uniform needs"),
+        ({"label": "y"}, "says how to read data"),
     ],
 )
 def test_bad_usage(claim, cause):

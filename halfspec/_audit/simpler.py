@@ -2,23 +2,23 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from functools import partial
+from math import ceil, gcd, log10
 from random import Random
 from typing import TypeAlias
 
 import numpy as np
 
-from halfspec._audit.models.base import Pass, Run
-from halfspec._audit.models.pac.case import Case
-from halfspec._audit.noise import tallies
+from halfspec._audit.case import Case
+from halfspec._audit.guarantee import tallies
+from halfspec._audit.model import Pass, Run
 from halfspec._audit.spaces.base import Move
-from halfspec._audit.terms import Example
+from halfspec._audit.terms import Example, Weights
 
-Weights: TypeAlias = dict[Example, int]
 _Latest: TypeAlias = Callable[[], Run[Case]]
 
 _ROUND_TOTALS = (2, 3, 4, 5, 6, 8, 10, 12, 20, 25, 50, 100, 200, 1000)
+_TIDY_PARTS, _MOST_TIDY_TOTAL = 20, 10**6
 _FEW = 6
 _RESAMPLES = 80
 _MOST_POINTS_TO_MOVE = 200
@@ -36,16 +36,15 @@ def passes(rng: Random) -> list[Pass[Case]]:
     ]
 
 
-def is_simpler(case: Case, than: Case) -> bool:
-    """By its examples, then by its masses' denominator, and then by its points."""
-    sizes = [
-        (len(each.points) if each.guarantee.noise else 0, len(each.weights), each.total)
-        for each in (case, than)
-    ]
-    if sizes[0] != sizes[1]:
-        return sizes[0] < sizes[1]
-    complexity = case.guarantee.space.complexity
-    return sum(map(complexity, case.points)) < sum(map(complexity, than.points))
+def tidied(run: Run[Case]) -> Case:
+    """With masses in a power of ten that keeps about two digits of the lightest, if that helps."""
+    weights = _by_blame(run)
+    total = sum(weights.values()) // gcd(*weights.values())
+    needed = _TIDY_PARTS * sum(weights.values()) / min(weights.values())
+    round_total = min(10 ** ceil(log10(needed)), _MOST_TIDY_TOTAL)
+    if total <= max(round_total, _ROUND_TOTALS[-1]):
+        return run.subject
+    return _reweighted(run.subject, _apportioned(weights, round_total))
 
 
 def _fewer(latest: _Latest) -> Iterator[Case]:
@@ -94,10 +93,9 @@ def _rounder(latest: _Latest) -> Iterator[Case]:
 
 def _plainer(latest: _Latest) -> Iterator[Case]:
     case = latest().subject
-    audited = case.guarantee.audited
-    for move in (
-        audited.space.moves(case.points) if len(case.points) <= _MOST_POINTS_TO_MOVE else ()
-    ):
+    if len(case.points) > _MOST_POINTS_TO_MOVE:
+        return
+    for move in case.guarantee.space.moves(case.points):
         if moved := _moved(latest().subject, move):
             yield moved
 
@@ -119,17 +117,13 @@ def _moved(case: Case, move: Move) -> Case | None:
     return Case.of(case.guarantee, case.family, masses, g)
 
 
-def with_simplest_witness(case: Case) -> Case:
-    return replace(case, witness=case.guarantee.audited.simplest(case.witness, case.points))
-
-
 def _by_blame(run: Run[Case]) -> Weights:
     """The examples, with those first on which the learner loses most.
 
     Twins count as one. So do a point's two labels in a noise model, which ties them together.
     """
     case, twins = run.subject, run.subject.guarantee.space.twins
-    regret = dict(zip(case.points, case.regrets(run.outcome.evidence).tolist(), strict=True))
+    regret = dict(zip(case.points, run.reading.regrets.tolist(), strict=True))
     weights = dict(case.weights)
     if case.guarantee.noise:
         counts = tallies(weights, case.witness)
@@ -155,12 +149,12 @@ def _reweighted(case: Case, weights: Weights) -> Case:
 
 
 def _merged(run: Run[Case], size: int) -> Case:
-    """Points that the learner and the witness treat alike, merged into the `size` heaviest.
+    """Points that the learner and its rival treat alike, merged into the `size` heaviest.
 
     This keeps the share of each label and the rate of noise, which a fault may hinge on.
     """
     case = run.subject
-    kinds = 2 * run.outcome.evidence + case.witness_answers
+    kinds = 2 * run.reading.answers + run.reading.rival
     weights: Counter[Example] = Counter()
     for kind in np.unique(kinds):
         alike = np.flatnonzero(kinds == kind)

@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from halfspec._audit.models.base import Outcome
-from halfspec._audit.models.trial import recording
 from halfspec._audit.spaces.base import Explorer, Region
 from halfspec._audit.terms import Point
-from halfspec._learners.adapter import Setting
+from halfspec._audit.trial import Outcome, recording
+from halfspec._learners.adapter import OnlineAdapter, Setting
 from halfspec._learners.batch import Batch, seed_globals
-from halfspec._learners.online import OnlineAdapter
 from halfspec.oracles._arrays import Array
 
 _CANDIDATES, _SEARCHES = 256, 4
@@ -90,12 +88,18 @@ class Match:
     probe: Sequence[Point]
     probe_rows: Array | None
 
+    def run(self, learner: OnlineAdapter) -> Outcome:
+        return _play(learner, self)
+
+    def shorter(self) -> Sequence["Match"]:
+        return ()
+
 
 class _Over(Exception):
     """The learner is past its bound."""
 
 
-def play(learner: OnlineAdapter, match: Match) -> Outcome:
+def _play(learner: OnlineAdapter, match: Match) -> Outcome:
     transcript = Transcript()
 
     def probe() -> None:

@@ -1,7 +1,7 @@
 """A distribution with a witness, in whole numbers so that errors are exact and quick."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -9,26 +9,25 @@ from math import gcd, lcm
 
 import numpy as np
 
-from halfspec._audit.guarantee import Guarantee
+from halfspec._audit.guarantee import Agnostic, Guarantee, tallies
+from halfspec._audit.model import Challenge
+from halfspec._audit.scenarios import MOST_TOTAL
 from halfspec._audit.terms import Example, Masses, Member, Point, Weights, as_text
 from halfspec.oracles._arrays import Array
 from halfspec.spec.arithmetic import Rational
 
-_MOST_TOTAL = 2**62
 _RESOLUTION = 10**9
 _MOST_EXACT_TOTAL = 2**38
 """Noise multiplies the weights, which must still fit an int64."""
+_POINTS_FOR_A_RUN = 2000
+"""A candidate with this many points takes as long to make as a quick run does."""
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    guarantee: Guarantee
-    family: str
+class Case(Challenge):
     weights: Weights
-    witness: Member
-    """A member of the class, so that its error is at least OPT."""
     is_solved: bool = False
-    """Whether the witness is the oracle's."""
+    """Whether there is no better witness to look for."""
 
     @classmethod
     def of(cls, guarantee: Guarantee, family: str, masses: Masses, witness: Member) -> "Case":
@@ -48,7 +47,7 @@ class Case:
                     counts[twin] += weight
         weights = guarantee.noise.nearest(counts, witness) if guarantee.noise else counts
         common = gcd(*weights.values())
-        return cls(guarantee, family, {e: w // common for e, w in weights.items()}, witness)
+        return cls(guarantee, family, witness, {e: w // common for e, w in weights.items()})
 
     def with_masses(self, masses: Masses) -> "Case":
         return Case.of(self.guarantee, self.family, masses, self.witness)
@@ -72,7 +71,7 @@ class Case:
         answers = [self.witness(x) for x in self.points]
         for x, y in zip(self.points, answers, strict=True):
             if y not in (1, -1):
-                name = self.guarantee.hypotheses
+                name = self.guarantee.audited.name
                 raise ValueError(
                     f"a member of {name} gives {as_text(x)} the label {y!r}, not +1 or -1"
                 )
@@ -91,24 +90,71 @@ class Case:
         """The least error of any function, and so a lower bound on OPT."""
         return Fraction(int(self.table.min(axis=1).sum()), self.total)
 
-    def regrets(self, answers: Array) -> Array:
-        """For each point, how much more weight the answers lose there than the witness does."""
-        return np.asarray(losses(self.table, answers) - losses(self.table, self.witness_answers))
+    @property
+    def key(self) -> Hashable:
+        return frozenset(self.weights.items())
 
-    @cached_property
-    def solved(self) -> "Case":
-        """The same distribution with the oracle's witness, where that is quick and could help."""
-        if self.is_solved or self.witness_error == self.bayes_error:
+    @property
+    def size(self) -> int:
+        return len(self.weights)
+
+    @property
+    def likeness(self) -> str:
+        return "one label" if len({y for _, y in self.weights}) == 1 else self.family
+
+    @property
+    def cost(self) -> float:
+        return len(self.points) * max(1, self.guarantee.space.k / 4) / _POINTS_FOR_A_RUN
+
+    def is_simpler(self, than: "Case") -> bool:
+        """By its examples, then by its masses' denominator, and then by its points."""
+        if not (self.weights and self.guarantee.can_fail_at(self.bayes_error)):
+            return False
+        if self._bulk != than._bulk:
+            return self._bulk < than._bulk
+        complexity = self.guarantee.space.complexity
+        return sum(map(complexity, self.points)) < sum(map(complexity, than.points))
+
+    @property
+    def _bulk(self) -> tuple[int, int, int]:
+        return len(self.points) if self.guarantee.noise else 0, self.size, self.total
+
+    def sharpened(self) -> "Case":
+        is_best = self.is_solved or self.witness_error == self.bayes_error
+        if is_best or not self.guarantee.uses_optimum:
             return self
         best = self.guarantee.audited.best(self.weights)
         return self if best is None else replace(self, witness=best, is_solved=True)
+
+    def without_noise(self) -> "Case | None":
+        g = self.guarantee
+        if not g.eta:
+            return None
+        counts = tallies(self.weights, self.witness)
+        weights = {(x, y): right + wrong for x, (y, right, wrong) in counts.items()}
+        return Case(replace(g, labelling=Agnostic(g.factor)), self.family, self.witness, weights)
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The reading of a run on a case. Each array has an entry for each point."""
+
+    answers: Array
+    rival: Array
+    """The answers that these had to match, such as the witness's."""
+    regrets: Array
+    """How much more weight the answers lose there than the rival does."""
+
+    @classmethod
+    def of(cls, case: Case, answers: Array, rival: Array) -> "Contest":
+        return cls(answers, rival, losses(case.table, answers) - losses(case.table, rival))
 
 
 def whole_weights(masses: Mapping[Example, Rational]) -> dict[Example, int]:
     unit = lcm(*{mass.denominator for mass in masses.values()})
     weights = {example: int(mass * unit) for example, mass in masses.items() if mass}
     common = gcd(*weights.values())
-    if sum(weights.values()) > _MOST_TOTAL * common:
+    if sum(weights.values()) > MOST_TOTAL * common:
         raise ValueError("the masses' common denominator is past the limit of 2^62")
     return {example: weight // common for example, weight in weights.items()}
 

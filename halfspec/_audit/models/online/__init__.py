@@ -1,1 +1,0 @@
-"""The online model, in which the adversary chooses a sequence."""

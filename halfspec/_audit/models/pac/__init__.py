@@ -1,1 +1,0 @@
-"""The PAC model, in which the adversary chooses a distribution."""

@@ -1,1 +1,0 @@
-"""How many examples a learner needs."""
