@@ -9,6 +9,7 @@ from halfspec.spec.errors import HalfspecError
 
 _IS_COMMAND = ContextVar("is_command", default=False)
 _RENAMED = {
+    "against_params": "--against-param",
     "families": "--family",
     "hypotheses": "--class",
     "params": "--param",

@@ -76,7 +76,7 @@ class StoredFormat(Generic[T]):
             raise ValueError(f'this is not {self.in_words}: it has no "format": "{self.name}"')
         version = document.get("version")
         if type(version) is not int or version not in self.versions:
-            known = " and ".join(map(str, self.versions))
+            known = f"1 to {self.newest}" if self.newest > 1 else "1"
             raise ValueError(
                 f"its format version is {brief(version)}, and this halfspec reads {known}"
             )
