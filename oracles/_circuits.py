@@ -60,7 +60,8 @@ class Circuit:
             case DecisionList():
                 rest = self(Leaf(f.default))
                 for term, label in reversed(f.rules):
-                    rest = self._all(term) | rest if label == 1 else ~self._all(term) & rest
+                    applies = self._all(term)
+                    rest = (applies | rest) if label == 1 else (~applies & rest)
                 return rest
             case Leaf():
                 return self._true if f.label == 1 else self._false

@@ -10,7 +10,6 @@ from halfspec.oracles._finite import FiniteClass, labellings_of
 from halfspec.spec.hypotheses import (
     BinaryHalfspaces,
     Halfspaces,
-    Hypothesis,
     HypothesisClass,
     Rankings,
     domain,
@@ -64,10 +63,6 @@ def vc_dimension(
     return len(basis)
 
 
-def labellings(members: Iterable[Hypothesis], points: Sequence[Vector]) -> set[tuple[int, ...]]:
-    return {tuple(map(h, points)) for h in members}
-
-
 def largest_shattered(functions: Collection[tuple[int, ...]]) -> int:
     """By growing shattered sets. A set of functions is an integer, with a bit for each."""
     best, tried = 0, 0
@@ -77,7 +72,8 @@ def largest_shattered(functions: Collection[tuple[int, ...]]) -> int:
         best, tried = max(best, size), tried + 1
         if tried > _MOST_SETS:
             raise TooLargeError(f"the class shatters over {_MOST_SETS:,} sets")
-        if size + min(map(int.bit_count, cells)).bit_length() - 1 <= best:
+        most_halvings = min(map(int.bit_count, cells)).bit_length() - 1
+        if size + most_halvings <= best:
             return
         splitting = [p for p in candidates if all(0 != cell & p != cell for cell in cells)]
         for j, p in enumerate(splitting, 1):
@@ -118,5 +114,6 @@ def _restricted(a: Normal, plane: Normal) -> Normal:
     pivot = next(i for i, entry in enumerate(plane) if entry)
     row = [s * plane[pivot] - t * a[pivot] for s, t in zip(a, plane, strict=True)]
     del row[pivot]
-    unit = gcd(*row) * sign(next(filter(None, row), 1)) or 1
+    first_nonzero = next(filter(None, row), 1)
+    unit = (gcd(*row) or 1) * sign(first_nonzero)
     return tuple(entry // unit for entry in row)

@@ -151,7 +151,8 @@ class _Optima:
 
     def places(self, deadline: float, is_unique: bool) -> dict[int, tuple[int, int]] | None:
         seen = {player: {place} for place, player in enumerate(self._order, 1)}
-        for player in [] if is_unique else self._order:
+        unsettled = [] if is_unique else self._order
+        for player in unsettled:
             others = [other for other in self._order if other != player]
             ahead, behind = [(player, p) for p in others], [(p, player) for p in others]
             for end, wishes in ((1, ahead), (self._n, behind)):

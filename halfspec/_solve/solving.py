@@ -32,8 +32,7 @@ _STATUSES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Solution(Report):
-    """An oracle's answer. It is true if it is optimal, and any certificate that was asked for
-    proves that."""
+    """An oracle's answer. It is true if it is optimal, and certified where that was asked for."""
 
     job = "solve"
 

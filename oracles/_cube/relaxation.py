@@ -32,14 +32,14 @@ _PATIENCE = 5
 """A target is given up once it is more rounds away than this, at the present pace."""
 
 
-class Solution(NamedTuple):
+class RelaxedPoint(NamedTuple):
     """Where a relaxation has got to. Row 0 is the constant x_0 = 1."""
 
     vectors: Array
     triangles: Triangles
 
     @classmethod
-    def scattered(cls, size: int) -> "Solution":
+    def scattered(cls, size: int) -> "RelaxedPoint":
         spread = np.sin(np.arange(1, size * _RANK + 1) ** 2).reshape(size, _RANK)
         spread /= np.linalg.norm(spread, axis=1, keepdims=True)
         none = Triangles(
@@ -47,7 +47,7 @@ class Solution(NamedTuple):
         )
         return cls(spread.astype(np.float32), none)
 
-    def given(self, signs: Array) -> "Solution":
+    def given(self, signs: Array) -> "RelaxedPoint":
         """Without the variables that have a sign. In a triangle, ±x_0 takes their place."""
         is_kept = signs == 0
         is_kept[0] = True
@@ -55,11 +55,11 @@ class Solution(NamedTuple):
         corners, turns, multipliers = self.triangles
         moved = Triangles(places[corners], turns * (signs + (signs == 0))[corners], multipliers)
         is_useful = (np.count_nonzero(moved.corners, axis=1) >= 2) & (multipliers > 0)
-        return Solution(self.vectors[is_kept], moved.where(is_useful))
+        return RelaxedPoint(self.vectors[is_kept], moved.where(is_useful))
 
 
 class Relaxation:
-    def __init__(self, matrix: Array, start: Solution) -> None:
+    def __init__(self, matrix: Array, start: RelaxedPoint) -> None:
         self._matrix, self._size = matrix, len(matrix)
         self._floats = matrix.astype(np.float32)
         self._vectors = _in_lanes(start.vectors)
@@ -74,8 +74,8 @@ class Relaxation:
         """In about nanoseconds."""
 
     @property
-    def solution(self) -> Solution:
-        return Solution(self._vectors["lanes"], self._triangles)
+    def solution(self) -> RelaxedPoint:
+        return RelaxedPoint(self._vectors["lanes"], self._triangles)
 
     def exceeds(self, target: int) -> bool:
         """Try to prove that xᵀQx > target on the whole cube."""

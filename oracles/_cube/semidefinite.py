@@ -10,7 +10,7 @@ import numpy as np
 
 from halfspec.oracles._arrays import Array, sign_patterns
 from halfspec.oracles._cube.cubic import SCALE, Cubic
-from halfspec.oracles._cube.relaxation import Relaxation, Solution
+from halfspec.oracles._cube.relaxation import Relaxation, RelaxedPoint
 from halfspec.oracles._cube.split import Step
 
 HEADROOM = 64
@@ -21,10 +21,10 @@ _WORK_FOR_A_NODE = 300_000
 
 
 @dataclass(frozen=True)
-class _Node:
+class _Subcube:
     signs: Array
     """For x_0..x_n, with 0 where the variable is free."""
-    start: Solution
+    start: RelaxedPoint
     """The parent's relaxation."""
     start_variables: Array
     """Those that the parent's relaxation is over."""
@@ -42,7 +42,7 @@ class SemidefiniteTree:
 
     @classmethod
     def of(cls, cubic: Cubic, gentle: Cubic, is_exact: bool) -> "SemidefiniteTree":
-        start, floor = Solution.scattered(cubic.n + 1), cubic.floor
+        start, floor = RelaxedPoint.scattered(cubic.n + 1), cubic.floor
         if cubic.n > _MOST_TO_ENUMERATE:
             matrix, rest = _split(gentle)
             relaxation = Relaxation(matrix, start)
@@ -51,7 +51,7 @@ class SemidefiniteTree:
             start = relaxation.solution
         signs = np.zeros(cubic.n + 1, dtype=np.int8)
         signs[0] = 1
-        root = np.array([_Node(signs, start, np.arange(cubic.n + 1))])
+        root = np.array([_Subcube(signs, start, np.arange(cubic.n + 1))])
         return cls(cubic, gentle, is_exact, root, floor)
 
     def explore(self, nodes: Array, ceiling: int, budget: int) -> Step:
@@ -68,22 +68,26 @@ class SemidefiniteTree:
                 point = np.flatnonzero(node.signs > 0)[1:].tolist()
         return Step(point, np.array(stack, dtype=object), work)
 
-    def _children(self, node: _Node, most: int) -> tuple[list[_Node], int]:
+    def _children(self, node: _Subcube, most: int) -> tuple[list[_Subcube], int]:
         """Those that may hold a value of at most `most`, the likeliest last, and the work."""
         cubic = self.cubic.given(node.signs)
         variables = np.append(0, np.flatnonzero(node.signs == 0))
 
-        def child(places: Array | int, signs: Array | int, start: Solution | None = None) -> _Node:
+        def child(
+            places: Array | int, signs: Array | int, start: RelaxedPoint | None = None
+        ) -> _Subcube:
             more = node.signs.copy()
             more[variables[places]] = signs
             if start is None:
-                return _Node(more, node.start, node.start_variables)
-            return _Node(more, start, variables)
+                return _Subcube(more, node.start, node.start_variables)
+            return _Subcube(more, start, variables)
 
         if SCALE * cubic.floor > most:
             return [], 0
         if cubic.n <= _MOST_TO_ENUMERATE:
-            points = _points_up_to(cubic, most)[-1 if self.is_exact else 0 :]
+            points = _points_up_to(cubic, most)
+            if self.is_exact:  # Then the lowest is the only one that matters.
+                points = points[-1:]
             return [child(np.arange(cubic.n + 1), x) for x in points], 0
         if self.is_exact and (harmless := _harmless_signs(cubic)).any():
             return [child(np.flatnonzero(harmless), harmless[harmless != 0])], 0

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count, pairwise
 
-from halfspec.oracles._degree.simplex import Masses, Simplex
+from halfspec.oracles._degree.simplex import Cancellation, Simplex
 from halfspec.spec.degree import Bivariate, Sums, both_majorities
 
 _SPACING = 1.4
@@ -34,7 +34,7 @@ def _decide(n: int, degree: int) -> tuple[Bivariate, dict[Sums, int]]:
         points += new
         simplex.add([_signed_terms(a, b, powers) for a, b in new])
         outcome = simplex.solve()
-        if isinstance(outcome, Masses):
+        if isinstance(outcome, Cancellation):
             dual: dict[Sums, int] = {}
             for j, mass in outcome.values.items():
                 for point in (points[j], points[j][::-1]):

@@ -15,12 +15,12 @@ from halfspec.oracles._arrays import Array
 
 
 @dataclass(frozen=True)
-class Weights:
+class Separator:
     values: list[int]
 
 
 @dataclass(frozen=True)
-class Masses:
+class Cancellation:
     values: dict[int, int]
     """By the position of the vector."""
 
@@ -45,17 +45,17 @@ class Simplex:
     def add(self, vectors: Sequence[Sequence[int]]) -> None:
         self._columns = np.vstack([self._columns, np.array([[*v, 1] for v in vectors], object)])
 
-    def solve(self) -> Weights | Masses:
+    def solve(self) -> Separator | Cancellation:
         sizes = np.abs(self._columns).astype(float)
         while True:
             artificial = [row for row, j in enumerate(self._basis) if j is None]
             prices = self._inverse[artificial].sum(axis=0)
             if not artificial or prices[-1] == 0:
                 masses = zip(self._basis, reduced(self._inverse[:, -1]), strict=True)
-                return Masses({j: mass for j, mass in masses if j is not None and mass})
+                return Cancellation({j: mass for j, mass in masses if j is not None and mass})
             gains = self._columns @ prices
             if (gains < prices[-1]).all():
-                return Weights(reduced(-prices[:-1]))
+                return Separator(reduced(-prices[:-1]))
             # Floats only choose among the improving columns, by a measure that ignores scale.
             top, improving = max(map(abs, prices)), np.flatnonzero(gains > 0)
             scales = sizes[improving] @ (np.abs(prices) / top).astype(float)

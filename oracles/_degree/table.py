@@ -5,7 +5,7 @@ from itertools import count
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._degree.simplex import Masses, Simplex, Weights, reduced
+from halfspec.oracles._degree.simplex import Cancellation, Separator, Simplex, reduced
 from halfspec.oracles._errors import OracleError, TooLargeError
 from halfspec.oracles._truth_tables import characters, values
 from halfspec.spec.concepts import Monomial
@@ -29,7 +29,7 @@ def table_degree(table: Array) -> tuple[int, dict[Monomial, int], dict[int, int]
             )
         listed = list(monomials(n, degree))
         outcome = _Program(table, np.array([sum(1 << (i - 1) for i in s) for s in listed])).solve()
-        if isinstance(outcome, Weights):
+        if isinstance(outcome, Separator):
             return degree, dict(zip(listed, outcome.values, strict=True)), dual
         dual = outcome.values
     raise AssertionError
@@ -39,7 +39,7 @@ class _Program:
     def __init__(self, table: Array, sets: Array) -> None:
         self._table, self._sets = table, sets
 
-    def solve(self) -> Weights | Masses:
+    def solve(self) -> Separator | Cancellation:
         size = len(self._table)
         points = np.random.default_rng(0).permutation(size)[:_FIRST_POINTS]
         while True:
@@ -79,14 +79,14 @@ class _Program:
         weights = is_subset @ (solution.x[:-1] / 2.0 ** np.bitwise_count(self._sets))
         return -solution.fun, weights, -solution.ineqlin.marginals
 
-    def _whole_weights(self, weights: Array) -> Weights | None:
+    def _whole_weights(self, weights: Array) -> Separator | None:
         for bits in range(53 - len(weights).bit_length()):
             whole = np.round(weights / np.abs(weights).max() * 2**bits)
             if self._margins(whole).min() > 0:
-                return Weights(reduced(whole))
+                return Separator(reduced(whole))
         return None
 
-    def _exact_masses(self, support: Array) -> Masses | None:
+    def _exact_masses(self, support: Array) -> Cancellation | None:
         """At a vertex of the dual program, the support has one linear dependence."""
         from flint import fmpz_mat
 
@@ -94,9 +94,9 @@ class _Program:
         masses = reduced(int(kernel[row, 0]) for row in range(len(support)))
         if not dimension or min(masses) < 0 < max(masses):
             return None
-        return Masses({j: abs(m) for j, m in zip(support.tolist(), masses, strict=True) if m})
+        return Cancellation({j: abs(m) for j, m in zip(support.tolist(), masses, strict=True) if m})
 
-    def _without_floats(self) -> Weights | Masses:
+    def _without_floats(self) -> Separator | Cancellation:
         if len(self._sets) > _MOST_MONOMIALS_WITHOUT_FLOATS:
             raise OracleError("the linear program's answer could not be made exact")
         simplex = Simplex(len(self._sets))

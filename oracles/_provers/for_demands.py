@@ -127,10 +127,9 @@ class _Assumptions:
         pressure: dict[int, float] = defaultdict(float)
         for c in self._open:
             weight, spare = self._goal.weights[c], self._spare[c]
-            is_forced = spare == 0 and weight >= self._gap
-            share = (
-                1e9 if is_forced else 0.3 ** max(spare, 1) * (min(weight, self._gap) / self._gap)
-            )
+            share = 0.3 ** max(spare, 1) * (min(weight, self._gap) / self._gap)
+            if spare == 0 and weight >= self._gap:  # Its literals are forced.
+                share = 1e9
             for literal in self._literals[c]:
                 pressure[literal] += share
         self.work += 3 * len(self._open)

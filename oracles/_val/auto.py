@@ -14,6 +14,9 @@ from halfspec.oracles._val import by_rc2, shape
 from halfspec.oracles._val.by_rc2 import Effort
 from halfspec.spec.formulas import Formula
 
+_MOST_FOR_A_SEARCH_TO_LEAD = 150
+"""With more variables, RC2 is the likelier to finish."""
+
 
 class _LeaveRc2(Exception):
     pass
@@ -32,10 +35,11 @@ def solve(phi: Formula, report: Reporter, jobs: int | None) -> None:
     engine = import_module(f"halfspec.oracles._val.by_{name}")
     if name == "enumeration":
         engine.solve(phi, report)
-    elif phi.n <= 150 and not phi.hard and shape.is_dense(phi):
+    elif phi.n <= _MOST_FOR_A_SEARCH_TO_LEAD and not phi.hard and shape.is_dense(phi):
         engine.solve(phi, report, jobs)
     else:
-        _race(phi, report, engine.waves(phi, report, jobs), 3 if phi.n > 150 else 1 / 3)
+        rc2_share = 3 if phi.n > _MOST_FOR_A_SEARCH_TO_LEAD else 1 / 3
+        _race(phi, report, engine.waves(phi, report, jobs), rc2_share)
 
 
 def _leave_unless_easy(effort: Effort) -> None:

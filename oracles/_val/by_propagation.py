@@ -86,7 +86,8 @@ class _ClauseTree:
 
     def explore(self, nodes: Array, ceiling: int, budget: int) -> Step:
         padding = (self.clauses == 0).sum(axis=1)
-        kinds = [*(padding >= k for k in range(4)), self.weights > 0, self.weights >= ceiling]
+        by_shortness = [padding >= k for k in range(4)]
+        kinds = [*by_shortness, self.weights > 0, self.weights >= ceiling]
         stack = np.concatenate([nodes, np.zeros((self.n + 1, self.n + 1), dtype=np.int8)])
         words = self.holding["lanes"].shape[1]
         why = vectors(self.n + 1, np.int64, words)

@@ -61,14 +61,12 @@ def best_search(phi: Formula) -> str | None:
     fits_propagation = short_clauses(phi) <= MOST_CLAUSES and phi.n <= 1000
     if suits_semidefinite(phi) and not is_blurred:
         return "semidefinite"
-    if (
-        phi.n <= MOST_TO_ENUMERATE
-        and is_dense(phi)
-        and (is_blurred or (is_crowded and not is_short))
-    ):
+    suits_enumeration = phi.n <= MOST_TO_ENUMERATE and is_dense(phi)
+    defeats_the_others = is_blurred or (is_crowded and not is_short)
+    if suits_enumeration and defeats_the_others:
         return "enumeration"
     if fits_polynomial and (not fits_propagation or (is_crowded and len(phi.hard) < phi.n)):
         return "polynomial"
     if fits_propagation:
         return "propagation"
-    return "enumeration" if phi.n <= MOST_TO_ENUMERATE and is_dense(phi) else None
+    return "enumeration" if suits_enumeration else None

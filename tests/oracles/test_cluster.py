@@ -19,9 +19,8 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def client():
     settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **settings) as cluster:
-        with distributed.Client(cluster) as client:
-            yield client
+    with distributed.LocalCluster(n_workers=2, **settings) as cluster, cluster.get_client() as own:
+        yield own
 
 
 def test_the_tasks_of_a_dead_worker_run_again(client, tmp_path):

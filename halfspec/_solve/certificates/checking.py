@@ -23,7 +23,7 @@ from halfspec._read.source import RULES, InputError, PathLike, Source
 from halfspec._solve import problems
 from halfspec._solve.certificates import Rejected, Statement, digest, require
 from halfspec._solve.certificates.boxes import Boxes
-from halfspec._solve.certificates.proofs import CaseTree, Enumeration, Witness
+from halfspec._solve.certificates.proofs import CaseTree, Enumeration, StoredWitness
 from halfspec._solve.problems.base import Problem, labelled
 from halfspec.spec.arithmetic import Rational
 
@@ -49,7 +49,7 @@ class Certificate(Struct):
     status: str
     cost: Exact | None
     lower: Exact | None
-    witness: Witness | None
+    witness: StoredWitness | None
     proof: Enumeration | CaseTree | Boxes | None
 
 

@@ -18,7 +18,7 @@ MOST_ENUMERATION = 2**40
 _BLOCK_VARIABLES = 14
 
 
-class Witness(Struct):
+class StoredWitness(Struct):
     """It has the fields for its problem."""
 
     assignment: tuple[Whole, ...] = ()

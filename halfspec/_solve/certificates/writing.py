@@ -15,7 +15,7 @@ from halfspec._read.options import AnyReading
 from halfspec._read.source import PathLike
 from halfspec._solve import problems
 from halfspec._solve.certificates import Rejected, Statement, checking, digest
-from halfspec._solve.certificates.proofs import MOST_ENUMERATION, Witness, enumeration_work
+from halfspec._solve.certificates.proofs import MOST_ENUMERATION, StoredWitness, enumeration_work
 from halfspec._solve.problems.base import Problem
 from halfspec._solve.solving import Solution, check_destination
 from halfspec.oracles import OracleError
@@ -102,7 +102,7 @@ def write_certificate(
 def _witness(problem: Problem, result: Any) -> Any:
     try:
         witness = to_json(problem.witness(result))
-        if witness is None or problem.cost(from_json(witness, Witness)) == result.cost:
+        if witness is None or problem.cost(from_json(witness, StoredWitness)) == result.cost:
             return witness
     except (AttributeError, LookupError, ValueError):
         pass

@@ -6,11 +6,11 @@ from typing import Any
 from halfspec._read.options import Reading
 from halfspec._read.source import RULES
 from halfspec._solve.problems.base import Problem
-from halfspec._solve.problems.formulas import Disjunctions, Majorities
+from halfspec._solve.problems.formulas import BestAssignment, BestForMajorities
 from halfspec._solve.problems.halfspaces import BestHalfspace, BestRealHalfspace, BestSigns
 from halfspec._solve.problems.rankings import BestOrder, BestRanking
 
-FOR_FORMULAS = (Disjunctions, Majorities)
+FOR_FORMULAS = (BestAssignment, BestForMajorities)
 FOR_EXAMPLES = (BestHalfspace, BestRealHalfspace, BestSigns, BestOrder, BestRanking)
 ALL: Sequence[type[Problem]] = (*FOR_FORMULAS, *FOR_EXAMPLES)
 BY_NAME = {problem.name: problem for problem in ALL}

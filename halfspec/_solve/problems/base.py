@@ -22,7 +22,7 @@ from halfspec.spec.formulas import Formula
 from halfspec.spec.linear import RealSample
 
 if TYPE_CHECKING:
-    from halfspec._solve.certificates.proofs import Witness
+    from halfspec._solve.certificates.proofs import StoredWitness
 
 
 class Oracles(Protocol):
@@ -73,7 +73,7 @@ class Problem(ABC):
         """As a certificate holds it."""
         raise NotImplementedError
 
-    def cost(self, witness: "Witness") -> Rational | None:
+    def cost(self, witness: "StoredWitness") -> Rational | None:
         """According to spec. None if it is not a witness at all."""
         raise NotImplementedError
 

@@ -11,11 +11,11 @@ from halfspec.spec.arithmetic import Rational
 from halfspec.spec.formulas import Formula, Kind
 
 if TYPE_CHECKING:
-    from halfspec._solve.certificates.proofs import Witness
+    from halfspec._solve.certificates.proofs import StoredWitness
 
 
 @dataclass(frozen=True)
-class Disjunctions(Problem):
+class BestAssignment(Problem):
     name: ClassVar[Kind] = "cnf"
     asked_by = "kind", "cnf"
     in_words = "a formula of ordinary clauses"
@@ -65,11 +65,11 @@ class Disjunctions(Problem):
     def witness(self, solution: Any) -> dict[str, Any] | None:
         return None if solution.assignment is None else {"assignment": solution.assignment}
 
-    def cost(self, witness: "Witness") -> Rational | None:
+    def cost(self, witness: "StoredWitness") -> Rational | None:
         return self.phi.cost(witness.assignment)
 
 
-class Majorities(Disjunctions):
+class BestForMajorities(BestAssignment):
     name = "maj"
     asked_by = "kind", "maj"
     in_words = "a formula of majorities"

@@ -20,7 +20,7 @@ from halfspec.spec.linear import RealHalfspace, RealHalfspaces, RealSample
 from halfspec.spec.vectors import scale
 
 if TYPE_CHECKING:
-    from halfspec._solve.certificates.proofs import Witness
+    from halfspec._solve.certificates.proofs import StoredWitness
 
 _MOST_ENTRIES = 10**7
 _WIDTH = 80
@@ -63,7 +63,7 @@ class BestHalfspace(BestMember):
     def witness(self, solution: Any) -> dict[str, Any]:
         return {"weights": solution.hypothesis.weights, "bias": solution.hypothesis.bias}
 
-    def cost(self, witness: "Witness") -> Rational | None:
+    def cost(self, witness: "StoredWitness") -> Rational | None:
         h = Halfspace(witness.weights, witness.bias)
         return mistakes(h, weighted(self.examples)) if h in self.hypotheses else None
 
@@ -132,7 +132,7 @@ class BestRealHalfspace(BestHalfspace):
             unavoidable=(weights.total() - leads.total()) // 2,
         )
 
-    def cost(self, witness: "Witness") -> Rational | None:
+    def cost(self, witness: "StoredWitness") -> Rational | None:
         h = RealHalfspace(witness.weights, witness.bias)
         return self.sample.mistakes(h) if h in self.hypotheses else None
 

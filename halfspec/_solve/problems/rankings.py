@@ -16,7 +16,7 @@ from halfspec.spec.hypotheses import Ranking, Rankings
 from halfspec.spec.vectors import scale
 
 if TYPE_CHECKING:
-    from halfspec._solve.certificates.proofs import Witness
+    from halfspec._solve.certificates.proofs import StoredWitness
 
 _UNIQUENESS = {
     True: "yes",
@@ -54,7 +54,7 @@ class BestOrder(BestMember):
     def witness(self, solution: Any) -> dict[str, Any]:
         return {"ranking": [self.players[i - 1] for i in solution.hypothesis.order]}
 
-    def cost(self, witness: "Witness") -> Rational | None:
+    def cost(self, witness: "StoredWitness") -> Rational | None:
         number = {player: i for i, player in enumerate(self.players, 1)}
         h = Ranking(tuple(number[player] for player in witness.ranking))
         return mistakes(h, weighted(self.examples)) if h in self.hypotheses else None
