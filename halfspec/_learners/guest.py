@@ -14,6 +14,7 @@ import inspect
 import io
 import os
 import pickle
+import random
 import sys
 import traceback
 import zlib
@@ -56,6 +57,10 @@ class Guest:
             accepted = self._checked_parameters(params)
         seed = "seed" if hasattr(self.source, "learn_one") else "random_state"
         return self.style, [each for each in accepted if each.rpartition("__")[2] == seed]
+
+    def seed_globals(self, seed: int) -> None:
+        random.seed(seed)
+        np.random.seed(seed)
 
     def renew(self, params: dict[str, Any], needed: tuple[str, ...]) -> bool:
         """Make a new model, which must have these methods. Whether it is one of river's."""
@@ -194,7 +199,7 @@ class FromRiver:
             self.model.predict_proba_one({})
         except NotImplementedError:
             raise AttributeError("predict_proba") from None
-        except (KeyError, ValueError):  # It misses the features.
+        except Exception:  # It misses the features.
             pass
         return self._probabilities
 
@@ -383,4 +388,5 @@ def serve(channel: Connection) -> None:
 
 
 if __name__ == "__main__":
-    serve(Connection(int(sys.argv.pop())))
+    with contextlib.suppress(BrokenPipeError):  # The worker has ended.
+        serve(Connection(int(sys.argv.pop())))

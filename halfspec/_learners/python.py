@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from multiprocessing.connection import Pipe
 from reprlib import repr as brief
 from typing import Any, cast
@@ -205,13 +206,19 @@ class _OtherInterpreter:
             needs = "it must be Python 3.8 or later, with NumPy"
             raise TargetError(f"{python} cannot run a learner ({needs}): {cause}") from error
 
-    def __getattr__(self, method: str) -> Any:
-        def call(*arguments: object) -> Any:
-            with suppress(ConnectionError):
-                guest.send(self._channel, (method, arguments))
-            return self._reply()
+    def renew(self, *arguments: object) -> Any:
+        """The first word of NumPy's state is the seed that this worker's generators last got."""
+        state: Any = np.random.get_state()
+        self._call("seed_globals", int(state[1][0]))
+        return self._call("renew", *arguments)
 
-        return call
+    def __getattr__(self, method: str) -> Any:
+        return partial(self._call, method)
+
+    def _call(self, method: str, *arguments: object) -> Any:
+        with suppress(ConnectionError):
+            guest.send(self._channel, (method, arguments))
+        return self._reply()
 
     def _reply(self) -> Any:
         try:

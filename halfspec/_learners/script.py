@@ -14,15 +14,17 @@ class _Unwritable(Exception):
 
 def script(source: Any, style: str, is_river: bool, params: Mapping[str, object]) -> str | None:
     """Imports, and a function `new()` that returns an unfitted model."""
-    writer, helper = _Writer(), []
+    writer, definitions = _Writer(), []
     try:
         learner = writer.named(source) if isinstance(source, str) else writer.value(source)
         arguments = writer.arguments(params)
     except _Unwritable:
         return None
+    if learner.startswith("runpy."):  # The file is to run only once.
+        definitions, learner = [f"learner = {learner}\n"], "learner"
     if style == "function":
         writer.imports |= {"import contextlib", "import numpy as np", "from typing import Any"}
-        helper = [inspect.getsource(guest.FromFunction)]
+        definitions.append(inspect.getsource(guest.FromFunction))
         made = f"FromFunction({learner}, dict({arguments}))"
     elif style == "factory":
         made = f"{learner}({arguments})"
@@ -33,9 +35,10 @@ def script(source: Any, style: str, is_river: bool, params: Mapping[str, object]
         made = f"copy.deepcopy({learner})" + (f".set_params({arguments})" if params else "")
     if is_river:
         writer.imports |= {"import numpy as np", "from typing import Any"}
-        helper, made = [inspect.getsource(guest.FromRiver)], f"FromRiver({made})"
+        definitions.append(inspect.getsource(guest.FromRiver))
+        made = f"FromRiver({made})"
     imports = "".join(f"{line}\n" for line in sorted(writer.imports))
-    return "\n\n".join([imports, *helper, f"def new():\n    return {made}\n"])
+    return "\n\n".join([imports, *definitions, f"def new():\n    return {made}\n"])
 
 
 class _Writer:

@@ -57,8 +57,6 @@ class AuditClass(ABC):
     """Whether the default sample size is the majority table's, and not one from `dimension`."""
     reads: ClassVar[str] = "linear"
     """`--data` is read as `erm` reads it for this class."""
-    file_version: ClassVar[int] = 3
-    """The oldest format of a saved counterexample that has this class."""
 
     @abstractmethod
     def __str__(self) -> str:

@@ -23,7 +23,6 @@ class CubeClass(SpecClass):
     members: ConceptClass
     is_realizable = True
     defaults_to_table = True
-    file_version = 2
 
     def __init__(self, n: int, size: int, most_size: int = MOST_SIZE) -> None:
         self.space, self.n = Cube(n), n

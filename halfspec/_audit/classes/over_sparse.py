@@ -48,7 +48,6 @@ _MAGNITUDES: list[Callable[[Random, int], int]] = [
 class SparseClass(SpecClass):
     members: HypothesisClass
     defaults_to_table = True
-    file_version = 1
 
     def best(self, weights: Weights) -> Member | None:
         points = {x for x, _ in weights}

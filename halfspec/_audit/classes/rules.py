@@ -145,7 +145,6 @@ class OrsOfTerms(CubeClass):
 class Lists(CubeClass):
     """Decision lists whose rules each test up to `size` literals."""
 
-    file_version = 3
     defaults_to_table = False
 
     def __init__(self, n: int, size: int = 1) -> None:

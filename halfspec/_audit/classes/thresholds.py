@@ -18,7 +18,6 @@ _MOST_DEGREE = 16
 
 @audit_class("weighted-halfspace")
 class Weighted(CubeClass):
-    file_version = 3
     defaults_to_table = False
 
     def __init__(self, n: int, size: int = 4) -> None:
@@ -102,7 +101,6 @@ class BothOf(CubeClass):
 
 @audit_class("ptf")
 class Polynomials(CubeClass):
-    file_version = 3
     defaults_to_table = False
 
     def __init__(self, n: int, size: int = 2) -> None:

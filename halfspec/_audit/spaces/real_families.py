@@ -158,7 +158,10 @@ class Survey:
         return [mixed[i] for i in self._random.permutation(len(mixed))]
 
     def across(self, offsets: Sequence[float]) -> list[Point]:
-        """Points at these offsets along one axis, from the plainest point on the boundary."""
+        """Points along one axis through the boundary, whose own point has the offset 0.
+
+        The offsets are in units of about the extent of the smaller side.
+        """
         start, end = self._one_of(1), self._one_of(-1)
         # Change one coordinate after another, until the label changes.
         for j in self._random.permutation(self._width).tolist():
@@ -173,9 +176,11 @@ class Survey:
             else:
                 outside = middle
         edge = float(f"{inside:.{_DIGITS - 1}g}") if abs(inside) > abs(outside - inside) else 0
-        reach = abs(end[j] - start[j])
-        unit = 10.0 ** floor(log10(reach))
-        return rounded(np.array([_with(start, j, edge + offset * unit) for offset in offsets]))
+        spread = min(np.ptp(found[-_POOL:], axis=0).max() for found in self._found.values())
+        unit = 10.0 ** floor(log10(spread or abs(end[j] - start[j])))
+        least = 10.0 ** (floor(log10(abs(edge))) + 4 - _DIGITS) if edge else 0
+        steps = np.sign(offsets) * np.maximum(np.abs(offsets) * unit, least)
+        return rounded(np.array([_with(start, j, edge + step) for step in steps]))
 
     def explorer(self) -> Explorer:
         points = self._found[1] + self._found[-1]

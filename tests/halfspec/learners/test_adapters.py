@@ -12,7 +12,7 @@ import pytest
 
 from halfspec._core.running import RunOptions
 from halfspec._learners.adapter import Adapter, Form, Setting
-from halfspec._learners.batch import RowBatch
+from halfspec._learners.batch import RowBatch, seed_globals
 from halfspec._learners.opening import open_adapter, open_online
 from halfspec._learners.options import LearnerOptions
 from halfspec._run.faults import Fault, TargetError
@@ -68,6 +68,10 @@ class Forks(Sign):
     def fit(self, X, y):
         os.fork()
         super().fit(X, y)
+
+class Guesses(Sign):
+    def predict(self, X):
+        return np.random.choice([-1, 1], len(X))
 
 class Alone(Sign):
     def fit(self, X, y):
@@ -155,6 +159,15 @@ def test_only_changed_values_are_a_breach(mine, python):
     assert changed == ["it changed X", "it changed sample_weight"]
     with opened(f"{mine}:Restores", python=python) as call:
         assert call(breaches, Form()) == []
+
+
+def test_a_learner_without_a_seed_gets_seeded_generators(mine, python):
+    def guesses(learner):
+        seed_globals(7)
+        return answers(learner)
+
+    with opened(f"{mine}:Guesses", python=python) as call:
+        assert call(guesses) == np.random.RandomState(7).choice([-1, 1], len(Y)).tolist()
 
 
 def test_a_learner_that_forks_answers_once(mine, python):
