@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from halfspec._cli.command import OUTPUTS, BadInput
-from halfspec._cli.flags import Decorator, flag
+from halfspec._cli.flags import flag
 from halfspec._cli.outputs import OUTPUT
 from halfspec._core.running import RUNNING
 from halfspec._core.text import printable
@@ -24,12 +24,6 @@ json_option = flag(
 junit_option = flag("--junit", heading=OUTPUTS, type=OUTPUT, help="Write JUnit XML too.")
 html_option = flag(
     "--html", heading=OUTPUTS, type=OUTPUT, help="Write a page too, which works offline."
-)
-seed_option = click.option(
-    "--seed", type=click.IntRange(min=0), default=0, help="Fixes every random choice."
-)
-jobs_option = click.option(
-    "--jobs", type=click.IntRange(min=1), help="Processes to use. Default: every core."
 )
 
 
@@ -47,20 +41,6 @@ def scheduler_option(function: Callable[..., None]) -> Callable[..., None]:
 
     words = "Run the work on this Dask cluster."
     return flag("--scheduler", heading=RUNNING, metavar="ADDRESS", help=words)(command)
-
-
-def class_option(parameter: str) -> Decorator:
-    return click.option(
-        "--class",
-        parameter,
-        type=click.Choice(["halfspace", "binary", "ranking"]),
-        default="halfspace",
-        help="Real weights with a bias (the default), weights of +1 or -1, or rankings.",
-    )
-
-
-def echo_json(document: object) -> None:
-    click.echo(json.dumps(document))
 
 
 @contextmanager
