@@ -26,6 +26,8 @@ from halfspec._core.extensions import load_installed
 from halfspec._core.naming import named
 from halfspec._read.dataset import Dataset
 from halfspec._read.games import Games
+from halfspec._read.given import sample_from
+from halfspec._read.options import Reading
 from halfspec._run.resident import summary
 from halfspec.oracles._errors import TooLargeError
 from halfspec.spec import signatures
@@ -150,6 +152,11 @@ class AuditClass(ABC):
             min(w, weights.get((x, -1), 0)) for (x, y), w in weights.items() if y == 1
         )
         return min(members, key=lambda h: _cost(h, weights)), Fraction(unavoidable)
+
+    @staticmethod
+    def read_data(data: object, reading: Reading) -> Dataset | Games:
+        """What `--data` names."""
+        return sample_from(data, reading)
 
     @classmethod
     def for_data(cls, data: Dataset | Games) -> tuple[type["AuditClass"], dict[str, int]]:

@@ -31,8 +31,6 @@ from halfspec._audit.terms import (
 from halfspec._core.codec import to_json
 from halfspec._core.naming import named
 from halfspec._core.stored import from_json
-from halfspec._read.dataset import Dataset
-from halfspec._read.games import Games
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._consistency import real_conflict
 from halfspec.spec.arithmetic import Rational, rational
@@ -207,7 +205,3 @@ class Linear(AuditClass):
 
     def describe(self, h: RealHalfspace, points: Sequence[Point]) -> str:
         return halfspace_in_words(enumerate(h.weights, 1), h.bias)
-
-    @classmethod
-    def for_data(cls, data: Dataset | Games) -> tuple[type[AuditClass], dict[str, int]]:
-        return cls, Reals.sizes_for(data)

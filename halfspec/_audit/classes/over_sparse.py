@@ -18,6 +18,8 @@ from halfspec._audit.terms import Example, Json, Member, Point, Turn, Weights, f
 from halfspec._core.codec import to_json
 from halfspec._read.dataset import Dataset
 from halfspec._read.games import Games
+from halfspec._read.given import games_from
+from halfspec._read.options import Reading
 from halfspec.oracles._consistency import conflict
 from halfspec.spec.hypotheses import (
     BinaryHalfspaces,
@@ -64,8 +66,6 @@ class SparseClass(SpecClass):
 
 @audit_class("halfspace")
 class SparseHalfspaces(SparseClass):
-    reads = "halfspace"
-
     def __init__(self, n: int, k: int = 2) -> None:
         self.space = Sparse(n, k)
         self.members, self.dimension = Halfspaces(n, self.space.k), n + 1
@@ -122,7 +122,6 @@ class SparseHalfspaces(SparseClass):
 
 @audit_class("binary")
 class Binary(SparseHalfspaces):
-    reads = "binary"
     quick_engine = SparseClass.quick_engine
 
     def __init__(self, n: int, k: int = 2) -> None:
@@ -180,6 +179,6 @@ class PlayerRankings(SparseClass):
             return TOO_LONG
         return "the ranking " + " > ".join(str(i) for i in h.order if i in used)
 
-    @classmethod
-    def for_data(cls, data: Dataset | Games) -> tuple[type[AuditClass], dict[str, int]]:
-        return cls, Pairs.sizes_for(data)
+    @staticmethod
+    def read_data(data: object, reading: Reading) -> Games:
+        return games_from(data, reading)

@@ -31,6 +31,7 @@ class Draft:
         """The mass on which a learner must differ from the target, in order to fail."""
         self.broad_size = min(max(300, self.samples // 30), 3000)
         """How many points a sample covers well, within what is quick to handle."""
+        self.may_flip_labels = not guarantee.realizable
         self._planted = 0
 
     def points(self, count: int, freedom: int | None = None) -> list[Point]:
@@ -106,7 +107,7 @@ def _tiny(draft: Draft, turn: int) -> Planted:
     rng = draft.rng
     points = draft.points(1 + turn % 6, rng.randint(1, min(draft.space.k, draft.space.width) + 1))
     h = draft.plant(points)
-    if turn % 3 == 2 and not draft.guarantee.realizable:
+    if turn % 3 == 2 and draft.may_flip_labels:
         return {(x, y): rng.randint(1, 9) for x in points[:3] for y in (1, -1)}, h
     return {(x, h(x)): rng.randint(1, 4) for x in points}, h
 
