@@ -1,20 +1,55 @@
-"""Arrays, sparse matrices and DataFrames. A float counts as the decimal that it prints as."""
+"""Data that a library hands over: arrays and DataFrames, and ARFF, xlsx and Parquet files."""
 
-from collections.abc import Iterable, Sequence
+import io
+import math
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from fractions import Fraction
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from halfspec._read.dataset import MOST_ENTRIES, MOST_FEATURES, Dataset
-from halfspec._read.decimals import column_of, is_missing
-from halfspec._read.games import Games, game
-from halfspec._read.labels import read_labels
-from halfspec._read.source import Origin
+from halfspec._read.dataset import Dataset
+from halfspec._read.decimals import Cell, column_of
+from halfspec._read.games import Games, numbered_games
+from halfspec._read.options import GamesReading, SampleReading
+from halfspec._read.source import MOST_BYTES, InputError, Origin, Source, quoted
+from halfspec._read.svmlight import SPARSE_OPTIONS, SparseRows, indices, sparse_dataset
 from halfspec._read.table import Table
-from halfspec.spec.arithmetic import Number, rational
-from halfspec.spec.linear import Column, RealSample
+from halfspec.spec.arithmetic import Number, Rational, rational
+from halfspec.spec.linear import RealSample
 
 _WHAT_DATA_IS = "a path, a DataFrame, a table of rows with the label last, or a pair (X, y)"
+_ARFF_ATTRIBUTE = re.compile(r"""\s*@attribute\s+("[^"]*"|'[^']*'|[^\s{]+)\s*(\{.*\})?""", re.I)
+
+
+def _cell(value: Any) -> Cell:
+    """A missing value gives an empty cell, and a truth value 0 or 1."""
+    if isinstance(value, Integral | np.bool_):
+        return int(value)
+    if isinstance(value, float | np.float32 | np.float16):
+        if math.isfinite(value):
+            return float(str(value))  # A narrow float too counts as the decimal that it prints as.
+        return "" if math.isnan(value) else str(value)
+    if isinstance(value, Fraction):
+        return value
+    return "" if value is None or value is np.ma.masked else str(value).strip()
+
+
+def _cells(series: Any) -> list[Cell]:
+    if hasattr(series, "isna") and series.dtype.kind in "iu" and series.hasnans:
+        series = series.astype(object)  # As floats, its large integers would be rounded.
+    values = series if np.ma.isMaskedArray(series) else np.asarray(series)
+    is_plain = values.dtype.kind in "iu" or (values.dtype == float and np.isfinite(values).all())
+    if is_plain and not np.ma.is_masked(values):
+        return list(values.tolist())
+    gaps = series.isna() if hasattr(series, "isna") else [False] * len(values)
+    return ["" if is_gap else _cell(value) for value, is_gap in zip(values, gaps, strict=True)]
 
 
 def real_sample(
@@ -22,21 +57,15 @@ def real_sample(
 ) -> RealSample:
     """From a 2-D array or sparse matrix of finite numbers, and labels of +1 and −1."""
     if is_sparse(points):
-        columns = _sparse_columns(points)
+        columns = {i: column_of(*column) for i, column in _sparse_columns(points).items()}
     else:
         points = np.asarray(points)
-        columns = {i: _column(values) for i, values in enumerate(points.T)}
+        columns = {i: column_of(_cells(values)) for i, values in enumerate(points.T)}
     exact_weights = None if weights is None else list(map(rational, weights))
     return RealSample(points.shape[1], columns, list(map(int, labels)), exact_weights)
 
 
-def _column(values: Any, positions: list[int] | None = None) -> Column:
-    if values.dtype.kind in "iub":
-        return Column(list(map(int, values.tolist())), 1, positions)
-    return column_of(values.astype(str).tolist(), positions)
-
-
-def _sparse_columns(matrix: Any) -> dict[int, Column]:
+def _sparse_columns(matrix: Any) -> dict[int, tuple[list[Cell], list[int]]]:
     """By sorting the entries, so that empty columns cost nothing."""
     rows = matrix.tocsr(copy=True)
     rows.sum_duplicates()
@@ -44,7 +73,7 @@ def _sparse_columns(matrix: Any) -> dict[int, Column]:
     order = np.argsort(entries.col, kind="stable")
     used, starts = np.unique(entries.col[order], return_index=True)
     return {
-        i: _column(entries.data[chosen], entries.row[chosen].tolist())
+        i: (_cells(entries.data[chosen]), entries.row[chosen].tolist())
         for i, chosen in zip(used.tolist(), np.split(order, starts[1:]), strict=False)
     }
 
@@ -63,12 +92,11 @@ def split_pair(data: Any) -> tuple[Any, Any]:
     return data, None
 
 
-def table_of(points: Any, labels: Any = None) -> Table:
-    """The cells of an array, a list of rows or a DataFrame, with the labels as the last column."""
-    origin = Origin("the data", "row")
+def table_of(origin: Origin, points: Any, labels: Any = None) -> Table:
+    """From an array, a list of rows or a DataFrame, with the labels as the last column."""
     header = None
     if hasattr(points, "columns"):
-        _check_size(origin, *points.shape)
+        _check_shape(origin, *points.shape)
         header = [str(name) for name in points.columns]
         is_pandas = hasattr(points, "iloc")
         series = [points.iloc[:, i] if is_pandas else points[n] for i, n in enumerate(header)]
@@ -81,7 +109,7 @@ def table_of(points: Any, labels: Any = None) -> Table:
             array = np.empty(0)
         if len(array.shape) != 2:
             raise origin.error(None, f"expected {_WHAT_DATA_IS}, with rows of one length")
-        _check_size(origin, *array.shape)
+        _check_shape(origin, *array.shape)
         series = list((array if np.ma.isMaskedArray(array) else np.asarray(array)).T)
     columns = list(map(_cells, series))
     if labels is not None:
@@ -91,30 +119,13 @@ def table_of(points: Any, labels: Any = None) -> Table:
     return Table(origin, header, columns, list(range(1, len(columns[0]) + 1)))
 
 
-def _check_size(origin: Origin, rows: int, width: int) -> None:
+def _check_shape(origin: Origin, rows: int, width: int) -> None:
     if not rows * width:
         raise origin.error(None, "it is empty")
-    origin.check_count(rows, rows, "rows")
-    if rows * width > MOST_ENTRIES:
-        raise origin.error(None, f"it is past the limit of {MOST_ENTRIES:,} cells")
+    origin.check_size(None, rows, "rows", rows * width)
 
 
-def _cells(series: Any, booleans: Sequence[str] = ("0", "1")) -> list[str]:
-    values = np.asarray(series)
-    if np.ma.isMaskedArray(series):
-        texts = _cells(values, booleans)
-        return ["" if gap else t for t, gap in zip(texts, np.ma.getmaskarray(series), strict=True)]
-    if values.dtype.kind in "iufU":
-        return list(map(str.strip, values.astype(str).tolist()))
-    texts = [
-        booleans[int(value)] if isinstance(value, bool | np.bool_) else str(value).strip()
-        for value in values
-    ]
-    gaps = series.isna() if hasattr(series, "isna") else (value is None for value in values)
-    return ["" if gap else text for text, gap in zip(texts, gaps, strict=True)]
-
-
-def _label_cells(origin: Origin, labels: Any, rows: int) -> list[str]:
+def _label_cells(origin: Origin, labels: Any, rows: int) -> list[Cell]:
     series = labels if hasattr(labels, "shape") else np.array(list(labels), dtype=object)
     if series.shape == (rows, 1):
         series = np.asarray(series).ravel()
@@ -123,79 +134,143 @@ def _label_cells(origin: Origin, labels: Any, rows: int) -> list[str]:
     return _cells(series)
 
 
-def sparse_dataset(
-    matrix: Any,
-    labels: Any,
-    *,
-    label: str | None,
-    positive: str | None,
-    features: Sequence[str] | None,
-    drop_missing: bool,
-) -> Dataset:
+def sample_of_matrix(origin: Origin, matrix: Any, labels: Any, reading: SampleReading) -> Dataset:
     """Its columns go by their numbers from 1. Without `labels`, one of them holds the labels."""
-    origin = Origin("the data", "row")
-    rows, width = matrix.shape
-    _check_size(origin, rows, min(width, 1))
-    if width > MOST_FEATURES or matrix.nnz > MOST_ENTRIES:
-        limits = f"{MOST_FEATURES:,} columns or {MOST_ENTRIES:,} entries"
-        raise origin.error(None, f"it is past the limit of {limits}")
-
-    def place(name: str) -> int:
-        if not (name.isdecimal() and 1 <= int(name) <= width):
-            raise origin.error(None, f"there is no column {name!r}: they are 1 to {width}")
-        return int(name) - 1
-
-    matrix = matrix.tocsr()
-    kept = None if features is None else np.array(list(map(place, features)), dtype=int)
+    reading.allow({*SPARSE_OPTIONS, "label"}, "a sparse matrix")
+    count, width = matrix.shape
+    _check_shape(origin, count, min(width, 1))
+    origin.check_size(None, count, "rows", matrix.nnz)
+    columns = {i + 1: column for i, column in _sparse_columns(matrix).items()}
     if labels is None:
-        label_place = width - 1 if label is None else place(label)
-        labels = matrix[:, [label_place]].toarray()
-        kept = np.delete(np.arange(width), label_place) if kept is None else kept
-        if label_place in kept:
-            raise origin.error(None, f"column {label_place + 1} is the label and a feature")
-    cells = _label_cells(origin, labels, rows)
-    matrix = matrix if kept is None else matrix[:, kept]
-
-    entries = matrix.tocoo()
-    is_gap = np.isnan(entries.data)
-    faults = np.flatnonzero(np.isinf(entries.data) | (is_gap & (not drop_missing)))
-    if len(faults):
-        row, column, value = (part[faults[0]] for part in (entries.row, entries.col, entries.data))
-        number = 1 + (column if kept is None else kept[column])
-        raise origin.error(row + 1, f"column {number} is {value}, which is missing or no number")
-    is_whole = np.array([not is_missing(cell) for cell in cells])
-    if not (drop_missing or is_whole.all()):
-        raise origin.error(int(is_whole.argmin()) + 1, "the label is missing")
-    is_whole[entries.row[is_gap]] = False
-    whole = np.flatnonzero(is_whole)
-    if not len(whole):
-        raise origin.error(None, "every row has a missing cell")
-    signs, plus = read_labels(origin, [cells[i] for i in whole], (whole + 1).tolist(), positive)
-    is_numbered = kept is None or np.array_equal(kept, np.arange(len(kept)))
-    return Dataset(
-        real_sample(matrix[whole], signs),
-        "svmlight",
-        None if is_numbered or kept is None else tuple(str(i + 1) for i in kept),
-        positive=plus,
-        dropped=rows - len(whole),
-        index_base=1,
-    )
+        (label,) = indices([reading.label or str(width)])
+        others = reading.features or [str(i + 1) for i in range(width) if i + 1 != label]
+        if not 1 <= label <= width or label in indices(others):
+            raise origin.error(None, f"the label must be from 1 to {width}, and no feature")
+        labels = matrix.tocsr()[:, [label - 1]].toarray()
+        columns.pop(label, None)
+        if label == width:
+            width -= 1
+        else:
+            reading = replace(reading, features=tuple(others))
+    texts = list(map(str, _label_cells(origin, labels, count)))
+    rows = SparseRows(texts, list(range(1, count + 1)), columns, width=width)
+    return sparse_dataset(origin, rows, reading, base=1)
 
 
-def games_of_matrix(matrix: Any) -> Games:
+def games_of_matrix(origin: Origin, matrix: Any, reading: GamesReading) -> Games:
     """Entry (i, j) is how often i beat j, as in a LOLIB file."""
     from scipy.sparse import coo_array
 
-    origin = Origin("the data", "row")
+    reading.allow((), "a matrix of wins")
     entries = coo_array(matrix if is_sparse(matrix) else np.asarray(matrix)).tocsr().tocoo()
     n, width = entries.shape
     if n != width:
         raise origin.error(None, f"a matrix of wins is square, and this is {n} by {width}")
-    counts = {}
-    for i, j, wins in zip(entries.row.tolist(), entries.col.tolist(), entries.data, strict=True):
-        if i != j and wins:
-            if not 0 < wins < np.inf:
-                raise origin.error(i + 1, f"column {j + 1} is {wins}, which is no count")
-            counts[game(i + 1, j + 1)] = 1 if wins is np.True_ else rational(wins)
-    numbers = tuple(range(1, n + 1))
-    return Games(tuple(map(str, numbers)), counts, numbers, "lolib")
+    wins: dict[tuple[int, int], Rational] = {}
+    for i, j, count in zip(entries.row.tolist(), entries.col.tolist(), entries.data, strict=True):
+        if i != j and count:
+            if not 0 < count < np.inf:
+                raise origin.error(i + 1, f"column {j + 1} is {count}, which is no count")
+            wins[i + 1, j + 1] = rational(_cell(count))
+    return numbered_games([str(i + 1) for i in range(n)], wins, origin.finish(reading, "lolib"))
+
+
+@contextmanager
+def _read_as(source: Source, kind: str) -> Iterator[None]:
+    """The libraries raise errors of many types on a damaged file, and warn of its styles."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise source.error(None, f"it cannot be read as {kind}: {error!s:.200}") from error
+
+
+def sheet_rows(source: Source) -> list[tuple[int, list[Cell]]]:
+    """The rows of a workbook's first sheet that are not empty, all of one length."""
+    import openpyxl
+
+    source.unit = "row"
+    rows: list[tuple[int, list[Cell]]] = []
+    width = 0
+    with _read_as(source, "an xlsx workbook"):
+        parts = zipfile.ZipFile(io.BytesIO(source.content)).infolist()
+        if not any(part.filename.startswith("xl/") for part in parts):
+            raise source.error(None, "this is a zip archive, and no xlsx: unpack it, or save it so")
+        if sum(part.file_size for part in parts) > MOST_BYTES:
+            raise source.error(None, f"the text is past the limit of {MOST_BYTES >> 20} MiB")
+        book = openpyxl.load_workbook(io.BytesIO(source.content), read_only=True, data_only=True)
+        sheet = book.worksheets[0]
+        sheet.reset_dimensions()  # Some programs state them wrongly.
+        for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            cells = list(map(_cell, values))
+            while cells and cells[-1] == "":
+                cells.pop()
+            if cells:
+                rows.append((line, cells))
+                width = max(width, len(cells))
+                source.check_size(line, len(rows), "rows", len(rows) * width)
+    if len(book.worksheets) > 1:
+        source.caveat(f"only the first sheet, {quoted(sheet.title)}, is read")
+    return [(line, [*cells, *[""] * (width - len(cells))]) for line, cells in rows]
+
+
+def parquet_table(source: Source) -> Table:
+    try:
+        from pyarrow import BufferReader, parquet, types
+    except ImportError:
+        raise source.error(None, "to read Parquet, install halfspec[parquet]") from None
+
+    source.unit = "row"
+    with _read_as(source, "Parquet"):
+        file = parquet.ParquetFile(BufferReader(source.content))
+        _check_shape(source, file.metadata.num_rows, file.metadata.num_columns)
+        # pandas stores its index after the columns, where it would pass for the label.
+        index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        names = [name for name in file.schema_arrow.names if name not in index]
+        columns = [
+            _cells(column.to_numpy())
+            if types.is_floating(column.type)
+            else list(map(_cell, column.to_pylist()))
+            for column in file.read(names, use_threads=False).columns
+        ]
+    source.left_out([name for name in index if isinstance(name, str)])
+    return Table(source, names, columns, list(range(1, file.metadata.num_rows + 1)))
+
+
+def arff_table(source: Source) -> Table:
+    # SciPy's parser refuses string attributes, sparse rows and accents.
+    from sklearn.externals import _arff as arff
+
+    line = 0
+
+    def texts() -> Iterator[str]:
+        """Numbers are declared as strings, so that the library leaves them exact."""
+        nonlocal line
+        for line, text in source.lines():  # noqa: B007 (the rows below take their lines from it)
+            if found := _ARFF_ATTRIBUTE.match(text):
+                yield f"@attribute {found[1]} {found[2] or 'string'}"
+            else:
+                yield (
+                    "@relation any"
+                    if text.lstrip().lower().startswith("@relation")
+                    else text.strip()
+                )
+
+    lines: list[int] = []
+    cells: list[Cell] = []
+    try:
+        document = arff.load(texts(), return_type=arff.DENSE_GEN)
+        names = [name for name, _ in document["attributes"]]
+        for values in document["data"]:
+            lines.append(line)
+            cells += map(_cell, values)
+            source.check_size(line, len(lines), "rows", len(cells))
+    except InputError:
+        raise
+    except (arff.ArffException, ValueError, LookupError) as error:
+        raise source.error(line, f"this is not valid ARFF ({type(error).__name__})") from error
+    nominal = (i for i, (_, kind) in enumerate(document["attributes"]) if isinstance(kind, list))
+    columns = [cells[place :: len(names)] for place in range(len(names))]
+    return Table(source, names, columns, lines, nominal=frozenset(nominal))

@@ -1,21 +1,21 @@
-"""A labelled sample of exact numbers, with what a user needs to know about how it was read."""
+"""A labelled sample of exact numbers: which label is +1, and how the sample was read."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+from unicodedata import normalize
 
-from halfspec._read.cells import listed
-from halfspec._read.source import HowRead, quoted
+from halfspec._core.naming import named
+from halfspec._read.decimals import is_number, value_of
+from halfspec._read.source import HowRead, Origin, counted, folded, listed, quoted
+from halfspec._read.table import first_spellings, gist
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.distributions import Example, Examples
 from halfspec.spec.hypotheses import HypothesisClass, class_named
 from halfspec.spec.linear import RealHalfspaces, RealSample
-from halfspec.spec.vectors import Vector
+from halfspec.spec.vectors import Label, Vector
 
-MOST_FEATURES = 10_000_000
-"""A halfspace lists a weight for each."""
-MOST_ENTRIES = 50_000_000
-"""The cells of a table, or the INDEX:VALUE entries of an svmlight file."""
 _MOST_LISTED_INDICES = 100_000
 
 
@@ -40,7 +40,14 @@ class Dataset:
     """How many rows were left out for a missing cell."""
     index_base: int | None = None
     """An svmlight file's index for the first feature."""
+    negative: tuple[str, ...] = ()
+    """The labels that are −1."""
+    ignored: tuple[str, ...] = ()
+    """The columns that were left out."""
+    weight: str | None = None
+    """The name of the column of weights."""
     how: HowRead = field(default_factory=HowRead, compare=False)
+    """The options that it was read with, and all that was noted on the way."""
 
     def feature(self, i: int) -> str:
         """The name of the feature i, counted from 0."""
@@ -59,15 +66,18 @@ class Dataset:
             "features": self.features,
             "examples": len(self.sample),
             "positive": self.positive,
+            "negative": self.negative,
         }
         if self.format == "svmlight":
-            return fields | {"dropped": self.dropped, "index_base": self.index_base}
-        table = {"label": self.label, "header": self.header, "words": self.words}
-        return fields | table | {"dropped": self.dropped}
+            fields |= {"index_base": self.index_base}
+        else:
+            fields |= {"label": self.label, "header": self.header, "words": self.words}
+        left_out = {"dropped": self.dropped, "ignored": self.ignored}
+        return fields | left_out | {"weight": self.weight, "notes": self.how.notes}
 
     def __str__(self) -> str:
         """How the data was read, in a few lines."""
-        size = f"{_counted(len(self.sample), 'example')}, {_counted(self.sample.n, 'feature')}"
+        size = f"{counted(len(self.sample), 'example')}, {counted(self.sample.n, 'feature')}"
         if self.header is not None:
             size += ", below a header" if self.header else ", and no header"
         plus = "no label" if self.positive is None else f"the label {quoted(self.positive)}"
@@ -75,11 +85,7 @@ class Dataset:
         lines = [size, f"{plus}{column} is +1"]
         if self.words:
             lines.append(f"a 0/1 feature for each word of {listed(self.words)}")
-        if self.dropped:
-            lines.append(f"{_counted(self.dropped, 'row')} with a missing cell left out")
-        if self.sample.weights is not None:
-            lines.append("each example counts as its weight")
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.how.notes])
 
     @cached_property
     def is_ternary(self) -> bool:
@@ -137,5 +143,69 @@ class Dataset:
         return hypotheses, self.signed_examples()
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+class Labels(NamedTuple):
+    signs: list[Label]
+    positive: str | None
+    negative: tuple[str, ...]
+
+
+def read_labels(
+    origin: Origin,
+    cells: Sequence[str],
+    lines: Sequence[int],
+    positive: str | None,
+    other_advice: str = "",
+) -> Labels:
+    """Of two numbers the larger is +1, and of two words the later in the alphabet.
+
+    A lone label is +1 unless it is a number of at most 0.
+    """
+    first = _first_spellings(origin, list(dict.fromkeys(cells)), positive)
+    labels = list(dict.fromkeys(first.values()))
+    plus: str | None = max(labels, key=partial(_order, is_old=origin.rules <= 2))
+    if positive is not None:
+        if (spelling := _find(positive.strip(), list(first))) is None:
+            cause = f"no example has the label {quoted(positive)}"
+            raise origin.error(None, f"{cause}: the labels are {listed(labels)}")
+        plus = first[spelling]
+    elif len(labels) > 2:
+        cause = f"{quoted(labels[2])} is a third label, after {quoted(labels[0])} and {quoted(labels[1])}"
+        advice = f"Say which of the {len(labels):,} is +1 with {named('positive')}{other_advice}"
+        origin.fault(lines[cells.index(labels[2])], f"{cause}. {advice}")
+    elif len(labels) == 1 and (value := value_of(labels[0])) is not None and value <= 0:
+        plus = None
+    negative = tuple(label for label in labels if label != plus)
+    if positive is not None and negative:
+        origin.note(f"-1 is for {listed(negative, 20)}")
+    signs = {spelling: 1 if label == plus else -1 for spelling, label in first.items()}
+    return Labels(list(map(signs.__getitem__, cells)), plus, negative)
+
+
+def _first_spellings(origin: Origin, spellings: list[str], positive: str | None) -> dict[str, str]:
+    """1 and 1.0 are one label. So are Yes, yes and `yes.`, unless two such are all there is."""
+    words = [spelling for spelling in spellings if not is_number(spelling)]
+    if len(spellings) == len(words) == 2 and gist(words[0]) == gist(words[1]):
+        if positive is None:
+            advice = f"If they are two, say which is +1 with {named('positive')}"
+            origin.doubt(None, f"the only labels, {listed(words)}, may be one", advice)
+        return {word: word for word in words}
+    by_word = first_spellings(origin, words, folded)
+    by_value: dict[Hashable, str] = {}
+    return {
+        s: by_word[s] if s in by_word else by_value.setdefault(value_of(s), s) for s in spellings
+    }
+
+
+def _order(spelling: str, is_old: bool) -> tuple[bool, Rational, str, str]:
+    value = value_of(spelling)
+    # Old rules put letters of another form, such as full-width ones, after all the plain ones.
+    letters = folded(spelling if is_old else normalize("NFKC", spelling))
+    return value is None, value or 0, letters, spelling
+
+
+def _find(wanted: str, spellings: list[str]) -> str | None:
+    """The spelling that is nearest to it."""
+    for key in (str, value_of) if is_number(wanted) else (str, folded, gist):
+        if (found := next((s for s in spellings if key(s) == key(wanted)), None)) is not None:
+            return found
+    return None

@@ -2,19 +2,19 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 from math import gcd
-from typing import Literal, TypeAlias
+from typing import Any, TypeAlias
 
+from halfspec._read.options import Mark
 from halfspec._read.source import MOST_DIGITS
-from halfspec.spec.arithmetic import Rational
+from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.linear import Column
 
-Mark: TypeAlias = Literal["point", "comma"]
-"""The decimal mark. The other sign may group thousands."""
-
-MOST_EXPONENT = 399
-"""Past that of any float."""
+Cell: TypeAlias = str | int | float | Fraction
+"""Text as it was typed, or a finite number from an array or a workbook."""
 
 _DIGITS = rf"[0-9]{{1,{MOST_DIGITS}}}"
 _EXPONENT = r"(?:[eE][-+]?0{0,3}[0-3]?[0-9]{1,2})?"
@@ -30,11 +30,32 @@ _UNGROUP = {
     "point": str.maketrans("", "", "," + _SPACES),
     "comma": str.maketrans("", "", "." + _SPACES),
 }
-_MISSING = {"", "?", "na", "n/a", "nan", "null", "#n/a"}
+_MISSING: set[Cell] = {
+    "".join(spelling)
+    for word in ("", "?", "na", "n/a", "nan", "null", "#n/a")
+    for spelling in product(*zip(word, word.upper(), strict=True))
+}
+"""In every letter case, so that a long column needs no folding."""
+CURRENCY = "[$\u00a2-\u00a5\u0e3f\u20a0-\u20c0\uffe5]"
+_AMOUNT = re.compile(
+    rf"(?P<sign>[-+\u2212]?)(?P<before>[A-Z]{{0,3}}{CURRENCY}|[A-Z]{{3}}\s|(?:Rs|Rp|Fr|kr)\.?|)\s?"
+    rf"(?P<number>[-+\u2212]?[0-9.,{_SPACES}]{{0,200}}[0-9])\s?(?P<after>[^-+.,:/\d\s]\D{{0,11}}|)"
+)
 
 
-def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
+def is_missing(cell: Cell) -> bool:
+    return cell in _MISSING
+
+
+def missing_among(cells: Sequence[Cell], codes: Sequence[str] | None) -> set[Cell]:
+    """A code of the user's may be in any letter case, or be a number in any spelling."""
+
+    def meaning(cell: Cell) -> object:
+        return str(cell).lower() if (value := value_of(cell)) is None else value
+
+    coded = set(map(meaning, codes or ()))
+    by_code = {cell for cell in set(cells) if meaning(cell) in coded} if coded else set()
+    return _MISSING.intersection(cells) | by_code
 
 
 def plain(cell: str, mark: Mark) -> str | None:
@@ -49,8 +70,20 @@ def plain(cell: str, mark: Mark) -> str | None:
     return text if PLAIN.fullmatch(text) else None
 
 
-def is_number(cell: str) -> bool:
-    return bool(PLAIN.fullmatch(cell) or plain(cell, "point") or plain(cell, "comma"))
+def either_plain(cell: str, mark: Mark = "point") -> str | None:
+    """As `plain`, but a cell that needs the other mark gets it."""
+    return plain(cell, mark) or plain(cell, "comma" if mark == "point" else "point")
+
+
+def is_number(cell: Cell) -> bool:
+    return not isinstance(cell, str) or bool(PLAIN.fullmatch(cell) or either_plain(cell))
+
+
+def value_of(cell: Cell) -> Rational | None:
+    """For a number that stands alone, such as a label."""
+    if not isinstance(cell, str):
+        return rational(cell)
+    return exact(text) if (text := either_plain(cell)) else None
 
 
 def is_ambiguous(cell: str) -> bool:
@@ -71,9 +104,15 @@ def evident_mark(cells: Iterable[str]) -> Mark | None:
     return needed.pop() if len(needed) == 1 else None
 
 
-def either_plain(cell: str, mark: Mark = "point") -> str | None:
-    """As `plain`, but a cell that needs the other mark gets it."""
-    return plain(cell, mark) or plain(cell, "comma" if mark == "point" else "point")
+def without_unit(cells: Iterable[str]) -> tuple[str, dict[str, str]] | None:
+    """The unit that all the cells share, such as $ or kg, and each cell's number."""
+    units, numbers = set(), {}
+    for cell in cells:
+        if not (found := _AMOUNT.fullmatch(cell)):
+            return None
+        units.add(found["before"].strip() + found["after"])
+        numbers[cell] = found["sign"] + found["number"]
+    return (units.pop(), numbers) if len(units) == 1 else None
 
 
 def exact(text: str) -> Rational:
@@ -85,12 +124,15 @@ def exact(text: str) -> Rational:
     return value.numerator if value.denominator == 1 else value
 
 
-def column_of(texts: Sequence[str], positions: Sequence[int] | None = None) -> Column:
-    """Plain numbers over their least common denominator."""
-    try:
-        return Column(list(map(int, texts)), 1, positions)
-    except ValueError:
-        parts = list(map(_digits_and_places, texts))
+def column_of(cells: Sequence[Any], positions: Sequence[int] | None = None) -> Column:
+    """Numbers, or their plain texts, over their least common denominator."""
+    kinds = set(map(type, cells))
+    if Fraction in kinds:
+        return Column.of(cells, positions)
+    if float not in kinds:
+        with suppress(ValueError):
+            return Column(list(map(int, cells)), 1, positions)
+    parts = list(map(_digits_and_places, cells))
     lengths = {places for _, places in parts}
     most = max(0, *lengths)
     factor = {places: 10 ** (most - places) for places in lengths}
@@ -100,8 +142,8 @@ def column_of(texts: Sequence[str], positions: Sequence[int] | None = None) -> C
     return Column(numerators, 10**most // common, positions)
 
 
-def _digits_and_places(text: str) -> tuple[int, int]:
-    """The number is digits / 10^places."""
-    mantissa, _, exponent = text.lower().partition("e")
+def _digits_and_places(number: str | float) -> tuple[int, int]:
+    """The number is digits / 10^places. A float counts as the decimal that it prints as."""
+    mantissa, _, exponent = str(number).lower().partition("e")
     whole, _, fraction = mantissa.partition(".")
     return int(whole + fraction), len(fraction) - (int(exponent) if exponent else 0)

@@ -1,334 +1,360 @@
-"""From the cells of a table to a sample: the label, the columns of numbers and those of words."""
+"""From a table to a sample: the role of each column, and the columns that would mislead."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import combinations, compress
+from collections.abc import Sequence
+from itertools import combinations, count, pairwise
+from operator import sub
+from typing import NamedTuple
 
+from halfspec._core.naming import named
 from halfspec._read import outcomes
-from halfspec._read.cells import as_seen, folded, listed
-from halfspec._read.dataset import Dataset
-from halfspec._read.decimals import (
-    PLAIN,
-    Mark,
-    column_of,
-    either_plain,
-    evident_mark,
-    is_ambiguous,
-    is_missing,
-    is_number,
-    plain,
-)
-from halfspec._read.labels import read_labels
-from halfspec._read.source import NOT_TEXT, InputError, is_garbled, quoted
-from halfspec._read.table import Table
+from halfspec._read.dataset import Dataset, Labels, read_labels
+from halfspec._read.decimals import CURRENCY, Cell, is_missing, is_number, missing_among, value_of
+from halfspec._read.options import SampleReading, joined
+from halfspec._read.source import as_seen, counted, folded, listed, quoted
+from halfspec._read.table import Numbers, Table, first_spellings, gist
 from halfspec.spec.linear import Column, RealSample
 
 _NEARLY_A_NUMBER = re.compile(
-    r"[-+\u2212(]?\s?[$€£¥]?\s?[-+\u2212]?[0-9.,][0-9.,'\u2019\s]*(?:[eE][-+]?[0-9]+)?\s?[%$€£¥)]?"
-    r"|[-+]?inf(?:inity)?",
+    rf"[-+\u2212(]?\s?{CURRENCY}?\s?[-+\u2212]?[.,]?[0-9][0-9.,'\u2019\s]*(?:e[-+]?[0-9]+)?"
+    rf"\s?(?:[%)]|{CURRENCY})?|[-+]?inf(?:inity)?",
     re.IGNORECASE,
 )
-_FRACTION = re.compile(r"-?[0-9]+/[1-9][0-9]*")
-_ROW_NAMES = re.compile(r"|unnamed: 0")
-_IDENTIFIER = re.compile(r"id|index|row|#|.*[ _]id")
+_DATE_OR_TIME = re.compile(
+    r"\d{1,4}[-/.]\d\d?[-/.]\d\d|\d\d?:\d\d|\d\d?[- ][^\W\d]{3,9}[- ]\d\d|[^\W\d]{3} \d\d?,? \d{4}"
+)
+_MISSING_CODE = re.compile(r"[\W_]+|#.*|n\W?[ad]\W?|none|nil|missing|unknown", re.IGNORECASE)
+
+# These are for `Table.spaced_name`.
+_NAMES_AN_ID = re.compile(
+    r"(?:.* )?(?:[cpstu]?id|uuid)|id .*|index(?: level 0)?|idx|unnamed.*|no|nr|key|.+ (?:no|nr)"
+    r"|(?:row|line|case|record|obs|observation|sample|serial|subject|patient|participant|person"
+    r"|respondent|passenger|customer|client|user|student|pupil|employee|account|invoice|ticket)"
+    r" ?(?:id|no|nr|num|number|code|code number|key|index|)"
+)
+_NAMES_A_QUANTITY = re.compile(
+    r"\b(?:age|dose|dosage|year|month|week|day|hour|minute|second|time|weight|height|length|size"
+    r"|temp|temperature|income|salary|price|amount|score|level|distance|speed|[xt])s?\b"
+)
+_NAMES_WEIGHTS = re.compile(
+    r"(?:sample|sampling|instance|example|case|row|obs|observation|survey|freq|frequency)"
+    r" ?(?:weights?|wt|wgt)"
+)
+_NAMES_THE_LABEL = {"label", "target", "class", "y"}
+
+_FEWEST_IDS = 5
+_FEW_WORDS = 10
 
 
-def dataset_of(
-    table: Table,
-    *,
-    label: str | None = None,
-    positive: str | None = None,
-    features: Sequence[str] | None = None,
-    words: Sequence[str] | None = None,
-    drop_missing: bool = False,
-    decimal: Mark | None = None,
-) -> Dataset:
-    if (label, features, words) == (None, None, None):
-        _refuse_games(table)
-    label_place, places = _choose(table, label, features)
-    word_places = {_find(table, name) for name in words or ()}
-    rows = len(table.lines)
-    table = _complete(table, [*places, label_place], drop_missing)
+class _Roles(NamedTuple):
+    """The places of the columns, from 0."""
+
+    label: int
+    weight: int | None
+    features: list[int]
+    left_out: list[int]
+
+
+def dataset_of(tables: Sequence[Table], reading: SampleReading, has_y: bool = False) -> Dataset:
+    """With `has_y`, the last column was given apart, as the labels."""
+    whole = _as_one(tables)
+    origin = whole.origin
+    if not (reading.label or reading.features or reading.words):
+        _refuse_games(whole)
+    roles = _roles(whole, reading)
+    words = {whole.find(name) for name in reading.words or ()}
+    is_label_named = has_y or reading.label is not None
+    table = _complete(whole, roles, reading, is_label_named)
 
     names: list[str] = []
     columns: list[Column] = []
     of_words = []
-    numbers = _Numbers(table, places, decimal)
-    for place in places:
-        if place not in word_places and (column := numbers.column(place)):
+    numbers = Numbers(table, roles.features, reading.decimal)
+    for place in roles.features:
+        is_declared = place in words or place in table.nominal
+        if not is_declared and (column := numbers.column(place)):
+            if reading.features is None:
+                _doubt_numbers(table, place, column, roles)
             names.append(table.name(place))
             columns.append(column)
             continue
+        if not is_declared and not _doubt_mixture(table, place):
+            _doubt_words(table, place)
         of_words.append(table.name(place))
-        for word, positions in _word_positions(table, place):
+        for word, rows in _rows_by_word(table, place, is_declared):
             names.append(f"{table.name(place)}={word}")
-            columns.append(Column([1] * len(positions), 1, positions))
+            columns.append(Column([1] * len(rows), 1, rows))
 
-    if label_place not in word_places:
-        _check_labels(table, label_place)
-    advice = "" if label else ", or name another column than the last with --label"
-    labels, plus = read_labels(
-        table.origin, table.columns[label_place], table.lines, positive, advice
-    )
+    if not is_label_named and reading.positive is None:
+        _doubt_last_column(table, roles)
+    labels = _labels(table, roles.label, reading, roles.label in words | table.nominal)
+    weights = weight_name = None
+    if roles.weight is not None:
+        weight_name = table.name(roles.weight)
+        with_weight = Numbers(table, [*roles.features, roles.weight], reading.decimal)
+        weights = with_weight.counts(roles.weight)
+        origin.note(f"each example counts as its {quoted(weight_name)}")
+    ignored, dropped = tuple(map(table.name, roles.left_out)), len(whole.lines) - len(table.lines)
+    origin.left_out(ignored, dropped)
     return Dataset(
-        RealSample(len(columns), dict(enumerate(columns)), labels),
+        RealSample(len(columns), dict(enumerate(columns)), labels.signs, weights),
         "csv",
         tuple(names),
-        label=table.name(label_place),
-        positive=plus,
+        label=table.name(roles.label),
+        positive=labels.positive,
         header=table.header is not None,
         words=tuple(of_words),
-        dropped=rows - len(labels),
+        dropped=dropped,
+        negative=labels.negative,
+        ignored=ignored,
+        weight=weight_name,
+        how=origin.finish(reading, "csv"),
     )
 
 
-def _column(table: Table, place: int) -> str:
-    """For a message."""
-    name = table.header and table.header[place]
-    return f"column {place + 1} ({quoted(name)})" if name else f"column {place + 1}"
+def _as_one(tables: Sequence[Table]) -> Table:
+    """A header that comes again may put the columns in a new order."""
+    first, *others = tables
+    names = [folded(name) for name in first.header or ()]
+    for table in others:
+        again = [folded(name) for name in table.header or ()]
+        if again != names and sorted(again) != sorted(set(names)):
+            cause = f"a later header has other columns: {listed(table.header or [], 20)}"
+            raise first.origin.error(min(table.lines, default=None), cause)
+        order = range(len(names)) if again == names else map(again.index, names)
+        for column, place in zip(first.columns, order, strict=True):
+            column += table.columns[place]
+        first.lines.extend(table.lines)
+    if not first.lines:
+        raise first.origin.error(None, "there are no examples below the header")
+    return first
 
 
-def _fault(table: Table, place: int, cell: str, cause: str) -> InputError:
-    """About the first row that has this cell."""
-    row = table.columns[place].index(cell)
-    is_first = row == 0 and table.header is None and table.separator
-    hint = ". If this row is the header, add --header" if is_first else ""
-    return table.origin.error(table.lines[row], f"{_column(table, place)} {cause}{hint}")
+def _roles(table: Table, reading: SampleReading) -> _Roles:
+    ignored = {table.find(name) for name in reading.ignore or ()}
+    features = [table.find(name) for name in reading.features or ()]
+    label = None if reading.label is None else table.find(reading.label)
+    weight = None if reading.weight is None else table.find(reading.weight)
+    by_name = table.lookup("sample_weight") if weight is None else None
+    if by_name not in (None, label, *ignored, *features):
+        is_old = table.origin.keeps_old_rule("the column 'sample_weight' is not the weights")
+        weight = None if is_old else by_name
 
-
-def _choose(
-    table: Table, label: str | None, features: Sequence[str] | None
-) -> tuple[int, list[int]]:
-    """The column of labels, and those of the features."""
     # Separators at the ends of the rows make columns with neither a name nor a cell.
     filled = [
         place
         for place, column in enumerate(table.columns)
-        if any(column) or (table.header and table.header[place]) or table.separator is None
+        if column.count("") < len(column) or table.spaced_name(place) or not table.is_from_file
     ]
-    label_place = filled[-1] if label is None else _find(table, label)
-    if features is not None:
-        places = [_find(table, name) for name in features]
-        if label_place in places:
-            cause = f"{_column(table, label_place)} is the label, so it cannot be a feature"
-            raise table.origin.error(None, f"{cause}. Name another with --label")
-        if len(set(places)) < len(places):
-            raise table.origin.error(None, "--features names a column twice")
-        return label_place, places
-    places = [place for place in filled if place != label_place]
-    return label_place, [place for place in places if not _is_row_names(table, place)]
-
-
-def _find(table: Table, name: str) -> int:
-    """A column's name counts before its number."""
-    header = table.header or []
-    found = [place for place, other in enumerate(header) if other == name] or [
-        place for place, other in enumerate(header) if folded(other) == folded(name)
-    ]
-    if len(found) > 1:
-        raise table.origin.error(None, f"there are two columns {quoted(name)}: give its number")
-    if found:
-        return found[0]
-    if name.isdecimal() and len(name) < 10 and 1 <= int(name) <= len(table.columns):
-        return int(name) - 1
-    names = f"{listed(header, 20)}, or " if header else ""
-    cause = f"there is no column {quoted(name)}: they are {names}1 to {len(table.columns)}"
-    raise table.origin.error(None, cause)
+    free = [place for place in filled if place != weight and place not in ignored]
+    if label is None:
+        if not free:
+            raise table.origin.error(None, "no column is left for the label")
+        label = free[-1]
+    taken = [label, *features, *ignored, *([] if weight is None else [weight])]
+    if len(set(taken)) < len(taken):
+        twice = next(place for place in taken if taken.count(place) > 1)
+        cause = f"{table.describe(twice)} is named twice"
+        if twice == label:
+            cause = f"{table.describe(label)} is the label. Name another with {named('label')}"
+        raise table.origin.error(None, cause)
+    if reading.features is None:
+        features = [place for place in free if place != label and not _is_row_names(table, place)]
+    used = {label, weight, *features}
+    return _Roles(label, weight, features, [place for place in filled if place not in used])
 
 
 def _is_row_names(table: Table, place: int) -> bool:
-    """pandas and R write the rows' names first. As a feature, they could give the labels away."""
-    if table.header is None:
+    """pandas and R write the rows' names first, in a column without a name."""
+    if place or table.header is None or folded(table.header[0]) not in ("", "unnamed: 0"):
         return False
-    name, column = folded(table.header[place]), table.columns[place]
-    is_unnamed = place == 0 and _ROW_NAMES.fullmatch(name)
-    if not (is_unnamed or _IDENTIFIER.fullmatch(name)):
+    column = table.columns[0]
+    return len(set(column)) == len(column) or all(str(cell).isdigit() for cell in column)
+
+
+def _complete(table: Table, roles: _Roles, reading: SampleReading, is_label_named: bool) -> Table:
+    """The table without the rows that lack a cell which is needed."""
+    is_whole = [True] * len(table.lines)
+    gaps_by_column = {}
+    for place in (*roles.features, roles.label, *([] if roles.weight is None else [roles.weight])):
+        column = table.columns[place]
+        if not (gaps := missing_among(column, reading.missing)):
+            continue
+        rows = [row for row, cell in enumerate(column) if cell in gaps]
+        for row in rows:
+            is_whole[row] = False
+        gaps_by_column[place] = len(rows)
+        if not reading.drop_missing and len(rows) < len(column):
+            found = f" ({quoted(str(column[rows[0]]))})" if column[rows[0]] != "" else ""
+            cause = f"{table.describe(place)} is missing{found} in {counted(len(rows), 'row')}"
+            advice = f"{named('drop_missing', True)} leaves such rows out"
+            if 2 * len(rows) > len(column) and not (place == roles.label and is_label_named):
+                advice = f"Leave it out with {table.flag('ignore', place)}, or else {advice}"
+            table.origin.fault(table.lines[rows[0]], f"{cause}. {advice}")
+    if not any(is_whole):
+        worst = max(gaps_by_column, key=gaps_by_column.__getitem__)
+        cause = f"every row has a missing cell, most often in {table.describe(worst)}"
+        raise table.origin.error(None, f"{cause}. Leave it out with {table.flag('ignore', worst)}")
+    return table if all(is_whole) else table.keeping(is_whole)
+
+
+def _doubt_numbers(table: Table, place: int, column: Column, roles: _Roles) -> None:
+    """As a feature, a column of ids could give the labels away."""
+    as_feature = f"If it is a feature, list all the features with {named('features')}"
+    if _NAMES_WEIGHTS.fullmatch(table.spaced_name(place)) and roles.weight is None:
+        advice = f"If so, add {table.flag('weight', place)}. {as_feature}"
+        table.origin.doubt(None, f"{table.describe(place)} seems to hold weights", advice)
+    elif column.denominator == 1 and _are_ids(table, place, column.numerators, roles):
+        advice = f"Leave it out with {table.flag('ignore', place)}. {as_feature}"
+        table.origin.doubt(None, f"{table.describe(place)} seems to number the rows", advice)
+
+
+def _are_ids(table: Table, place: int, values: Sequence[int], roles: _Roles) -> bool:
+    name, rows, distinct = table.spaced_name(place), len(values), len(set(values))
+    if _NAMES_AN_ID.fullmatch(name):
+        return distinct == rows > 2 or distinct > max(_FEW_WORDS, rows // 2)
+    is_array = table.header is None and not table.is_from_file
+    if is_array or len(roles.features) == 1 or _NAMES_A_QUANTITY.search(name):
         return False
-    if is_unnamed and (len(set(column)) == len(column) or all(map(str.isdigit, column))):
-        table.origin.warn(None, "column 1 has no name, so it was left out as the names of the rows")
+    if distinct < max(rows, _FEWEST_IDS):
+        return False
+    if any(len(set(map(sub, values, steps))) == 1 for steps in (count(), table.lines)):
         return True
-    if len(set(column)) == len(column):
-        cause = f"{_column(table, place)} seems to name the rows, and counts as a feature"
-        table.origin.warn(None, f"{cause}. Leave it out with --features")
-    return False
+    span = max(values) - min(values) + 1
+    if place != roles.features[0] and span > rows:
+        return False
+    is_rising = rows >= 2 * _FEWEST_IDS and all(a < b for a, b in pairwise(values))
+    # Measurements that lie so close together would all but surely have repeated a value.
+    chance_of_no_repeat = math.prod(1 - taken / span for taken in range(rows))
+    return (is_rising and (not name or span <= 10 * rows)) or chance_of_no_repeat < 1e-4
 
 
-def _complete(table: Table, places: list[int], drop_missing: bool) -> Table:
-    """The table without the rows that lack one of these columns, if they may be dropped."""
-    gaps = {place: set(filter(is_missing, set(table.columns[place]))) for place in places}
-    firsts = [
-        (table.columns[p].index(cell), p, cell) for p, cells in gaps.items() for cell in cells
-    ]
-    if not firsts:
-        return table
-    row, place, cell = min(firsts)
-    if not drop_missing:
-        found = f" ({quoted(cell)})" if cell else ""
-        cause = f"{_column(table, place)} is missing{found}. --drop-missing leaves such rows out"
-        raise table.origin.error(table.lines[row], cause)
-    keep = [True] * len(table.lines)
-    for place, missing in gaps.items():
-        for row, cell in enumerate(table.columns[place] if missing else ()):
-            if cell in missing:
-                keep[row] = False
-    if not any(keep):
-        worst = max(gaps, key=lambda place: sum(map(is_missing, table.columns[place])))
-        cause = f"every row has a missing cell, most often in {_column(table, worst)}"
-        raise table.origin.error(None, f"{cause}. Leave it out with --features")
-    columns = [list(compress(column, keep)) for column in table.columns]
-    return replace(table, columns=columns, lines=list(compress(table.lines, keep)))
+def _is_numeric(cell: Cell) -> bool:
+    return is_number(cell) or bool(_NEARLY_A_NUMBER.fullmatch(str(cell)))
 
 
-class _Numbers:
-    """Reads columns of numbers. Only a cell such as 1,234 needs the others to tell its value."""
-
-    def __init__(self, table: Table, places: list[int], decimal: Mark | None) -> None:
-        self._table = table
-        self._decimal = decimal
-        self._plain = {p for p in places if all(map(PLAIN.fullmatch, table.columns[p]))}
-        self._mark_of_file = None
-        self._is_simple = decimal != "comma"
-        if not decimal and table.separator:
-            others = (
-                cell for p in places if p not in self._plain for cell in set(table.columns[p])
-            )
-            has_commas = any("," in cell and is_number(cell) for cell in others)
-            if has_commas or table.separator == ";":
-                self._is_simple = False
-                self._mark_of_file = evident_mark(
-                    cell for p in places for cell in set(table.columns[p]) if not cell.isdigit()
-                )
-
-    def column(self, place: int) -> Column | None:
-        """None for a column of words."""
-        cells = self._table.columns[place]
-        if place in self._plain and (self._is_simple or "." not in "".join(cells)):
-            return column_of(cells)
-        distinct = list(dict.fromkeys(cells))
-        if self._table.separator is None and _are_fractions(distinct):
-            return Column.of(cells)
-        if not _holds_numbers(self._table, place, distinct):
-            return None
-        mark = self._decimal or self._mark(place, distinct)
-        texts = {}
-        for cell in distinct:
-            text = plain(cell, mark) if self._decimal else either_plain(cell, mark)
-            if text is None:
-                cause = f"has {quoted(cell)}, which is no number with a decimal {mark}"
-                raise _fault(self._table, place, cell, cause)
-            texts[cell] = text
-        return column_of(list(map(texts.__getitem__, cells)))
-
-    def _mark(self, place: int, distinct: list[str]) -> Mark:
-        doubtful = next((c for c in distinct if c[-4:-3] in (".", ",") and is_ambiguous(c)), None)
-        if mark := evident_mark(distinct) if doubtful else "point":
-            return mark
-        assert doubtful
-        typed: Mark = "comma" if "," in doubtful else "point"
-        if self._mark_of_file == typed:
-            return typed
-        has_both = any(("." if typed == "comma" else ",") in cell for cell in distinct)
-        is_usual = typed == "point" or self._table.separator == ";"
-        fix = "Add --decimal point or --decimal comma"
-        if has_both or not (self._mark_of_file or is_usual):
-            raise _fault(
-                self._table, place, doubtful, f"has the ambiguous {quoted(doubtful)}. {fix}"
-            )
-        mark = self._mark_of_file or typed
-        cause = f"has {quoted(doubtful)}, which was read as {plain(doubtful, mark)}. {fix}"
-        row = self._table.columns[place].index(doubtful)
-        self._table.origin.warn(self._table.lines[row], f"{_column(self._table, place)} {cause}")
-        return mark
-
-
-def _are_fractions(cells: list[str]) -> bool:
-    """Whether some are Python's `Fraction`s, and the rest plain numbers."""
-    others = [cell for cell in cells if not PLAIN.fullmatch(cell)]
-    return bool(others) and all(map(_FRACTION.fullmatch, others))
-
-
-def _holds_numbers(table: Table, place: int, distinct: list[str]) -> bool:
-    """Whether all its cells are numbers. If only most are, the first of the others is refused."""
-    others = [cell for cell in distinct if not is_number(cell)]
-    if not others:
-        return True
-    if garbled := next(filter(is_garbled, others), None):
-        raise _fault(table, place, garbled, f"is {NOT_TEXT}")
-    words = {cell for cell in others if not _NEARLY_A_NUMBER.fullmatch(cell) or cell in ".,"}
-    cells = table.columns[place]
-    if 2 * sum(cell in words for cell in cells) <= len(cells):
-        fault = "a word in a column of numbers"
-        if others[0] not in words:
-            fault = "not a plain number within the limits"
-        fix = f"If it is a column of words, add --words {place + 1}"
-        raise _fault(table, place, others[0], f"has {quoted(others[0])}, which is {fault}. {fix}")
-    if len(others) < len(distinct):
-        number = next(filter(is_number, distinct))
-        cause = f"{_column(table, place)} is mostly words, so {quoted(number)} counts as one too"
-        table.origin.warn(table.lines[cells.index(number)], cause)
-    return False
-
-
-def _word_positions(table: Table, place: int) -> Iterator[tuple[str, list[int]]]:
-    positions = defaultdict(list)
-    words = {cell: as_seen(cell) for cell in set(table.columns[place])}
-    for row, cell in enumerate(table.columns[place]):
-        positions[words[cell]].append(row)
-    if garbled := next(filter(is_garbled, table.columns[place]), None):
-        raise _fault(table, place, garbled, f"is {NOT_TEXT}")
-    if len(positions) > max(10, len(table.lines) // 2):
-        cause = f"{_column(table, place)} has {len(positions):,} words, and each becomes a feature"
-        table.origin.warn(None, f"{cause}. Leave it out with --features")
-    spellings: dict[str, str] = {}
-    for word in positions:
-        if (other := spellings.setdefault(folded(word), word)) != word:
-            cause = f"{quoted(other)} and {quoted(word)} count as two words"
-            table.origin.warn(
-                table.lines[positions[word][0]], f"in {_column(table, place)}, {cause}"
-            )
-            break
-    return iter(sorted(positions.items()))
-
-
-def _check_labels(table: Table, place: int) -> None:
+def _doubt_mixture(table: Table, place: int) -> bool:
+    """Whether it has numbers, or what nearly are, and yet is no column of numbers."""
     cells = table.columns[place]
     distinct = list(dict.fromkeys(cells))
-    if garbled := next(filter(is_garbled, distinct), None):
-        raise _fault(table, place, garbled, f"is {NOT_TEXT}")
-    if len(distinct) > 2:
+    others = [cell for cell in distinct if isinstance(cell, str) and not is_number(cell)]
+    nearly = list(filter(_NEARLY_A_NUMBER.fullmatch, others))
+    if not others or (len(others) == len(distinct) and 2 * len(nearly) < len(others)):
+        return False
+    words = [cell for cell in others if not _NEARLY_A_NUMBER.fullmatch(cell)]
+    codes = words or others
+    cause = f"has {quoted(codes[0])} among numbers"
+    if not words:
+        cause = f"has {quoted(codes[0])}, which is not a plain number within the limits"
+    advice = f"Correct that, or leave the column out with {table.flag('ignore', place)}"
+    is_missing_code = all(map(_MISSING_CODE.fullmatch, codes))
+    has_digits = any(character.isdigit() for code in codes for character in code)
+    if is_missing_code or (len(codes) <= 3 and not has_digits):
+        flags = f"{named('missing', joined(codes[:10]))} {named('drop_missing', True)}"
+        advice = f"If that marks a missing cell, add {flags}. If it is a slip, correct it"
+    if words and not is_missing_code and len(distinct) <= min(_FEW_WORDS, len(cells) // 2):
+        advice += f". If the numbers are words too, add {table.flag('words', place)}"
+    if codes[0] == cells[0] and table.header is None and table.is_from_file:
+        advice += f". If this row is the header, add {named('header', True)}"
+    table.origin.doubt(*table.about(place, codes[0], cause), advice)
+    return True
+
+
+def _doubt_words(table: Table, place: int) -> None:
+    """With a feature for nearly every row, a halfspace fits any labels."""
+    words, rows = set(table.texts(place)), len(table.lines)
+    are_dates = len(words) > 2 and all(map(_DATE_OR_TIME.search, words))
+    if are_dates or len(words) > max(_FEW_WORDS, rows // 2) or len(words) == rows >= _FEWEST_IDS:
+        things = counted(len(words), "date" if are_dates else "word")
+        cause = f"{table.describe(place)} has {things} in {rows:,} rows, and each is a feature"
+        advice = f"Leave it out with {table.flag('ignore', place)}"
+        if 4 * len(words) <= 3 * rows:
+            advice += f". If they are categories, add {table.flag('words', place)}"
+        table.origin.doubt(None, cause, advice)
+
+
+def _rows_by_word(table: Table, place: int, is_declared: bool) -> list[tuple[str, list[int]]]:
+    """Words that were declared count as they were typed."""
+    texts = table.texts(place)
+    firsts = {text: text for text in dict.fromkeys(texts)}
+    if not is_declared:
+        firsts = first_spellings(table.origin, firsts)
+    for text, first in firsts.items():
+        # Letter case may well tell short codes apart, as it does the genotypes AA, Aa and aa.
+        if as_seen(text) != as_seen(first) and len(text) <= 2 and gist(text) != "no":
+            advice = f"Spell them alike, or keep them apart with {table.flag('words', place)}"
+            cause = f"has {quoted(first)} and {quoted(text)}, which may be one word. {advice}"
+            table.origin.fault(*table.about(place, text, cause))
+            break
+    words = {text: as_seen(first) for text, first in firsts.items()}
+    rows = defaultdict(list)
+    for row, text in enumerate(texts):
+        rows[words[text]].append(row)
+    return sorted(rows.items())
+
+
+def _doubt_last_column(table: Table, roles: _Roles) -> None:
+    """It is the label by default, but may hold remarks."""
+    if table.spaced_name(roles.label) in _NAMES_THE_LABEL or len(table.lines) == 1:
+        return
+    labels = set(table.columns[roles.label])
+    two_valued = [place for place in roles.features if len(set(table.columns[place])) == 2]
+    likelier = [place for place in two_valued if table.spaced_name(place) in ("label", "target")]
+    candidates = likelier or two_valued
+    flag = table.flag("label", candidates[-1]) if candidates else named("label")
+    advice, label = f"Name the column of labels with {flag}", table.describe(roles.label)
+    may_be_bias = two_valued and table.is_from_file
+    if len(labels) > max(_FEWEST_IDS, len(table.lines) // 2):
+        raise table.origin.error(None, f"the label, {label}, has {len(labels):,} values. {advice}")
+    if len(labels) == 1 and (value_of(min(labels)) not in (-1, 0, 1) or may_be_bias):
+        table.origin.doubt(None, f"the label, {label}, is the same in every row", advice)
+    elif likelier:
+        cause = f"the label is the last column, and not {table.describe(likelier[0])}"
+        table.origin.doubt(None, cause, advice)
+
+
+def _labels(table: Table, place: int, reading: SampleReading, is_declared: bool) -> Labels:
+    cells = table.texts(place)
+    distinct = set(cells)
+    advice = "" if reading.label else f", or name another column with {named('label')}"
+    if len(distinct) > 2 and not is_declared:
         if any(map(is_number, distinct)):
-            _holds_numbers(table, place, distinct)
-        if table.header is None and table.separator and cells.count(cells[0]) == 1:
-            cause = f"only this row has the label {quoted(cells[0])}"
-            table.origin.warn(table.lines[0], f"{cause}. If it is the header, add --header")
+            _doubt_mixture(table, place)
+        elif codes := sorted(filter(_MISSING_CODE.fullmatch, distinct)):
+            flags = f"{named('missing', joined(codes[:10]))} {named('drop_missing', True)}"
+            advice += f". If {quoted(codes[0])} marks a missing label, add {flags} instead"
+        may_be_header = table.header is None and reading.header is None and table.separator
+        if may_be_header and gist(cells[0]) not in map(gist, set(cells[1:])):
+            cause = f"only the first row has the label {quoted(cells[0])}"
+            flags = f"{named('header', True)} or {named('header', False)}"
+            table.origin.doubt(table.lines[0], cause, f"Say whether it is a header, with {flags}")
+    return read_labels(table.origin, cells, table.lines, reading.positive, advice)
 
 
 def _refuse_games(table: Table) -> None:
     """Two columns of players would otherwise become a sample of words."""
-    names = [folded(name) for name in table.header or ()]
-    if {"winner", "loser"} <= set(names):
+    if {"winner", "loser"} <= {folded(name) for name in table.header or ()}:
         flags = ""
     elif _has_players(table):
         flags = f". {outcomes.advice(table.header)}" if table.header else ", and a header"
     else:
         return
-    cause = f"this looks like a file of games: add --class ranking{flags}"
-    raise table.origin.error(None, f"{cause}. If it is a sample, name its --label")
+    cause = f"this looks like a file of games: add {named('hypotheses', 'ranking')}{flags}"
+    raise table.origin.error(None, f"{cause}. If it is a sample, name its {named('label')}")
 
 
 def _has_players(table: Table) -> bool:
     """Whether two columns of words are named as sides, or pair off the same names."""
-    starts = {place: column[:1000] for place, column in enumerate(table.columns)}
-    words = {
-        place: start
-        for place, start in starts.items()
-        if not any(is_number(cell) or is_missing(cell) for cell in start[:10])
+    words: dict[int, list[Cell]] = {
+        place: column[:1000]
+        for place, column in enumerate(table.columns)
+        if not any(is_missing(cell) or _is_numeric(cell) for cell in column[:10])
     }
 
     def rarely_meet(a: int, b: int) -> bool:
-        return 20 * sum(map(str.__eq__, words[a], words[b])) <= len(words[a])
+        return 20 * sum(x == y for x, y in zip(words[a], words[b], strict=True)) <= len(words[a])
 
     header = table.header or []
     for sides in outcomes.side_columns(header):

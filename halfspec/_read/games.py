@@ -1,31 +1,35 @@
-"""Games between named players, and the CSV files that list them."""
+"""Games between named players, from tables of results or from a LOLIB matrix."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from unicodedata import normalize
+from itertools import chain
 
-from halfspec._read import cells, outcomes
-from halfspec._read.cells import Row, as_seen, folded, name_list
-from halfspec._read.decimals import (
-    Mark,
-    either_plain,
-    evident_mark,
-    exact,
-    is_ambiguous,
-    is_number,
-)
-from halfspec._read.outcomes import Export
-from halfspec._read.source import NOT_TEXT, HowRead, Origin, PathLike, Source, is_garbled, quoted
+from halfspec._core.naming import OptionError, named
+from halfspec._read import outcomes
+from halfspec._read.decimals import PLAIN, exact, is_number, value_of
+from halfspec._read.options import GamesReading, name_list
+from halfspec._read.source import MOST_DIGITS, HowRead, Origin, Source, folded, listed, quoted
+from halfspec._read.table import Numbers, Table, first_spellings, is_count
 from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.distributions import Example
 from halfspec.spec.vectors import vector
 
-_LIKE_A_COUNT = re.compile(
-    r"(?:\w+[ _])?(?:counts?|weights?)|n|wins|times|freq|frequency|games|votes|voters"
-    r"|(?:n|num|number of)[ _]?(?:wins|games|votes|matches|times)"
+MOST_PLAYERS = 2000
+"""Of a LOLIB matrix."""
+_WHOLE = re.compile(rf"[-+]?[0-9]{{1,{MOST_DIGITS}}}")
+
+_COUNT_COLUMNS = ("count", "weight", "sample_weight")
+# These are for `Table.spaced_name`.
+_NAMES_A_COUNT = re.compile(
+    r"(?:.+ )?(?:counts?|weights?|votes?|voters|ballots|freq|frequency|times|tally|total)"
+    r"|n|num|number|wins|games|matches|(?:n|num|no|number) ?(?:of )?(?:wins|games|votes|matches)"
+)
+_NAMES_A_CIRCUMSTANCE = re.compile(
+    r"\b(?:date|datetime|time|timestamp|year|season|month|week|day|matchday|round|stage|period|id"
+    r"|index|unnamed|no|nr|game|match|board|table|court|venue|city|event|tournament|league|division"
+    r"|group|referee|judge|attendance|duration|minutes|margin|age|rank|rating|elo|seed|notes?)\b"
 )
 
 
@@ -44,276 +48,198 @@ class Games:
     note: str | None = field(default=None, compare=False)
     """How the file was counted, where a row was not simply one game."""
     how: HowRead = field(default_factory=HowRead, compare=False)
+    """The options that it was read with, and all that was noted on the way."""
 
 
 def game(winner: int, loser: int) -> Example:
     return vector((winner, -loser)), 1
 
 
-def read_games(
-    path: PathLike,
-    *,
-    columns: Sequence[str] | str | None = None,
-    score: str | None = None,
-    decimal: Mark | None = None,
-    encoding: str | None = None,
+def numbered_games(
+    players: Sequence[str],
+    wins: Mapping[tuple[int, int], Rational],
+    how: HowRead,
+    appearance: Sequence[int] = (),
 ) -> Games:
-    """Read a CSV file with a row for each game.
-
-    `columns` names the winner's and the loser's column, unless `score` decides between them. That
-    names one column, or two as in "FTHG,FTAG". A column `count` or `weight` repeats a row.
-    `decimal` is "point" or "comma", for a count such as 1,250.
-    """
-    return parse_games(Source(path, encoding), columns, score, decimal)
+    """`wins` is by the numbers of the winner and the loser."""
+    counts = {game(winner, loser): rational(count) for (winner, loser), count in wins.items()}
+    order = tuple(appearance or range(1, len(players) + 1))
+    note = "; ".join(how.notes) or None
+    return Games(tuple(players), counts, order, how.options["format"], note, how)
 
 
-def parse_games(
-    source: Source, columns: Sequence[str] | str | None, score: str | None, decimal: Mark | None
-) -> Games:
-    wanted = Wanted.of(columns, score)
-    header, separator = _find_header(source, wanted)
-    below = cells.rows(source, header.line + 1, separator)
-    return games_of(source, wanted, header, below, decimal, separator)
+def sides_of(reading: GamesReading) -> tuple[str, ...]:
+    return reading.columns or ("winner", "loser")
 
 
-def two_columns(columns: Sequence[str] | str) -> tuple[str, str]:
-    """Two names, perhaps as one line of CSV."""
-    names = name_list(columns)
-    if len(names) != 2:
-        found = quoted(columns if isinstance(columns, str) else ",".join(columns))
-        raise ValueError(f"expected the names of two columns, as in Home,Away, found {found}")
-    return names[0], names[1]
+def used_columns(origin: Origin, reading: GamesReading, header: Sequence[str]) -> list[str]:
+    """The two sides and the scores, which the header must have."""
+    names = list(map(folded, header))
+    scores = [] if reading.score is None else [reading.score]
+    if scores and folded(scores[0]) not in names:  # A comma may be part of one column's name.
+        scores = list(name_list(scores[0]))
+    used = [folded(name) for name in (*sides_of(reading), *scores)]
+    if len(set(used)) < len(used) or "" in used or len(used) > 4:
+        raise OptionError("the two players, and one or two scores, need columns of different names")
+    if not set(used) <= set(names):
+        wanted = f"{', '.join(used[:-1])} and {used[-1]}"
+        cause = f"expected a header with the columns {wanted}, found {quoted(','.join(header))}"
+        if all(map(is_number, header)):
+            cause += f". For a matrix, add {named('format', 'lolib')}"
+        elif reading.columns is None:
+            cause += f". {outcomes.advice(header)}"
+        raise origin.error(None, cause)
+    if twice := next((name for name in used if names.count(name) > 1), None):
+        raise origin.error(None, f"there are two {twice} columns")
+    return used
 
 
-@dataclass(frozen=True)
-class Wanted:
-    """The columns that the user named."""
+def games_of(tables: Sequence[Table], reading: GamesReading) -> Games:
+    """Tables that were joined in one file may differ in their other columns."""
+    origin = tables[0].origin
+    for name in (*(reading.ignore or ()), *filter(None, [reading.weight])):
+        if all(table.lookup(name) is None for table in tables):
+            tables[0].find(name)
+    if reading.positive is not None and reading.score is None:
+        raise OptionError(f"for games, {named('positive')} needs {named('score')}")
+    results = [_results(table, reading) for table in tables if table.lines]
+    if not results:
+        raise origin.error(None, "there are no games below the header")
+    pairs = [list(zip(*map(each.table.texts, each.sides), strict=True)) for each in results]
+    player = first_spellings(origin, dict.fromkeys(chain.from_iterable(chain(*pairs))))
+    sides = set(map(folded, sides_of(reading)))
+    like_headers = [name for name in player if folded(name) in sides]
+    if like_headers and (len(tables) > 1 or origin.rules == 1):
+        cause = f"a game of {listed(like_headers)} cannot be told from a later header"
+        origin.doubt(None, cause, "Rename the columns")
 
-    sides: tuple[str, str]
-    score: str | None
-
-    @classmethod
-    def of(cls, columns: Sequence[str] | str | None, score: str | None) -> "Wanted":
-        wanted = cls(two_columns(columns or ("winner", "loser")), score)
-        names = wanted.names([])
-        if len(set(names)) < len(names) or "" in names:
-            raise ValueError("the columns of the two players and of the score need different names")
-        return wanted
-
-    def names(self, header: Sequence[str]) -> list[str]:
-        """The two sides and the scores. A comma in `score` may be part of one column's name."""
-        scores: Sequence[str] = ()
-        if self.score is not None:
-            scores = name_list(self.score)
-            if len(scores) != 2 or folded(self.score) in header:
-                scores = [self.score]
-        return [folded(name) for name in (*self.sides, *scores)]
-
-    def are_in(self, row: Sequence[str]) -> bool:
-        header = list(map(folded, row))
-        return set(self.names(header)) <= set(header)
-
-
-def games_of(
-    origin: Origin,
-    wanted: Wanted,
-    header: Row,
-    rows: Iterable[Row],
-    decimal: Mark | None = None,
-    separator: str = ",",
-) -> Games:
-    """The games in the rows below a header."""
-    tally = _Tally(origin, wanted)
-    for export in _exports(origin, wanted, header, rows):
-        tally.add(export, decimal, separator)
-    if not tally.roster.names():
-        raise origin.error(header.line, "there are no games below the header")
-    if not tally.wins:
+    wins: defaultdict[tuple[str, str], Rational] = defaultdict(int)
+    left_out: Counter[str] = Counter()
+    for each, typed in zip(results, pairs, strict=True):
+        named_pairs = [(player[first], player[second]) for first, second in typed]
+        for pair, count in _wins(each, named_pairs, reading, left_out):
+            wins[pair] += count
+    if left_out:
+        rows = ", ".join(f"{count:,} {why}" for why, count in left_out.items())
+        origin.caveat(f"rows left out: {rows}")
+    origin.left_out(reading.ignore or ())
+    how = origin.finish(reading, "csv")
+    if not wins:
         origin.warn(None, "no game has a winner")
-    return tally.games()
+
+    number = {name: i for i, name in enumerate(sorted(set(player.values())), 1)}
+    by_number = {(number[a], number[b]): count for (a, b), count in wins.items()}
+    appearance = [number[name] for name in dict.fromkeys(player.values())]
+    return numbered_games(list(number), by_number, how, appearance)
 
 
-def _find_header(source: Source, wanted: Wanted) -> tuple[Row, str]:
-    """The first line that names the columns, which also settles the separator."""
-    start = list(islice(source.lines(), cells.MOST_TITLE_LINES + 1))
-    candidates = [
-        (Row(line, cells.split(text, separator)), separator)
-        for line, text in start
-        for separator in cells.SEPARATORS
-    ]
-    for row, separator in candidates:
-        if wanted.are_in(row.cells):
-            return row, separator
-    if not start:
-        raise missing_header(source, wanted, Row(1, []))
-
-    def nearness(row: Row) -> tuple[int, bool, int]:
-        shared = set(wanted.names([])) & set(map(folded, row.cells))
-        return len(shared), len(row.cells) > 1, -row.line
-
-    raise missing_header(source, wanted, max((row for row, _ in candidates), key=nearness))
+def _results(table: Table, reading: GamesReading) -> outcomes.Results:
+    header = table.header or []
+    used = used_columns(table.origin, reading, header)
+    first, second, *scores = map([folded(name) for name in header].index, used)
+    for place in (first, second):
+        if "" in table.columns[place]:
+            line = table.lines[table.columns[place].index("")]
+            table.origin.fault(line, f"the {table.name(place)}'s name is missing")
+    return outcomes.Results(table, (first, second), tuple(scores))
 
 
-def missing_header(origin: Origin, wanted: Wanted, nearest: Row) -> ValueError:
-    *others, last = wanted.names([])
-    found = quoted(",".join(nearest.cells)) if nearest.cells else "an empty file"
-    cause = f"expected a header with the columns {', '.join(others)} and {last}, found {found}"
-    if len(nearest.cells) == 1 and not is_garbled(nearest.cells[0]):
-        cause += ". For a matrix, add --format lolib"
-    elif wanted.sides == ("winner", "loser") and not any(map(is_garbled, nearest.cells)):
-        cause += f". {outcomes.advice(nearest.cells)}"
-    return origin.error(nearest.line, cause)
+def _wins(
+    results: outcomes.Results,
+    pairs: list[tuple[str, str]],
+    reading: GamesReading,
+    left_out: Counter[str],
+) -> list[tuple[tuple[str, str], Rational]]:
+    """The winner and the loser of each row that has them, and its count."""
+    table = results.table
+    taken = {*results.sides, *results.scores, *map(table.lookup, reading.ignore or ())}
+    spare = [place for place in range(len(table.columns)) if place not in taken]
+    usual = (place for name in _COUNT_COLUMNS for place in spare if results.name(place) == name)
+    weight = table.lookup(reading.weight) if reading.weight else next(usual, None)
+    spare = [place for place in spare if place != weight and set(table.columns[place]) != {""}]
+    if results.scores:
+        leads = outcomes.leads(results, reading.positive)
+    else:
+        unexplained = [place for place in spare if not _is_circumstance(table, place)]
+        leads = outcomes.leads_without_score(results, spare, unexplained)
+
+    won: list[tuple[str, str] | None] = []
+    for (first, second), lead in zip(pairs, leads, strict=True):
+        if first == second or not lead:
+            left_out["against themselves" if first == second else "drawn or unplayed"] += 1
+            won.append(None)
+        else:
+            won.append((first, second) if lead > 0 else (second, first))
+    decided = table if all(won) else table.keeping(won)
+    if reading.weight is None:
+        is_alone = weight is None and len(spare) == 1 and not results.scores
+        for place in spare:
+            _doubt_counts(decided, place, is_alone)
+    counts: Sequence[Rational] = [1] * len(decided.lines)
+    if weight is not None and (reading.weight or _does_count(decided, weight)):
+        table.origin.note(f"a row counts as its {quoted(table.name(weight))}")
+        counts = Numbers(decided, [weight], reading.decimal).counts(weight)
+    return list(zip(filter(None, won), counts, strict=True))
 
 
-def _exports(origin: Origin, wanted: Wanted, header: Row, rows: Iterable[Row]) -> Iterator[Export]:
-    """Files that were joined keep a header each, and their columns may differ."""
-    first_name = wanted.names([])[0]
-    body: list[Row] = []
-    for row in rows:
-        # Folding every cell would be slow, so only a row with the first name is looked at.
-        may_be_header = first_name in folded(" ".join(row.cells))
-        if not (may_be_header and wanted.are_in(row.cells)):
-            body.append(row)
-            continue
-        while body and sum(map(bool, body[-1].cells)) == 1:
-            origin.warn(body.pop().line, "skipped this line, as the title of the header below")
-        yield _export(origin, wanted, header, body)
-        header, body = row, []
-    yield _export(origin, wanted, header, body)
+def _is_circumstance(table: Table, place: int) -> bool:
+    """Whether it says when or where a game was played, which has no bearing on the ranking."""
+    name, values = table.spaced_name(place), map(value_of, set(table.columns[place]))
+    if not name or all(value is not None and 1850 <= value <= 2100 for value in values):
+        return True
+    return bool(_NAMES_A_CIRCUMSTANCE.search(name)) and not outcomes.names_an_outcome(name)
 
 
-def _export(origin: Origin, wanted: Wanted, header: Row, body: list[Row]) -> Export:
-    names = list(map(folded, header.cells))
-    used = wanted.names(names)
-    for name in (*used, "count"):
-        if names.count(name) > 1:
-            raise origin.error(header.line, f"there are two {name} columns")
-    for line, row in body:
-        if any(row[len(names) :]):
-            raise origin.error(line, f"the row has more cells than the header's {len(names)}")
-        row.extend([""] * (len(names) - len(row)))
-    first, second, *scores = map(names.index, used)
-    return Export(origin, header, body, (first, second), tuple(scores))
+def _doubt_counts(table: Table, place: int, is_alone: bool) -> None:
+    """A lone spare column of whole numbers may be meant as the counts, under any name."""
+    name, cells = table.spaced_name(place), set(table.columns[place])
+    is_told = _is_circumstance(table, place) or outcomes.names_an_outcome(name) or "point" in name
+    may_be_meant = is_alone and not is_told and all(str(cell).isdigit() for cell in cells)
+    is_named = _NAMES_A_COUNT.fullmatch(name) and 2 * sum(map(is_count, cells)) >= len(cells)
+    if (may_be_meant or is_named) and cells - {"1", 1}:
+        as_weight, as_nothing = table.flag("weight", place), table.flag("ignore", place)
+        advice = f"If it does, add {as_weight}, and if not, {as_nothing}"
+        table.origin.doubt(None, f"{table.describe(place)} may count the games", advice)
 
 
-class _Tally:
-    def __init__(self, origin: Origin, wanted: Wanted) -> None:
-        self._origin = origin
-        self._wanted = wanted
-        self.roster = _Roster(origin, wanted.names([])[:2])
-        self.wins: dict[tuple[str, str], Rational] = {}
-        self._counted_by: dict[str, None] = {}
-        self._left_out: Counter[str] = Counter()
-
-    def add(self, export: Export, decimal: Mark | None, separator: str) -> None:
-        (a, b), (role_a, role_b) = export.sides, self._wanted.sides
-        pairs = [
-            (self.roster.player(line, role_a, row[a]), self.roster.player(line, role_b, row[b]))
-            for line, row in export.rows
-        ]
-        decided, results = [], []
-        for row, pair, lead in zip(export.rows, pairs, outcomes.leads(export), strict=True):
-            if pair[0] == pair[1]:
-                if not self._left_out["against themselves"]:
-                    cause = f"{quoted(pair[0])} is on both sides, so such rows are left out"
-                    self._origin.warn(row.line, cause)
-                self._left_out["against themselves"] += 1
-            elif lead:
-                decided.append(row)
-                results.append(pair if lead > 0 else pair[::-1])
-            else:
-                self._left_out["drawn or unplayed"] += 1
-        counts: Sequence[Rational] = [1] * len(decided)
-        if (place := _count_column(export, decided)) is not None:
-            self._counted_by[export.header.cells[place]] = None
-            counts = _counts(self._origin, decided, place, decimal, separator)
-        for result, count in zip(results, counts, strict=True):
-            self.wins[result] = self.wins.get(result, 0) + count
-
-    def games(self) -> Games:
-        players = sorted(self.roster.names())
-        number = {name: i for i, name in enumerate(players, 1)}
-        notes = [f"a row counts as its {quoted(name)}" for name in self._counted_by]
-        if self._left_out:
-            rows = ", ".join(f"{count:,} {why}" for why, count in self._left_out.items())
-            notes.append(f"rows left out: {rows}")
-        return Games(
-            tuple(players),
-            {game(number[a], number[b]): rational(count) for (a, b), count in self.wins.items()},
-            tuple(number[name] for name in self.roster.names()),
-            note="; ".join(notes) or None,
-        )
+def _does_count(table: Table, place: int) -> bool:
+    """For a column that has one of the usual names."""
+    name, cells = folded(table.name(place)), set(table.columns[place])
+    rule = f"{table.describe(place)} does not count the games"
+    if name != "count" and not any(map(is_number, cells)):
+        table.origin.note(f"{rule}, as it has no numbers")
+        return False
+    was_read = name == "weight" and all(map(is_count, cells))
+    return name == "count" or not table.origin.keeps_old_rule(rule, 1 if was_read else 2)
 
 
-def _count_column(export: Export, decided: list[Row]) -> int | None:
-    """`count`, or else a `weight` of numbers. Others that may be meant as one get a warning."""
-    spare = {place: folded(export.header.cells[place]) for place in export.spare_columns()}
-    chosen = next((place for place, name in spare.items() if name == "count"), None)
-    for place, name in sorted(spare.items(), key=lambda item: item[1] != "weight"):
-        if place == chosen or not _LIKE_A_COUNT.fullmatch(name):
-            continue
-        odd = next((row for row in decided if not _is_count(row.cells[place])), None)
-        ignored = f"the column {quoted(export.header.cells[place])} is ignored"
-        if name == "weight" and chosen is not None:
-            other = quoted(export.header.cells[chosen])
-            export.origin.warn(export.header.line, f"{ignored}, since {other} counts the games")
-        elif name == "weight" and odd:
-            export.origin.warn(odd.line, f"{ignored}, since {quoted(odd.cells[place])} is no count")
-        elif name == "weight":
-            chosen = place
-        elif decided and not odd and chosen is None:
-            cause = f"{ignored}. If it says how often a game was played, name it count"
-            export.origin.warn(export.header.line, cause)
-    return chosen
+def parse_lolib(source: Source, reading: GamesReading) -> Games:
+    """The size n, and n rows of n numbers in any layout, perhaps between titles."""
+    lines = ((line, words) for line, text in source.lines() if (words := text.split()))
+    size_line, first = next((row for row in lines if all(map(_WHOLE.fullmatch, row[1]))), (1, []))
+    if not first:
+        raise source.error(1, "expected the size of the matrix, and found no line of numbers")
+    n = int(first[0])
+    if not 1 <= n <= MOST_PLAYERS:
+        raise source.error(size_line, f"the size must be from 1 to {MOST_PLAYERS}, found {n}")
 
-
-def _is_count(cell: str) -> bool:
-    return is_number(cell) and cell[0] not in "-\u2212"
-
-
-def _counts(
-    origin: Origin, rows: list[Row], place: int, decimal: Mark | None, separator: str
-) -> list[Rational]:
-    first_lines = {row[place]: line for line, row in reversed(rows)}
-    mark = decimal or evident_mark(first_lines)
-    values = {}
-    for cell, line in sorted(first_lines.items(), key=lambda item: item[1]):
-        if not _is_count(cell):
-            raise origin.error(line, f"expected a count of at least 0, found {quoted(cell)}")
-        # Where commas part the cells, a point is decimal, but 3.000 is too like three thousand.
-        has_decimal_point = separator == "," and "." in cell and not cell.endswith(".000")
-        if not mark and is_ambiguous(cell) and not has_decimal_point:
-            cause = f"the count {quoted(cell)} is ambiguous: add --decimal point or --decimal comma"
-            raise origin.error(line, cause)
-        values[cell] = exact(either_plain(cell, mark or "point") or cell)
-    return [values[row[place]] for _, row in rows]
-
-
-class _Roster:
-    """Names that print alike are one player. Names that nearly do are two, with a warning."""
-
-    def __init__(self, origin: Origin, column_names: Sequence[str]) -> None:
-        self._origin = origin
-        self._column_names = column_names
-        self._by_look: dict[str, str] = {}
-        self._by_letters: dict[str, str] = {}
-
-    def names(self) -> list[str]:
-        """In the order in which they came."""
-        return list(self._by_look.values())
-
-    def player(self, line: int, role: str, name: str) -> str:
-        if name in self._by_look:
-            return self._by_look[name]
-        if not name or is_garbled(name):
-            fault = NOT_TEXT if name else "missing"
-            raise self._origin.error(line, f"the {role}'s name is {fault}")
-        look = as_seen(name)
-        if look not in self._by_look:
-            self._by_look[look] = name
-            letters = "".join(filter(str.isalnum, normalize("NFKC", name).casefold())) or name
-            if (other := self._by_letters.setdefault(letters, name)) != name:
-                self._origin.warn(line, f"{quoted(other)} and {quoted(name)} count as two players")
-            if folded(name) in self._column_names:
-                self._origin.warn(line, f"{quoted(name)} names a column, and counts as a player")
-        return self._by_look[look]
+    wins: dict[tuple[int, int], Rational] = {}
+    seen = 0
+    for line, words in chain([(size_line, first[1:])], lines):
+        if odd := next((word for word in words if not PLAIN.fullmatch(word)), None):
+            if seen == n * n:  # LOLIB's own files may end with their title.
+                continue
+            raise source.error(line, f"expected a number, found {quoted(odd)}")
+        for word in words:
+            row, column = divmod(seen, n)
+            seen += 1
+            if row == n:
+                raise source.error(line, f"there are more than the {n * n} entries of size {n}")
+            if row != column and word != "0" and (entry := exact(word)):
+                if entry < 0:
+                    source.fault(line, f"the entry {word} is negative")
+                wins[row + 1, column + 1] = entry
+    if seen < n * n:
+        cause = f"size {n} needs {n * n} entries, found {seen}: it is probably cut short"
+        raise source.error(size_line, cause)
+    return numbered_games([str(i + 1) for i in range(n)], wins, source.finish(reading, "lolib"))

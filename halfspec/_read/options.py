@@ -2,21 +2,18 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, fields
 from numbers import Number
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from halfspec._core.naming import OptionError, named
-from halfspec._core.options import Options, Unfit, option
+from halfspec._core.options import Check, Options, Unfit, option
 
 Mark: TypeAlias = Literal["point", "comma"]
 """The decimal mark. The other sign may group thousands."""
 
 _LONGEST_NAME = 1000
-_FORMULA_FORMATS = ("cnf", "wcnf")
-_SAMPLE_FORMATS = ("csv", "svmlight")
-_GAMES_FORMATS = ("csv", "lolib", "preflib")
 _DATA_FORMATS = ("csv", "svmlight", "lolib", "preflib")
 
 
@@ -55,9 +52,7 @@ def _two_names(value: object) -> tuple[str, ...]:
 
 def _score(value: object) -> str:
     """It stays one line of CSV, since only the header tells whether a comma is part of a name."""
-    if isinstance(value, list | tuple):
-        return joined(_names(value))
-    return _text(value)
+    return joined(_names(value)) if isinstance(value, list | tuple) else _text(value)
 
 
 def joined(texts: Sequence[str]) -> str:
@@ -67,16 +62,16 @@ def joined(texts: Sequence[str]) -> str:
     return line.getvalue()
 
 
-def _truth(value: object) -> bool:
-    if value not in (False, True):
-        raise Unfit("True or False")
-    return bool(value)
+def _either(first: object, second: object) -> Check:
+    def check(value: object) -> object:
+        if value not in (first, second):
+            raise Unfit(f"{first} or {second}")
+        return first if value == first else second
+
+    return check
 
 
-def _index_base(value: Any) -> int:
-    if value not in (0, 1):
-        raise Unfit("0 or 1")
-    return int(value)
+_TRUTH, _BIT = _either(True, False), _either(0, 1)
 
 
 def _encoding(value: object) -> str:
@@ -92,14 +87,10 @@ def _list_option(help: str, metavar: str = "A,B,...") -> Any:
     return option(None, help, check=_names, metavar=metavar, parse=",".join, is_repeated=True)
 
 
-def _format_option(choices: Sequence[str]) -> Any:
-    help = "Default: told from the file."
-    if "lolib" in choices:
-        help = "Default: told from the file, but for lolib."
+def _format_option(*choices: str) -> Any:
+    help = "For a formula whose header is missing, or at odds with it."
     if "csv" in choices:
-        help = f"csv is any table, also in ARFF, xlsx or Parquet. {help}"
-    if "cnf" in choices:
-        help = f"cnf or wcnf is for a formula whose header is missing or wrong. {help}"
+        help = "csv is any table. Default: told from the file, but for lolib."
     return option(None, help, choices=choices)
 
 
@@ -119,13 +110,18 @@ class Reading(Options):
         """With the values of `other`. One that does not apply is refused, and never ignored."""
         own = {each.name: declared for each, declared in cls.declarations()}
         for keyword, value in other.given().items():
-            is_own = keyword in own and value in (own[keyword].choices or [value])
-            if not is_own:
+            if keyword not in own or value not in (own[keyword].choices or [value]):
                 given = named(keyword, value) if keyword == "format" else named(keyword)
                 is_for_games = keyword in ("columns", "score") or value in ("lolib", "preflib")
                 hint = f". For games, add {named('hypotheses', 'ranking')}" if is_for_games else ""
                 raise OptionError(f"{given} does not apply to {cls.subject}{hint}")
         return cls.of(other)
+
+    def allow(self, keywords: Container[str], subject: str) -> None:
+        """Refuse the other options, beside the format and the encoding."""
+        for keyword in self.given():
+            if keyword not in keywords and keyword not in ("format", "encoding"):
+                raise OptionError(f"{named(keyword)} does not apply to {subject}")
 
     def to_json(self) -> dict[str, Any]:
         """Only the options that were given."""
@@ -137,7 +133,7 @@ class Reading(Options):
 class FormulaReading(Reading):
     subject = "a formula"
 
-    format: str | None = _format_option(_FORMULA_FORMATS)
+    format: str | None = _format_option("cnf", "wcnf")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,6 +148,13 @@ class TableReading(Reading):
         check=_text,
         metavar="COLUMN",
     )
+    positive: str | None = option(
+        None,
+        "The label that is +1. Default: the larger of two, or the later in the alphabet. "
+        "For games, the score that is a win for the first side.",
+        check=_text,
+        metavar="VALUE",
+    )
     decimal: Mark | None = option(
         None,
         "The decimal mark, for a table that leaves a number such as 1,250 in doubt.",
@@ -163,18 +166,12 @@ class TableReading(Reading):
 class SampleReading(TableReading):
     subject = "examples"
 
-    format: str | None = _format_option(_SAMPLE_FORMATS)
+    format: str | None = _format_option("csv", "svmlight")
     label: str | None = option(
         None,
         "The column of labels, by its name or its number from 1. Default: the last.",
         check=_text,
         metavar="COLUMN",
-    )
-    positive: str | None = option(
-        None,
-        "The label that is +1. Default: the larger of two, or the later in the alphabet.",
-        check=_text,
-        metavar="VALUE",
     )
     features: tuple[str, ...] | None = _list_option(
         "The columns to learn from. Default: all the others."
@@ -186,18 +183,18 @@ class SampleReading(TableReading):
         "What marks a missing cell, beside an empty one, ?, NA, NaN and null.", "CODE,..."
     )
     drop_missing: bool = option(
-        False, "Leave out the rows with a missing cell, which are otherwise refused.", check=_truth
+        False, "Leave out the rows with a missing cell, which are otherwise refused.", check=_TRUTH
     )
     header: bool | None = option(
         None,
         "Whether a table of examples starts with its columns' names. Default: told from it.",
-        check=_truth,
+        check=_TRUTH,
         parse=bool,
     )
     index_base: int | None = option(
         None,
         "An svmlight file's first index. Default: 1, unless the index 0 appears.",
-        check=_index_base,
+        check=_BIT,
         metavar="0|1",
         parse=int,
     )
@@ -207,7 +204,7 @@ class SampleReading(TableReading):
 class GamesReading(TableReading):
     subject = "games"
 
-    format: str | None = _format_option(_GAMES_FORMATS)
+    format: str | None = _format_option("csv", "lolib", "preflib")
     columns: tuple[str, ...] | None = option(
         None,
         "The columns of a game's two players. Default: winner,loser.",
@@ -227,14 +224,14 @@ class GamesReading(TableReading):
 class DataReading(GamesReading, SampleReading):
     """For a job that takes examples or games."""
 
-    format: str | None = _format_option(_DATA_FORMATS)
+    format: str | None = _format_option(*_DATA_FORMATS)
 
 
 @dataclass(frozen=True, kw_only=True)
 class AnyReading(DataReading, FormulaReading):
     """For a job that takes a formula too."""
 
-    format: str | None = _format_option(_FORMULA_FORMATS + _DATA_FORMATS)
+    format: str | None = _format_option("cnf", "wcnf", *_DATA_FORMATS)
 
     @classmethod
     def recorded(cls, options: dict[str, Any]) -> Self:

@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
-from halfspec._read.games import Games, game
-from halfspec._read.source import NOT_TEXT, PathLike, Source, is_garbled, quoted
+from halfspec._core.naming import named
+from halfspec._read.games import Games, numbered_games
+from halfspec._read.options import GamesReading
+from halfspec._read.source import PathLike, Source, has_bad_bytes, quoted
 
 MOST_PAIRS = 100_000_000
 """Over all the lines of a file, since a line of m names gives about m²/2."""
@@ -34,7 +36,7 @@ def read_preflib(path: PathLike, *, encoding: str | None = None) -> Games:
     A ballot is a win for each name over each that it ranks lower. Names that it ties, or leaves
     out, give no game.
     """
-    return parse_preflib(Source(path, encoding))
+    return parse_preflib(Source(path, encoding), GamesReading(encoding=encoding))
 
 
 def is_preflib(source: Source) -> bool:
@@ -52,11 +54,11 @@ class _Election:
     voters: int | None = None
 
 
-def parse_preflib(source: Source) -> Games:
+def parse_preflib(source: Source, reading: GamesReading) -> Games:
     election = _Election(source.suffix[1:])
     wins: defaultdict[int, Counter[int]] = defaultdict(Counter)
     voters = pairs = 0
-    is_short = False
+    doubts: dict[str, int | None] = {}
     for line, text in _ballot_lines(source, election):
         count, ranks = _read_ballot(source, line, text, election)
         ranked = sum(map(len, ranks))
@@ -64,13 +66,9 @@ def parse_preflib(source: Source) -> Games:
         pairs += ranked * (ranked - 1) // 2
         if pairs > MOST_PAIRS:
             raise source.error(line, f"the ballots are past the limit of {MOST_PAIRS:,} pairs")
-        if election.type in ("soc", "toc") and ranked < len(election.names) and not is_short:
-            is_short = True
-            cause = (
-                f"a {election.type} ballot ranks all {len(election.names)}, and this has {ranked}"
-            )
-            source.warn(line, f"{cause}: the file may be cut short")
-        source.check_count(line, ranked * (ranked - 1) // 2, "pairs in one ballot")
+        source.check_size(line, ranked * (ranked - 1) // 2, "pairs in one ballot")
+        if election.type in ("soc", "toc") and ranked < len(election.names):
+            doubts.setdefault(f"a {election.type} ballot does not rank all the names", line)
         above: list[int] = []
         for tied in ranks:
             for winner in above:
@@ -78,16 +76,29 @@ def parse_preflib(source: Source) -> Games:
                 for loser in tied:
                     beaten[loser] += count
             above += tied
-    _compare_totals(source, election, voters)
+    if not voters:
+        raise source.error(None, "there are no ballots")
+    if election.voters not in (None, voters):
+        doubts[f"the header announces {election.voters} voters, and the file has {voters}"] = None
+    advice = (
+        f"It may be cut short. To read the ballots that are there, add {named('format', 'preflib')}"
+    )
+    for cause, first_line in doubts.items():
+        source.doubt(first_line, cause, advice, is_settled=reading.format is not None)
+    if election.alternatives not in (None, found := len(election.names)):
+        source.warn(None, f"the header announces {election.alternatives} names, and has {found}")
 
     number = {alternative: i for i, alternative in enumerate(sorted(election.names), 1)}
-    counts = {
-        game(number[winner], number[loser]): count
+    by_number = {
+        (number[winner], number[loser]): count
         for winner, beaten in wins.items()
         for loser, count in beaten.items()
     }
-    note = f"{voters:,} ballots, as a game for each pair; a tie or an unranked name gives no game"
-    return Games(_players(source, election), dict(counts), tuple(number.values()), "preflib", note)
+    source.note(
+        f"{voters:,} ballots, as a game for each pair; a tie or an unranked name gives no game"
+    )
+    players = _players(source, election)
+    return numbered_games(players, by_number, source.finish(reading, "preflib"))
 
 
 def _ballot_lines(source: Source, election: _Election) -> _Lines:
@@ -106,8 +117,8 @@ def _ballot_lines(source: Source, election: _Election) -> _Lines:
 
 def _add_name(source: Source, line: int, election: _Election, number: int, text: str) -> None:
     name = text.strip() or str(number)
-    if is_garbled(name):
-        raise source.error(line, f"the name is {NOT_TEXT}")
+    if has_bad_bytes(name):
+        raise source.error(line, f"the name is {quoted(name)}")
     if (earlier := election.names.setdefault(number, name)) != name:
         raise source.error(line, f"{number} is both {quoted(earlier)} and {quoted(name)}")
 
@@ -150,7 +161,7 @@ def _read_ballot(
     groups = re.findall(r"\{[^}]*\}|[0-9]+", found[2])
     ranks = [list(map(int, re.findall("[0-9]+", group))) for group in groups]
     if not election.names:
-        source.check_count(line, election.alternatives or 0, "alternatives")
+        source.check_size(line, election.alternatives or 0, "alternatives")
         election.names = {i: str(i) for i in range(1, (election.alternatives or 0) + 1)}
     seen = set()
     for alternative in (alternative for tied in ranks for alternative in tied):
@@ -160,19 +171,6 @@ def _read_ballot(
             raise source.error(line, f"the ballot ranks {alternative} twice")
         seen.add(alternative)
     return int(found[1]), ranks
-
-
-def _compare_totals(source: Source, election: _Election, voters: int) -> None:
-    if not voters:
-        raise source.error(None, "there are no ballots")
-    if election.voters is not None and voters != election.voters:
-        mismatch = f"the header announces {election.voters} voters, and the file has {voters}"
-        if voters < election.voters:
-            raise source.error(None, f"{mismatch}: it is probably cut short")
-        source.warn(None, mismatch)
-    if election.alternatives not in (None, len(election.names)):
-        named = len(election.names)
-        source.warn(None, f"the header announces {election.alternatives} names, and has {named}")
 
 
 def _players(source: Source, election: _Election) -> tuple[str, ...]:

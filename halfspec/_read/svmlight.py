@@ -1,56 +1,41 @@
-"""svmlight files: a label, perhaps with `:WEIGHT`, and then INDEX:VALUE for each nonzero entry."""
+"""Sparse samples, and svmlight files: a label, perhaps with `:WEIGHT`, and then INDEX:VALUE."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice, pairwise
+from dataclasses import dataclass, field
+from itertools import compress, filterfalse, islice, pairwise
 
-from halfspec._read.dataset import MOST_ENTRIES, MOST_FEATURES, Dataset
-from halfspec._read.decimals import PLAIN, column_of, exact, is_missing
-from halfspec._read.labels import read_labels
-from halfspec._read.source import PathLike, Source, quoted
+from halfspec._core.naming import OptionError, named
+from halfspec._read.dataset import Dataset, read_labels
+from halfspec._read.decimals import PLAIN, Cell, column_of, exact, missing_among
+from halfspec._read.options import SampleReading
+from halfspec._read.source import Origin, Source, quoted
 from halfspec.spec.arithmetic import Rational
-from halfspec.spec.distributions import Example
 from halfspec.spec.linear import RealSample
 
+MOST_FEATURES = 10_000_000
+"""A halfspace lists a weight for each."""
+SPARSE_OPTIONS = {"positive", "features", "ignore", "missing", "drop_missing", "index_base"}
 _SUFFIXES = (".svm", ".svmlight", ".libsvm")
 _INDEX = re.compile(r"[0-9]{1,100}")
 _ROW_START = re.compile(r"[-+.,0-9eE]+(?::\S+)?(?: [0-9]+)* (?:qid|cost|[0-9]+) ?:", re.I)
 _SPACED_COLON = re.compile(r"\s*:\s*")
 _LOOKED_AT = 1000
 """Rows, to tell an svmlight file from a table."""
+_Columns = dict[int, tuple[list[Cell], list[int]]]
+"""Each index's values, and the rows, from 0, that they belong to."""
 
 
-@dataclass(frozen=True)
-class SvmlightFile:
-    """A sample of {−1, 0, 1} vectors, as signed indices."""
-
-    n: int
-    k: int
-    """The most nonzero entries in a row."""
-    sample: tuple[Example, ...]
-    index_base: int
-    """The file's index for the first coordinate: 0 if that index appears, and otherwise 1."""
-
-
-def read_svmlight(
-    path: PathLike,
-    *,
-    positive: str | None = None,
-    index_base: int | None = None,
-    encoding: str | None = None,
-) -> SvmlightFile:
-    """Read a sample of −1, 0 and 1, without weights. `read_data` reads any svmlight file.
-
-    The larger of two labels is +1, and a lone label is +1 if it is positive.
-    """
-    source = Source(path, encoding)
-    data = parse_svmlight(source, positive=positive, index_base=index_base, is_ternary=True)
-    if data.sample.weights is not None:
-        raise source.error(None, "its examples have weights, which halfspec.read_data reads")
-    examples = tuple(zip(data.vectors, data.sample.labels, strict=True))
-    return SvmlightFile(data.sample.n, data.k, examples, data.index_base or 0)
+@dataclass
+class SparseRows:
+    labels: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    columns: _Columns = field(default_factory=dict)
+    weights: dict[int, Rational] = field(default_factory=dict)
+    """By row. The others count once."""
+    width: int = 0
+    """The least number of features."""
 
 
 def is_svmlight(source: Source, prefer_table: bool) -> bool:
@@ -71,11 +56,9 @@ def is_svmlight(source: Source, prefer_table: bool) -> bool:
     is_table_with_gaps = not is_named and 2 * lengths[max(lengths)] > len(rows)
     is_rising = all(int(a) < int(b) for words in rows for a, b in pairwise(words[1:]))
     if len(lengths) == 1 or is_table_with_gaps or not (is_named or is_rising):
-        raise source.error(
-            None,
-            "it may be a table with spaces between its cells, or svmlight with bare indices. "
-            "Add --format csv or --format svmlight",
-        )
+        cause = "it may be a table with spaces between its cells, or svmlight with bare indices"
+        advice = f"Add {named('format', 'csv')} or {named('format', 'svmlight')}"
+        raise source.error(None, f"{cause}. {advice}")
     return True
 
 
@@ -98,168 +81,155 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
             yield line, words
 
 
-def parse_svmlight(
-    source: Source,
-    *,
-    positive: str | None = None,
-    features: Sequence[str] | None = None,
-    drop_missing: bool = False,
-    index_base: int | None = None,
-    is_ternary: bool = False,
-) -> Dataset:
-    kept = None if features is None else _chosen_indices(features)
-    entries = _Entries(source, kept, index_base, is_ternary)
-    dropped = 0
-    for line, words in _rows(source):
-        if drop_missing and entries.has_missing(words):
-            dropped += 1
-        else:
-            entries.add(line, words)
-    if not entries.labels:
-        cause = "every row has a missing value" if dropped else "the file is empty"
-        raise source.error(1, f"{cause}: it has no examples")
-    entries.doubt_layout()
-
-    base = int(0 not in entries.columns) if index_base is None else index_base
-    if kept is None:
-        n, names = max(entries.columns, default=base - 1) + 1 - base, None
-        places = {index: index - base for index in entries.columns}
-    else:
-        n, names = len(kept), tuple(map(str, kept))
-        places = {index: place for place, index in enumerate(kept)}
-        if (absent := next((i for i in kept if i not in entries.columns), None)) is not None:
-            raise source.error(None, f"--features names the index {absent}, which no row has")
-    columns = {}
-    for index, place in places.items():
-        values, positions = entries.columns.pop(index)
-        columns[place] = column_of(values, positions)
-    labels, plus = read_labels(source, entries.labels, entries.lines, positive)
-    weights = [entries.weights.get(i, 1) for i in range(len(labels))] if entries.weights else None
-    sample = RealSample(n, columns, labels, weights)
-    return Dataset(sample, "svmlight", names, positive=plus, dropped=dropped, index_base=base)
-
-
-def _chosen_indices(features: Sequence[str]) -> dict[int, None]:
-    if not all(map(_INDEX.fullmatch, features)):
-        raise ValueError("an svmlight file's features are chosen by their indices, as in 1,4,7")
-    return dict.fromkeys(map(int, features))
-
-
-class _Entries:
-    """The rows so far, by column."""
-
-    def __init__(
-        self, source: Source, kept: dict[int, None] | None, index_base: int | None, is_ternary: bool
-    ) -> None:
-        self._source = source
-        self._kept = kept
-        self._index_base = index_base
-        self._is_ternary = is_ternary
-        self.columns: dict[int, tuple[list[str], list[int]]] = {}
-        """Each index's values, and the examples that they belong to."""
-        self.labels: list[str] = []
-        self.lines: list[int] = []
-        self.weights: dict[int, Rational] = {}
-        self._by_name: dict[str, tuple[list[str], list[int]]] = {}
-        self._count = 0
-        self._lengths: set[int] = set()
-        self._bare = 0
-        self._bare_line: int | None = None
-        self._lines_like_entries: list[int] = []
-
-    def has_missing(self, words: list[str]) -> bool:
-        entries = (word.partition(":") for word in words[1:])
-        return is_missing(words[0]) or any(
-            colon and is_missing(value) and self._is_kept(name) for name, colon, value in entries
-        )
-
-    def _is_kept(self, name: str) -> bool:
-        return self._kept is None or (bool(_INDEX.fullmatch(name)) and int(name) in self._kept)
-
-    def add(self, line: int, words: list[str]) -> None:
-        example = len(self.labels)
-        self._add_label(line, words)
+def parse_svmlight(source: Source, reading: SampleReading) -> Dataset:
+    reading.allow(SPARSE_OPTIONS, "an svmlight file")
+    rows = SparseRows()
+    by_name: dict[str, tuple[list[Cell], list[int]]] = {}
+    entries = 0
+    bare_lines, lines_like_entries = [], []
+    for row, (line, words) in enumerate(_rows(source)):
+        label, colon, weight = words[0].partition(":")
+        rows.labels.append(label)
+        rows.lines.append(line)
+        if colon:
+            _add_weight(source, rows, weight)
+            lines_like_entries += [line] if _may_lack_a_label(words) else []
         for word in islice(words, 1, None):
             name, colon, value = word.partition(":")
-            column = self._by_name.get(name) or self._new_column(line, word)
-            if column is None:
-                continue
+            if not (column := by_name.get(name)):
+                if not _is_entry(source, rows, word):
+                    continue
+                column = by_name[name] = rows.columns.setdefault(int(name), ([], []))
+            values, holders = column
+            if holders and holders[-1] == row:
+                source.fault(line, f"index {int(name)} is repeated")
             if not colon:
-                value, self._bare_line = "1", self._bare_line or line
-                self._bare += 1
-            elif value not in ("1", "-1") and (self._is_ternary or not PLAIN.fullmatch(value)):
-                self._check_value(line, name, value)
-            values, examples = column
-            if examples and examples[-1] == example:
-                raise self._source.error(line, f"index {int(name)} is repeated")
-            values.append(value)
-            examples.append(example)
-        self._count += len(words) - 1
-        self._lengths.add(len(words))
-        self._source.check_count(line, example + 1, "examples")
-        if self._count > MOST_ENTRIES:
-            raise self._source.error(line, f"it is past the limit of {MOST_ENTRIES:,} entries")
+                bare_lines.append(line)
+            values.append(value if colon else "1")
+            holders.append(row)
+            entries += 1
+        source.check_size(line, row + 1, "examples", entries)
+    if not rows.lines:
+        raise source.error(1, "the file is empty")
 
-    def _add_label(self, line: int, words: list[str]) -> None:
-        label, colon, weight = words[0].partition(":")
-        if not PLAIN.fullmatch(label):
-            cause = f"expected a number as the label, found {quoted(words[0])}"
-            raise self._source.error(line, cause)
-        self.labels.append(label)
-        self.lines.append(line)
-        if colon:
-            self._add_weight(line, weight)
-            following = words[1].partition(":")[0] if words[1:] else ""
-            is_index = _INDEX.fullmatch(label) and int(label) > 0
-            if is_index and (not _INDEX.fullmatch(following) or int(label) < int(following)):
-                self._lines_like_entries.append(line)
+    advice, is_settled = (
+        f"If that is meant, add {named('format', 'svmlight')}",
+        bool(reading.format),
+    )
+    if 0 < len(bare_lines) < entries:
+        cause = "only some indices have no value, and count as INDEX:1"
+        source.doubt(bare_lines[0], cause, advice, is_settled)
+    if rows.weights and len(lines_like_entries) == len(rows.weights):
+        cause = "what counts as LABEL:WEIGHT may be INDEX:VALUE, in a row without a label"
+        source.doubt(lines_like_entries[0], cause, advice, is_settled)
+    return sparse_dataset(source, rows, reading, reading.index_base)
 
-    def _add_weight(self, line: int, text: str) -> None:
-        if not PLAIN.fullmatch(text) or exact(text) < 0:
-            raise self._source.error(line, f"expected a weight of at least 0, found {quoted(text)}")
-        example = len(self.labels) - 1
-        self.weights[example] = self.weights.get(example, 1) * exact(text)
 
-    def _new_column(self, line: int, word: str) -> tuple[list[str], list[int]] | None:
-        """None for a word that is no feature, or not a chosen one."""
-        name, _, value = word.partition(":")
-        if name.lower() == "qid" and _INDEX.fullmatch(value):
-            return None
-        if name.lower() == "cost":  # This is how SVMlight itself weighs an example.
-            self._add_weight(line, value)
-            return None
-        if not _INDEX.fullmatch(name):
-            raise self._source.error(line, f"expected INDEX:VALUE, found {quoted(word)}")
-        index = int(name)
-        if index > MOST_FEATURES:
-            raise self._source.error(line, f"index {index} is past the limit of {MOST_FEATURES:,}")
-        if index == 0 and self._index_base == 1:
-            raise self._source.error(line, "there is an index 0, and --index-base is 1")
-        if not self._is_kept(name):
-            return None
-        self._by_name[name] = self.columns.setdefault(index, ([], []))
-        return self._by_name[name]
+def _may_lack_a_label(words: list[str]) -> bool:
+    """Whether its first word could be an entry, with an index below the next one's."""
+    label, *following = (word.partition(":")[0] for word in words[:2])
+    indices = [int(index) for index in following if _INDEX.fullmatch(index)]
+    return bool(_INDEX.fullmatch(label)) and int(label) > 0 and all(int(label) < i for i in indices)
 
-    def _check_value(self, line: int, name: str, value: str) -> None:
-        if is_missing(value):
-            fault = "which is missing. --drop-missing leaves such rows out"
-        elif not PLAIN.fullmatch(value):
-            fault = "which is not a number within the limits"
-        elif exact(value) not in (-1, 0, 1):
-            fault = "not -1, 0 or 1. halfspec.read_data reads any numbers"
-        else:
-            return
-        raise self._source.error(line, f"index {int(name)} has the value {quoted(value)}, {fault}")
 
-    def doubt_layout(self) -> None:
-        """Say so where the rows could be read in another way."""
-        if self._bare == self._count > 0 and len(self._lengths) == 1 and len(self.labels) > 1:
-            cause = "the numbers were read as bare indices. If it is a table, add --format csv"
-            self._source.warn(None, cause)
-        elif 0 < self._bare < sum(len(values) for values, _ in self.columns.values()):
-            self._source.warn(self._bare_line, "an index without a value was read as INDEX:1")
-        if self.weights and len(self._lines_like_entries) == len(self.weights):
-            line = self._lines_like_entries[0]
-            if len(self.weights) < len(self.labels):
-                raise self._source.error(line, "expected a number as the label, found INDEX:VALUE")
-            self._source.warn(line, "each row's first entry was read as LABEL:WEIGHT")
+def _add_weight(source: Source, rows: SparseRows, text: str) -> None:
+    row = len(rows.lines) - 1
+    if PLAIN.fullmatch(text) and exact(text) >= 0:
+        rows.weights[row] = rows.weights.get(row, 1) * exact(text)
+    else:
+        source.fault(rows.lines[row], f"expected a weight of at least 0, found {quoted(text)}")
+
+
+def _is_entry(source: Source, rows: SparseRows, word: str) -> bool:
+    name, _, value = word.partition(":")
+    if _INDEX.fullmatch(name):
+        return True
+    if name.lower() == "cost":  # This is how SVMlight itself weighs an example.
+        _add_weight(source, rows, value)
+    elif not (name.lower() == "qid" and _INDEX.fullmatch(value)):
+        source.fault(rows.lines[-1], f"expected INDEX:VALUE, found {quoted(word)}")
+    return False
+
+
+def sparse_dataset(
+    origin: Origin, rows: SparseRows, reading: SampleReading, base: int | None
+) -> Dataset:
+    """`base` is the index of the first feature, if that is known."""
+    chosen, ignored = indices(reading.features), set(indices(reading.ignore))
+    kept = (set(chosen) or rows.columns.keys()) - ignored
+    if absent := [i for i in chosen if i not in rows.columns and not 1 <= i <= rows.width]:
+        raise origin.error(None, f"{named('features')} names {absent[0]}, which no row has")
+    left_out = tuple(map(str, sorted(rows.columns.keys() - kept)))
+    columns = {index: column for index, column in rows.columns.items() if index in kept}
+    gaps = _rows_with_gaps(origin, rows, columns, reading)
+    whole = [row for row in range(len(rows.lines)) if row not in gaps]
+    if not whole:
+        raise origin.error(None, "every row has a missing value")
+    if gaps:
+        columns = _without_gaps(columns, {row: place for place, row in enumerate(whole)})
+    lines = [rows.lines[row] for row in whole]
+    labels = read_labels(origin, [rows.labels[row] for row in whole], lines, reading.positive)
+
+    if base is None:
+        base = int(0 not in columns and 0 not in ignored)
+    if min(columns, default=base) < base:
+        origin.fault(None, f"there is an index 0, and {named('index_base')} is 1")
+    largest = max([rows.width + base - 1, *columns])
+    if largest > MOST_FEATURES:
+        origin.fault(None, f"index {largest} is past the limit of {MOST_FEATURES:,}")
+    places = {i: place for place, i in enumerate(chosen)} or {i: i - base for i in columns}
+    weights = [rows.weights.get(row, 1) for row in whole] if rows.weights.keys() - gaps else None
+    if weights:
+        origin.note("each example counts as its weight")
+    origin.left_out(left_out, len(gaps))
+    how = origin.finish(reading, "svmlight")
+    by_place = {places[index]: column_of(*column) for index, column in columns.items()}
+    return Dataset(
+        RealSample(len(chosen) or largest + 1 - base, by_place, labels.signs, weights),
+        "svmlight",
+        tuple(map(str, chosen)) or None,
+        positive=labels.positive,
+        dropped=len(gaps),
+        index_base=base,
+        negative=labels.negative,
+        ignored=left_out,
+        how=how,
+    )
+
+
+def indices(names: Sequence[str] | None) -> list[int]:
+    if not all(map(_INDEX.fullmatch, names or ())):
+        raise OptionError("sparse features go by their indices, as in 1,4,7")
+    return list(dict.fromkeys(map(int, names or ())))
+
+
+def _rows_with_gaps(
+    origin: Origin, rows: SparseRows, columns: _Columns, reading: SampleReading
+) -> set[int]:
+    """Any other value that is no number is a fault."""
+
+    def gaps(name: str, values: Sequence[Cell], holders: Sequence[int]) -> list[int]:
+        missing = missing_among(values, reading.missing)
+        may_be_words = name == "the label" and not isinstance(origin, Source)
+        texts = [] if may_be_words else [t for t in dict.fromkeys(values) if isinstance(t, str)]
+        if odd := next((t for t in filterfalse(PLAIN.fullmatch, texts) if t not in missing), None):
+            cause = f"{name} has the value {quoted(odd)}, which is not a number within the limits"
+            origin.fault(rows.lines[holders[values.index(odd)]], cause)
+        found = list(compress(holders, map(missing.__contains__, values))) if missing else []
+        if found and not reading.drop_missing:
+            advice = f"{named('drop_missing', True)} leaves such rows out"
+            origin.fault(rows.lines[found[0]], f"{name} is missing. {advice}")
+        return found
+
+    in_columns = (gaps(f"index {index}", *column) for index, column in columns.items())
+    return set(gaps("the label", rows.labels, range(len(rows.lines)))).union(*in_columns)
+
+
+def _without_gaps(columns: _Columns, places: dict[int, int]) -> _Columns:
+    """`places` has the new place of each row that stays."""
+    found: _Columns = {}
+    for index, (values, holders) in columns.items():
+        kept = [value for value, row in zip(values, holders, strict=True) if row in places]
+        if kept:
+            found[index] = kept, [places[row] for row in holders if row in places]
+    return found

@@ -25,11 +25,13 @@ PHI = spec.Formula(3, [[1, -2], [2, 3]])
         CLEAN.replace(" ", " \t ").replace("\n", " \n\n  "),
         CLEAN.upper(),
         "\ufeff" + CLEAN,
+        "My formula, 2026\n\n" + CLEAN,
+        CLEAN + "0\n",
         "p cnf 3 2\n1\n-2 0 2\n+3 0",
         "c p cnf 1 1\np cnf 3 2 c header\n1\nc 7 0\n-2 0 c 9 0\nc---\n2 3 0\nC end",
         b"c \xff\x00\x0c\x1c\xc2\x85\xe2\x80\xa8 1 0" + b"x" * 10**6 + b"\n" + CLEAN.encode(),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_the_same_formula_as_people_save_it(write, content):
     assert read_dimacs(write("a.cnf", content)) == PHI
@@ -55,24 +57,33 @@ def test_corners_and_dialects(write, content, phi):
     assert read_dimacs(write("a.wcnf", content)) == phi
 
 
+def test_too_few_variables_in_the_header_cannot_change_the_answer(write):
+    with pytest.warns(InputWarning, match="variable 3 is past"):
+        assert read_dimacs(write("a.txt", CLEAN.replace("3 2", "2 2"))) == PHI
+
+
+WEIGHED = spec.Formula(2, [[1], [-2]], weights=[5, 3])
+
+
 @pytest.mark.parametrize(
-    ("content", "message", "phi"),
+    ("content", "cause", "format", "phi"),
     [
-        (
-            CLEAN.replace("3 2", "3 1"),
-            "line 1: the header announces 1 clauses, and the file has 2",
-            PHI,
-        ),
-        (CLEAN.replace("3 2", "2 2"), "line 3: variable 3 is past", PHI),
-        (CLEAN + "0\n", "lone 0 on line 4", spec.Formula(3, [*PHI.clauses, []])),
-        (CLEAN.removesuffix(" 0\n"), "line 3: the last clause has no closing 0", PHI),
-        ("My formula, 2026\n\n" + CLEAN, "line 1: skipped the text above", PHI),
-        ("3 1 0\n", "read as its weight", spec.Formula(1, [[1]], weights=[3])),
+        (CLEAN.replace("3 2", "3 1"), "announces 1 clauses, and the file has 2", "cnf", PHI),
+        (CLEAN.replace("3 2", "3 3"), "probably cut short", "cnf", PHI),
+        (CLEAN.removesuffix(" 0\n"), "line 3: the last clause has no closing 0", "cnf", PHI),
+        ("1 -2 0\n2 3 0\n", "no `p cnf` header", "cnf", PHI),
+        ("5 1 0\n3 -2 0\n", "no `p cnf` header", "wcnf", WEIGHED),
+        ("p cnf 2 2\n5 1 0\n3 -2 0\n", "may be its weight", "wcnf", WEIGHED),
+        ("p cnf 2 2 9\n5 1 0\n3 -2 0\n", "may be its weight", "wcnf", WEIGHED),
+        ("p cnf 2 2\n5.0 1 0\n3 -2 0\n", "expected a literal", "wcnf", WEIGHED),
+        ("p wcnf 2 1\n-1 2 0\n", "is negative", "cnf", spec.Formula(2, [[-1, 2]])),
     ],
 )
-def test_warnings(write, content, message, phi):
-    with pytest.warns(InputWarning, match=message):
-        assert read_dimacs(write("a.txt", content)) == phi
+def test_the_format_settles_what_is_at_odds_with_the_header(write, content, cause, format, phi):
+    path = write("a.txt", content)
+    with pytest.raises(InputError, match=f"{cause}.*format='{format}'"):
+        read_dimacs(path)
+    assert read_dimacs(path, format=format) == phi
 
 
 @pytest.mark.parametrize(
@@ -82,7 +93,7 @@ def test_warnings(write, content, message, phi):
         ("c only a comment\n", "the file is empty"),
         ("c\np cnf 3 3\n1 0\n2 0\n", "line 2: .* probably cut short"),
         ("1 2 0\n", "no `p cnf` header"),
-        ("-1 2 0\n", "line 1: the weight -1 is negative. .* header"),
+        ("-1 2 0\n", "line 1: the weight -1 is negative. .* format='cnf'"),
         ("hello\n", "line 1: expected a `p cnf` header, found 'hello'"),
         ("p cnf 3\n", "line 1: expected `p cnf VARIABLES"),
         ("p cnf -3 1\n", "line 1: expected `p cnf VARIABLES"),

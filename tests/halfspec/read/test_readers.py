@@ -9,21 +9,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from halfspec import (
-    Games,
-    InputError,
-    InputWarning,
-    SvmlightFile,
-    read_games,
-    read_lolib,
-    read_svmlight,
-)
-from halfspec._audit.claiming import claims
+from halfspec import Dataset, Games, InputError, read_data, read_games, read_lolib
 from halfspec._read import source
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 SAMPLE = (((1, -3), 1), ((), -1), ((2,), -1))
+
+
+def read_svmlight(path):
+    data = read_data(path)
+    return data.sample.n, data.k, data.signed_examples(), data.index_base
 
 
 @pytest.mark.parametrize(
@@ -36,40 +32,41 @@ SAMPLE = (((1, -3), 1), ((), -1), ((2,), -1))
     ],
 )
 def test_the_same_sample_as_people_save_it(write, content):
-    assert read_svmlight(write("a.svm", content)) == SvmlightFile(3, 2, SAMPLE, 1)
+    assert read_svmlight(write("a.svm", content)) == (3, 2, SAMPLE, 1)
 
 
 def test_indices_start_at_zero_if_any_does(write):
-    assert read_svmlight(write("a.svm", "1 0:1 2:-1\n-1\n-1 1:1\n")) == SvmlightFile(
-        3, 2, SAMPLE, 0
-    )
+    assert read_svmlight(write("a.svm", "1 0:1 2:-1\n-1\n-1 1:1\n")) == (3, 2, SAMPLE, 0)
 
 
 @pytest.mark.parametrize(("label", "y"), [("1", 1), ("2", 1), ("0", -1), ("-1", -1)])
 def test_a_lone_label(write, label, y):
-    assert read_svmlight(write("a.svm", label)) == SvmlightFile(0, 0, (((), y),), 1)
+    assert read_svmlight(write("a.svm", label)) == (0, 0, (((), y),), 1)
 
 
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        *(
-            (f"1 1:{value}", "has the value")
-            for value in ("nan", "inf", "2", "0.5", "", "1,0", "1e999", "1." + "0" * 40 + "1")
-        ),
+        *((f"1 1:{value}", "index 1 is missing") for value in ("nan", "")),
+        *((f"1 1:{value}", "not a number") for value in ("inf", "1,0", "1e999")),
         ("1 2:1 2:1", "repeated"),
         ("1 2:0 02:1", "repeated"),
         ("2 1:1", "'2' is a third label, after '1' and '0'"),
-        ("NaN 1:1", "as the label"),
-        ("1:1 2:1", "as the label"),
+        ("NaN 1:1", "the label is missing"),
+        ("yes 1:1", "the label has the value 'yes'"),
+        ("1:1 2:1", "a row without a label"),
         ("1 -1:1", "INDEX:VALUE"),
         ("1 x", "INDEX:VALUE"),
-        ("1 10000001:1", "past the limit"),
     ],
 )
 def test_bad_rows(write, row, cause):
     with pytest.raises(InputError, match=rf"a\.svm, line 4: .*{cause}"):
         read_svmlight(write("a.svm", f"1 1:1\n\n0\n{row}\n"))
+
+
+def test_the_limit_on_indices(write):
+    with pytest.raises(InputError, match="index 10000001 is past the limit"):
+        read_data(write("a.svm", "1 10000001:1\n"))
 
 
 def test_a_file_without_examples(write):
@@ -95,8 +92,8 @@ def test_the_same_games_as_people_save_them(write, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "line 1: expected a header"),
-        ("home,away\na,b\n", "line 1: expected a header .* found 'home,away'"),
+        ("", "line 1: the file is empty"),
+        ("home,away\na,b\n", "expected a header .* found 'home,away'"),
         ("winner,loser\n", "no games"),
         ("winner,loser,Winner\na,b,c\n", "two winner columns"),
         ("t\nwinner,loser\n\na,\n", "line 4: the loser's name is missing"),
@@ -105,10 +102,10 @@ def test_the_same_games_as_people_save_them(write, content):
         ('winner,loser\na,"b\nc,d\n', "line 2: .* not valid CSV"),
         ("winner,loser\nZoë,a\n".encode("cp1252"), "line 2: .* not UTF-8"),
         *(
-            (f"winner,loser,count\na,b,{count}\n", "line 2: expected a count")
+            (f"winner,loser,count\na,b,{count}\n", "line 2: .* no count")
             for count in ("", "-1", "many")
         ),
-        ("winner,loser,count\na,b,1.000\n", "line 2: .* ambiguous: add --decimal"),
+        ("winner,loser,count\na,b,1.000\n", "line 2: .* ambiguous .* decimal='point'"),
     ],
 )
 def test_bad_games(write, content, message):
@@ -116,9 +113,20 @@ def test_bad_games(write, content, message):
         read_games(write("a.csv", content))
 
 
-def test_names_that_differ_in_case_are_two_players_with_a_warning(write):
-    with pytest.warns(InputWarning, match="two players"):
-        assert read_games(write("a.csv", "winner,loser\nAl,b\nb,al\n")).players == ("Al", "al", "b")
+@pytest.mark.parametrize(
+    ("first", "second", "players"),
+    [
+        ("Al", "al", 2),
+        ("St. Louis", "ST LOUIS", 2),
+        ("gpt-4", "GPT4", 2),
+        ("C", "C++", 3),
+        ("llama-3.1", "llama-31", 3),
+    ],
+)
+def test_which_spellings_are_one_player(write, first, second, players):
+    games = read_games(write("a.csv", f"winner,loser\n{first},b\nb,{second}\n"))
+    assert (len(games.players), first in games.players) == (players, True)
+    assert games.note == (f"'{second}' read as '{first}'" if players == 2 else None)
 
 
 read_season = partial(read_games, columns="Home, Away", score="FT")
@@ -149,7 +157,7 @@ def test_named_columns(write):
     file = write("a.csv", 'title\n"Won, by",Lost\nA,B\n')
     assert read_games(file, columns='"won, by",lost').counts == {((1, -2), 1): 1}
     assert read_games(file, columns=["Lost", "Won, by"]).counts == {((-1, 2), 1): 1}
-    with pytest.raises(InputError, match=r"line 2: .* columns lost and drew"):
+    with pytest.raises(InputError, match="columns lost and drew"):
         read_games(file, columns="Lost,Drew")
     with pytest.raises(ValueError, match="different names"):
         read_games(file, columns="Lost,LOST")
@@ -186,7 +194,7 @@ def test_compressed_standard_input(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("read", "content"), [(read_svmlight, "1\n" * 3), (read_games, "winner,loser\n" + "a,b\n" * 3)]
+    ("read", "content"), [(read_data, "1\n" * 3), (read_games, "winner,loser\n" + "a,b\n" * 3)]
 )
 def test_the_limit_on_rows(write, monkeypatch, read, content):
     monkeypatch.setattr(source, "MOST_ROWS", 2)
@@ -194,12 +202,11 @@ def test_the_limit_on_rows(write, monkeypatch, read, content):
         read(write("a", content))
 
 
-def test_the_audit_reads_them_too(write):
-    season = write("a.csv", "Home,Away,FT\nB,A,0-1\n")
-    games = {"hypotheses": "ranking"}
-    (g,), by_score = claims(data=season, columns="Home,Away", score="FT", **games)
-    _, by_matrix = claims(data=write("a", "2 0 4 0 0"), format="lolib", **games)
-    assert by_score.weights(g) == by_matrix.weights(g) == {((1, -2), 1): 1, ((-1, 2), -1): 1}
+def test_the_audit_reads_them_too(cli, write):
+    write("a.csv", "Home,Away,FT\nB,A,0-1\n")
+    run = cli("audit", "table", "--class", "ranking", "--data", "a.csv")
+    assert run.returncode == 2
+    assert "--columns Home,Away --score FT" in run.stderr
 
 
 PIECES = st.sampled_from([*'012-:,;" \n\n\r#ab.e\0\xff', "2-1", "1:1", "a,b", " 0 "])
@@ -208,7 +215,7 @@ PIECES = st.sampled_from([*'012-:,;" \n\n\r#ab.e\0\xff', "2-1", "1:1", "a,b", " 
 @pytest.mark.parametrize(
     ("read", "start"),
     [
-        (read_svmlight, "1 "),
+        (read_data, "1 "),
         (read_games, "winner,loser,count\n"),
         (read_season, "Home,Away,FT\n"),
         (read_lolib, "2\n"),
@@ -223,4 +230,4 @@ def test_any_bytes_give_data_or_an_input_error(tmp_path_factory, read, start, te
             outcome = read(path)
     except InputError as error:
         outcome = str(error)
-    assert isinstance(outcome, Games | SvmlightFile) or outcome.startswith(str(path))
+    assert isinstance(outcome, Games | Dataset) or outcome.startswith(str(path))

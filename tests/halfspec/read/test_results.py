@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from halfspec import InputError, InputWarning, read_games, read_preflib
+from halfspec import InputError, read_games, read_preflib
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -39,14 +39,30 @@ def test_what_decides_a_game(write, sides, score, cells):
     rows = [f"{pair},{cell}\n" for pair, cell in zip(["P,Q", "Q,Z", "Z,P"], cells, strict=True)]
     path = write("a.csv", f"{sides},{score}\n{''.join(rows)}")
     assert wins(read_games(path, columns=sides, score=score)) == {"PQ": 1, "ZQ": 1}
-    with pytest.warns(InputWarning, match=f"add --score {score}"):
+    with pytest.raises(InputError, match=f"decides with score='{score}'"):
         read_games(path, columns=sides)
 
 
 def test_a_code_that_the_header_does_not_explain_is_spelled_out(write):
     path = write("a.csv", "one,other,result\nP,Q,1\nQ,R,0\nR,P,0.5\n")
-    with pytest.warns(InputWarning, match="'0' as a win for 'other', '0.5' as a draw"):
-        assert wins(read_games(path, columns="one,other", score="result")) == {"PQ": 1, "RQ": 1}
+    games = read_games(path, columns="one,other", score="result")
+    assert wins(games) == {"PQ": 1, "RQ": 1}
+    assert "'0' is a win for 'other', '0.5' is a draw" in games.note
+
+
+@pytest.mark.parametrize("codes", [("0", "1"), ("1.0", "0.0"), ("-1", "1"), ("red", "blue")])
+def test_the_first_sides_code_can_be_given(write, codes):
+    path = write("a.csv", "one,other,choice\nP,Q,{}\nQ,R,{}\nR,P,tie\n".format(*codes))
+    with pytest.raises(InputError, match="positive"):
+        read_games(path, columns="one,other", score="choice")
+    games = read_games(path, columns="one,other", score="choice", positive=codes[0])
+    assert wins(games) == {"PQ": 1, "RQ": 1}
+
+
+@pytest.mark.parametrize(("column", "cells"), [("draw", "01"), ("result", ["KO", "draw"])])
+def test_a_row_that_is_marked_as_a_draw_is_left_out(write, column, cells):
+    games = read_games(write("a.csv", "winner,loser,{}\nP,Q,{}\nQ,R,{}\n".format(column, *cells)))
+    assert (wins(games), games.note) == ({"PQ": 1}, "rows left out: 1 drawn or unplayed")
 
 
 def test_a_weight_is_a_count(write):
@@ -55,16 +71,23 @@ def test_a_weight_is_a_count(write):
 
 
 @pytest.mark.parametrize(
-    ("content", "warning", "count"),
+    ("names", "first", "second"),
     [
-        ("winner,loser,weight\nP,Q,heavy\n", "'heavy' is no count", 1),
-        ("winner,loser,weight,count\nP,Q,80,3\n", "since 'count' counts", 3),
-        ("winner,loser,votes\nP,Q,80\n", "name it count", 1),
+        ("year", "2023", "2024"),
+        ("edition", "2023", "2024"),
+        ("round", "1", "2"),
+        ("match_id", "17", "18"),
+        ("attendance", "1200", "950"),
+        ("date,venue", "2024-01-02,Bern", "2024-01-09,Oslo"),
+        ("weight", "heavy", "light"),
+        ("votes", "1", "1"),
+        ("winner_score,loser_score", "3,1", "2,0"),
+        ("winner_seed,winner_rank,loser_rank,aces", "1,5,1,7", "2,2,9,3"),
     ],
 )
-def test_a_column_like_a_count_is_not_ignored_in_silence(write, content, warning, count):
-    with pytest.warns(InputWarning, match=warning):
-        assert wins(read_games(write("a.csv", content))) == {"PQ": count}
+def test_other_columns_of_a_plain_file_do_no_harm(write, names, first, second):
+    path = write("a.csv", f"winner,loser,{names}\nP,Q,{first}\nQ,R,{second}\n")
+    assert wins(read_games(path)) == {"PQ": 1, "QR": 1}
 
 
 def test_joined_exports_keep_their_own_columns(write):

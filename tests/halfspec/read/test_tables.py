@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
 
-from halfspec import Dataset, InputError, InputWarning, read_data
-from halfspec._read import table
+from halfspec import Dataset, InputError, read_data
+from halfspec._read import source
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -64,7 +64,7 @@ def test_a_header_of_numbers_can_be_declared(write):
 def test_whole_numbers_between_spaces_are_a_table_and_not_bare_indices(write):
     data = read_data(write("a.txt", "1 2 3\n1 5 4\n2 6 3\n"))
     assert list(data.sample) == [((1, 2), -1), ((1, 5), 1), ((2, 6), -1)]
-    with pytest.raises(InputError, match="--format csv or --format svmlight"):
+    with pytest.raises(InputError, match="format='csv' or format='svmlight'"):
         read_data(write("a.svm", "1 2 3\n1 5 4\n2 6 3\n"))
 
 
@@ -73,14 +73,15 @@ def test_the_label_and_the_features_can_be_chosen(write):
     for label in ("KIND", 1):
         data = read_data(path, label=label, positive="y", features="b,a")
         assert list(data.sample) == [((2, 1), -1), ((4, 3), 1), ((6, 5), -1)]
-    with pytest.raises(InputError, match=r"line 4: 'z' is a third label.*--positive"):
+    with pytest.raises(InputError, match=r"line 4: 'z' is a third label.*with positive"):
         read_data(path, label="kind")
     with pytest.raises(InputError, match="no example has the label 'w'"):
         read_data(path, label="kind", positive="w")
 
 
 @pytest.mark.parametrize(
-    ("low", "high"), [("9", "10"), ("-1", "+1"), ("0", "1.0"), ("benign", "Malignant")]
+    ("low", "high"),
+    [("9", "10"), ("-1", "+1"), ("0", "1.0"), ("benign", "Malignant"), ("\uff4eo", "yes")],
 )
 def test_the_larger_or_later_label_is_positive(write, low, high):
     data = read_data(write("a.csv", f"x,y\n1,{high}\n2,{low}\n"))
@@ -96,8 +97,10 @@ def test_a_column_of_words_becomes_a_feature_for_each(write):
 def test_words_that_look_alike_are_one(write):
     data = read_data(write("a.csv", "town,y\nLa Coruña,0\nLa\xa0Corun\u0303a,1\nVigo,1\n"))
     assert data.features == ("town=La Coruña", "town=Vigo")
-    with pytest.warns(InputWarning, match="'Vigo' and 'vigo' count as two"):
-        read_data(write("a.csv", "town,y\nVigo,0\nvigo,1\n"))
+    path = write("a.csv", "town,y\nVigo,0\nvigo,1\nLugo,1\n")
+    assert read_data(path).features == ("town=Lugo", "town=Vigo")
+    assert "'vigo' read as 'Vigo'" in str(read_data(path))
+    assert len(read_data(path, words="town").features) == 3
 
 
 @pytest.mark.parametrize("cell", ["", "?", "NA", "n/a", "NaN", "null"])
@@ -113,18 +116,23 @@ def test_a_missing_cell(write, cell):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("7,high,yes", r"column 2 \('dose'\) has 'high', which is a word in a column of numbers"),
+        ("7,high,yes", r"column 2 \('dose'\) has 'high' among numbers"),
         ("7,5%,yes", "column 2 .* not a plain number"),
         ("inf,5,yes", "column 1 .* not a plain number"),
         ("1e999999,5,yes", "column 1 .* within the limits"),
         ("7,5,yes,1", "more cells than the header"),
         ("7,5", r"column 3 \('ill'\) is missing"),
-        ('7,"1,250",yes', "read as 1250"),
     ],
 )
 def test_a_bad_row_is_named(write, row, cause):
-    with pytest.raises((InputError, InputWarning), match=f"line 5: .*{cause}"):
+    with pytest.raises(InputError, match=f"line 5: .*{cause}"):
         read_data(write("a.csv", f"{CLEAN}{row}\n"))
+
+
+def test_the_other_columns_settle_the_decimal_mark(write):
+    data = read_data(write("a.csv", f'{CLEAN}7,"1,250",yes\n'))
+    assert list(data.sample)[-1] == ((7, 1250), 1)
+    assert "'1,250' in column 2 ('dose') read as 1250" in str(data)
 
 
 def test_the_decimal_mark_can_be_given(write):
@@ -137,12 +145,12 @@ def test_the_decimal_mark_can_be_given(write):
 
 def test_the_row_names_that_pandas_writes_are_no_feature(write):
     frame = pd.DataFrame(X, columns=["age", "dose"]).assign(ill=Y)
-    with pytest.warns(InputWarning, match="names of the rows"):
-        assert list(read_data(write("a.csv", frame.to_csv())).sample) == EXAMPLES
+    data = read_data(write("a.csv", frame.to_csv()))
+    assert (list(data.sample), data.ignored) == (EXAMPLES, ("1",))
 
 
 def test_the_limit_on_cells(write, monkeypatch):
-    monkeypatch.setattr(table, "MOST_ENTRIES", 8)
+    monkeypatch.setattr(source, "MOST_ENTRIES", 8)
     with pytest.raises(InputError, match="limit of 8 cells"):
         read_data(write("a.csv", CLEAN))
 
@@ -150,6 +158,15 @@ def test_the_limit_on_cells(write, monkeypatch):
 def test_any_svmlight_file(write):
     data = read_data(write("a", "0 1:.1 2:-2e1\n1 qid:3 1:2.5\n0 2:1500 1:3 # why\n"))
     assert (list(data.sample), data.index_base, data.sample.weights) == (EXAMPLES, 1, None)
+
+
+def test_a_sparse_matrix_takes_the_options_of_an_svmlight_file(write):
+    rows = csr_matrix([[1, 5, 0.5], [0, np.nan, 2], [0, 7, 0], [1, -9, 3]])
+    path = write("a.svm", "1 2:5 3:0.5\n0 2:nan 3:2\n0 2:7\n1 2:-9 3:3\n")
+    gaps = {"missing": -9, "drop_missing": True}
+    for data in (read_data(rows, label=1, **gaps), read_data(path, features="2,3", **gaps)):
+        assert (list(data.sample), data.dropped) == ([((5, 0.5), 1), ((7, 0), -1)], 2)
+    assert [x for x, _ in read_data(path, ignore=2).sample] == [(0, 0, t) for t in (0.5, 2, 0, 3)]
 
 
 def test_a_far_index_costs_no_memory(write):
@@ -179,7 +196,7 @@ def test_a_float_counts_as_the_decimal_that_it_prints_as(data):
     ("data", "cause"),
     [
         ((np.array([[1.0], [np.nan]]), [0, 1]), "row 2: column 1 is missing"),
-        ((csr_matrix([[1.0], [np.inf]]), [0, 1]), "row 2: column 1 is inf"),
+        ((csr_matrix([[1.0], [np.inf]]), [0, 1]), "row 2: index 1 has the value 'inf'"),
         ((X, [0, 1]), "X has 3 rows"),
         ([[1, 2], [3]], "rows of one length"),
         (7, "expected a path"),
