@@ -1,14 +1,12 @@
-"""A claim of your own: halfspec verify 'table.beats-*' --load examples/claim.py"""
+"""A claim with a plan of its own: halfspec verify examples/claim.py"""
 
 from itertools import product
 
-from hypothesis import strategies as st
-
 from halfspec import impl, spec, strategies
-from halfspec.extend import Exhaustive, Mutant, Plan, Randomized, UnderTest, claim, grid, plan_for
+from halfspec.extend import Exhaustive, Mutant, Plan, Quantified, UnderTest, claim, grid, plan_for
 
 
-@claim("table.beats-halfspaces", source="My notes, page 1")
+@claim("table.beats-halfspaces", source="My notes, page 3")
 def table_does_no_worse(
     sample: spec.Sample, h: spec.Hypothesis, table: UnderTest[spec.Learner]
 ) -> bool:
@@ -21,7 +19,7 @@ def table_does_no_worse(
 def table_plan(profile):
     examples = list(product(spec.sparse_vectors(1, 1), (1, -1)))
     constants = [spec.Halfspace((0,), bias) for bias in (1, -1)]
-    random = {"sample": strategies.samples(3, 2, min_size=1), "h": strategies.halfspaces(3)}
+    drawn = {"sample": strategies.samples(3, 2, min_size=1), "h": strategies.halfspaces(3)}
     return Plan(
         parts={"table": impl.majority_table},
         checks=[
@@ -30,17 +28,8 @@ def table_plan(profile):
                 "every sample of three examples with n = 1, against the constants",
                 lambda: grid(sample=product(examples, repeat=3), h=constants),
             ),
-            Randomized(
-                table_does_no_worse,
-                "samples and halfspaces with n = 3",
-                st.fixed_dictionaries(random),
-                profile.pick(quick=100, full=2000),
-            ),
+            Quantified(table_does_no_worse, within=drawn),
         ],
-        mutants=[
-            Mutant("repeats are ignored", table=lambda s: impl.majority_table(list(set(s)))),
-            Mutant("the first example is dropped", table=lambda s: impl.majority_table(s[1:])),
-        ],
-        worked={"sample": [((1,), 1), ((1,), 1), ((1,), -1), ((), -1)], "h": constants[0]},
+        mutants=[Mutant("repeats are ignored", table=lambda s: impl.majority_table(list(set(s))))],
         untested="Nothing is tried past n = 3.",
     )

@@ -158,4 +158,9 @@ def is_redefinition(old: Callable[..., Any], new: Callable[..., Any]) -> bool:
         return False
     if old.__code__.co_filename != new.__code__.co_filename:
         return old.__module__ == new.__module__  # Each version of a cell has its own file name.
-    return old.__name__ == new.__name__ or old.__globals__ is not new.__globals__
+    names = old.__globals__
+    if names is not new.__globals__:
+        return True
+    # A script or a loaded file gets fresh names each time, so there this is a second copy.
+    runs_once = "__file__" in names and names.get("__spec__") is None
+    return old.__name__ == new.__name__ and (old.__code__ == new.__code__ or not runs_once)

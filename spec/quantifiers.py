@@ -80,7 +80,7 @@ class Limit:
         return len(value) if isinstance(value, list | tuple) else value
 
     def __str__(self) -> str:
-        return f"{self.relation} {self.end}"
+        return f"{self.relation} {str(self.end).removesuffix('.0')}"
 
 
 @dataclass(frozen=True)

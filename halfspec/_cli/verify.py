@@ -3,13 +3,21 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from halfspec._cli.command import NoVerdict, command
-from halfspec._cli.common import finish, html_option, json_option, junit_option, scheduler_option
+from halfspec._cli.command import command
+from halfspec._cli.common import (
+    finish,
+    html_option,
+    json_option,
+    junit_option,
+    progress_bar,
+    scheduler_option,
+)
 from halfspec._cli.flags import flags
 from halfspec._cli.loading import load_option
 from halfspec._core.running import Seeded
@@ -65,11 +73,8 @@ def verify(
 
     with redirect_stdout(sys.stderr):
         ids = _registry.select(patterns)
-        try:
-            with _progress(len(ids)) as advance:
-                run = _registry.verify(ids, on_result=advance, **options)
-        except KeyboardInterrupt:
-            raise NoVerdict("interrupted: only the claims listed above were checked") from None
+        with _progress(len(ids)) as advance:
+            run = _registry.verify(ids, on_result=advance, **options)
     finish(run, as_json=as_json, junit=junit, html=html)
 
 
@@ -95,26 +100,16 @@ def explain(claim: str, as_json: bool, html: Path | None, **options: Any) -> Non
 
 @contextmanager
 def _progress(total: int) -> Iterator[Callable[["ClaimResult"], None]]:
-    """A line for each finished claim on standard error, under a bar if that is a terminal."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-    from rich.text import Text
-
-    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
-    columns = ("Checking claims", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(
-        *columns,
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=not console.is_terminal,
-    ) as bar:
-        task = bar.add_task("", total=total)
+    """On standard error, a bar if that is a terminal, and else a line for each claim."""
+    done = count(1)
+    with progress_bar() as show:
+        show("checking claims", 0)
 
         def advance(result: "ClaimResult") -> None:
-            bar.advance(task)
-            done = f"[{bar.tasks[0].completed:>{len(str(total))}}/{total}]"
-            status = Text(result.status, "green" if result.passed else "bold red")
-            console.print(done, printable(result.id), status, f"({result.seconds:.1f} s)")
+            number = next(done)
+            words = f"[{number}/{total}] {result.id} {result.status} ({result.seconds:.1f} s)"
+            show(words, number / total)
+            if not sys.stderr.isatty():
+                click.echo(printable(words), err=True)
 
         yield advance

@@ -32,7 +32,7 @@ Case: TypeAlias = Mapping[str, Any]
 UNMET = (Excluded, UnsatisfiedAssumption)
 """What our `assume` and Hypothesis's raise."""
 
-_LONGEST_LIST, _LONGEST_NESTED_LIST = 32, 8
+_SHORT, _LONG = 8, 32
 _FINEST_GRID = 100
 
 
@@ -185,7 +185,8 @@ def drawn_cases(quantifiers: Quantifiers, reach: Reach) -> st.SearchStrategy[Cas
     """One that cannot be built gives None."""
     lists = [each for each in domains_in(quantifiers.values()) if isinstance(each, ListDomain)]
     is_nested = any(isinstance(inner, ListDomain) for e in lists for inner in domains_in([e.item]))
-    longest = min(reach.free, _LONGEST_NESTED_LIST if is_nested else _LONGEST_LIST)
+    # Long lists are slow to draw, so they go with neither large numbers nor other lists.
+    longest = min(reach.free, _SHORT if is_nested or reach.free > _LONG else _LONG)
     sizes = {limit.end for each in lists for limit in each.limits if limit.relation == "≥"}
 
     @st.composite

@@ -51,6 +51,8 @@ class CheckRun:
     rates: list[MeasuredRate] = field(default_factory=list)
     too_rare: int = 0
     """The cases that had too few runs for their bounds, and so are no evidence."""
+    vacuous: int = 0
+    """Those that needed no run, as with a bound of 1. They make up for no case that is too rare."""
     ties: int = 0
     """The cases that were left out, since no precision told two real numbers apart."""
     attempt: Attempt | None = None
@@ -69,7 +71,8 @@ class CheckRun:
 
     @property
     def is_evidence(self) -> bool:
-        is_enough = self.attempt.is_proved if self.attempt else self.cases > self.too_rare
+        idle = self.too_rare + self.vacuous if self.too_rare else 0
+        is_enough = self.attempt.is_proved if self.attempt else self.cases > idle
         return is_enough and not self.has_failed
 
     @property
@@ -138,7 +141,7 @@ class Check(ABC):
             **{name: known[name] for name in parameters_of(predicate) if name in known}
         )
 
-    def _try(self, parts: Parts, case: Case | None, run: CheckRun) -> bool | None:
+    def try_case(self, parts: Parts, case: Case | None, run: CheckRun) -> bool | None:
         """Whether the predicate holds, or None if the case does not meet the assumptions."""
         if case is None:
             return None
@@ -159,9 +162,9 @@ class Check(ABC):
             run.failing, run.crash = case, crash
         return bool(holds)
 
-    def _try_each(self, parts: Parts, cases: Iterable[Case | None], run: CheckRun) -> CheckRun:
+    def try_each(self, parts: Parts, cases: Iterable[Case | None], run: CheckRun) -> CheckRun:
         for case in cases:
-            if self._try(parts, case, run) is False:
+            if self.try_case(parts, case, run) is False:
                 break
         return run
 
@@ -186,7 +189,7 @@ class Exhaustive(Check):
         return replace(self, scope=scope, cases=lambda: smallest_cases(quantifiers))
 
     def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        return self._try_each(parts, self.cases() if self.cases else (), CheckRun())
+        return self.try_each(parts, self.cases() if self.cases else (), CheckRun())
 
 
 @dataclass(frozen=True)
@@ -206,7 +209,7 @@ class Randomized(Check):
 
     def run(self, parts: Parts, seed: Seed) -> CheckRun:
         run = CheckRun()
-        search(self.cases, self.examples, seed, lambda case: self._try(parts, case, run))
+        search(self.cases, self.examples, seed, lambda case: self.try_case(parts, case, run))
         return run
 
 

@@ -106,7 +106,17 @@ class Explanation(Report):
         }
 
     def page_fields(self) -> dict[str, Any]:
-        return {"axioms": AXIOMS, "proofs_heading": self._proofs_heading}
+        return {
+            "axioms": AXIOMS,
+            "proofs_heading": self._proofs_heading,
+            "is_quoted": self._is_quoted,
+        }
+
+    @property
+    def _is_quoted(self) -> bool:
+        """Whether someone else printed the statement."""
+        source = self.result.source
+        return bool(self.corrected or source) and not source.startswith("halfspec's own")
 
     @property
     def _proofs_heading(self) -> str:
@@ -118,11 +128,14 @@ class Explanation(Report):
 
     def _sections(self) -> Iterator[tuple[str, str]]:
         result = self.result
-        yield f"{result.id} - {result.status}", result.source or wrapped(result.statement) or "-"
-        if result.source or self.corrected:
-            yield "As printed (in our words)", wrapped(self.printed or "")
+        yield f"{result.id} - {result.status}", result.source or "No source is given."
+        heading = "As printed (in our words)" if self._is_quoted else "The statement"
+        yield heading, wrapped(self.printed or "")
         yield "As corrected", wrapped(self.corrected or "")
-        yield "Note (ours, and not the source's)" if result.source else "Note", wrapped(result.note)
+        yield (
+            "Note (ours, and not the source's)" if self._is_quoted else "Note",
+            wrapped(result.note),
+        )
         yield "Why the printed statement is false", str(self.against_printed or "")
         yield "The predicate", (self.code or "").rstrip()
         yield "One case, worked", str(self.worked or "")

@@ -6,7 +6,7 @@ import time
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from types import FrameType
@@ -81,17 +81,18 @@ class Hearing:
         )
         own: list[CheckRun] = []
         for check in plan.checks:
-            with _answers_of(claim.predicate, is_watched) as answers:
+            with ExitStack() as stack:
+                answers = stack.enter_context(_answers_of(claim.predicate)) if is_watched else ()
                 run = self._run(check, plan.parts)
             self.runs.append((check, run))
             if run.has_failed:
                 self.against = check, run
                 if run.refutes:
-                    return "refuted", f"this check failed: {check.scope}"
-                return "error", f"the check '{check.scope}' crashed with {run.crash}"
+                    return "refuted", f"{_named(check)} failed"
+                return "error", f"{_named(check)} crashed with {run.crash}"
             if not (run.is_evidence or run.too_rare or check.is_optional):
                 problem = "found no proof" if run.attempt else "ran no case"
-                return "error", f"the check '{check.scope}' {problem}"
+                return "error", f"{_named(check)} {problem}"
             if False in answers:
                 return "error", f"the checks passed, though {name} did not return True"
             if answers or runs_the_statement(check, claim, plan):
@@ -183,8 +184,8 @@ class Hearing:
     def _sides(self) -> tuple[Side, ...] | None:
         rates = self.against[1].rates if self.against else []
         if rates and rates[-1].verdict == "refuted":
-            measured = f"the event's rate in {rates[-1].runs:,} runs"
-            return Side(measured, rates[-1].rate), Side("its bound", rates[-1].bound)
+            rate, bound = (float(f"{number:.4g}") for number in (rates[-1].rate, rates[-1].bound))
+            return Side(f"the rate in {rates[-1].runs:,} runs", rate), Side("the bound", bound)
         watched = self.watch_failure()
         return watched[0].sides() if watched else None
 
@@ -228,8 +229,15 @@ class Hearing:
         )
 
 
+def _named(check: Check) -> str:
+    """The scope of a check that the annotations gave would only repeat them."""
+    if check.is_optional or not check.scope:
+        return f"the predicate {check.predicate.__name__}"
+    return f"the check '{check.scope}'"
+
+
 @contextmanager
-def _answers_of(predicate: Predicate, is_watched: bool) -> Iterator[set[bool]]:
+def _answers_of(predicate: Predicate) -> Iterator[set[bool]]:
     """For the calls inside the block, whether each returned True."""
     code = getattr(inspect.unwrap(predicate), "__code__", None)
     answers: set[bool] = set()
@@ -240,8 +248,8 @@ def _answers_of(predicate: Predicate, is_watched: bool) -> Iterator[set[bool]]:
             answers.add(returned is True or returned is np.True_)
 
     before = sys.getprofile()
-    sys.setprofile(watch if is_watched else before)
+    sys.setprofile(watch)
     try:
         yield answers
     finally:
-        sys.setprofile(before)
+        sys.setprofile(before if callable(before) else None)  # cProfile's cannot be put back.

@@ -16,6 +16,7 @@ from halfspec.spec.claim import (
     check_id,
     is_built_in,
     is_redefinition,
+    paragraphs_of,
 )
 
 _T = TypeVar("_T")
@@ -123,7 +124,12 @@ def checks_of(
     wanted: Check | Quantified, claim: Claim, plan: Plan, profile: Profile
 ) -> list[Check]:
     if isinstance(wanted, Quantified):
-        return wanted.checks(claim, plan.parts, profile.pick(quick=1, full=10))
-    if not isinstance(wanted, Check):
+        checks = wanted.checks(claim, plan.parts, profile.pick(quick=1, full=10))
+    elif isinstance(wanted, Check):
+        checks = [wanted.completed(claim, plan.parts)]
+    else:
         raise ValueError(f"its plan has {wanted!r} among its checks, and that is no check")
-    return [wanted.completed(claim, plan.parts)]
+    if wanted.predicate is claim.predicate or getattr(wanted, "scope", ""):
+        return checks
+    step = paragraphs_of(wanted.predicate)[0].removesuffix(".") or wanted.predicate.__name__
+    return [replace(check, scope=f"{step}: {check.scope}") for check in checks]

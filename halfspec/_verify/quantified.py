@@ -1,12 +1,12 @@
 """The checks that a predicate gets from its annotations alone."""
 
+import inspect
 import math
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
-from functools import partial
 from itertools import cycle, islice
 from types import FrameType
 from typing import Any, ClassVar
@@ -14,20 +14,10 @@ from unittest.mock import patch
 
 import numpy as np
 from hypothesis.internal.conjecture.providers import HypothesisProvider
-from hypothesis.strategies import SearchStrategy
 
 from halfspec._core.extensions import is_library
 from halfspec._verify.cases import Case, Reach, drawn_cases, smallest_cases
-from halfspec._verify.checks import (
-    Check,
-    CheckRun,
-    Evidence,
-    Exhaustive,
-    Parts,
-    Seed,
-    parameters_of,
-    search,
-)
+from halfspec._verify.checks import Check, CheckRun, Evidence, Exhaustive, Parts, Seed, search
 from halfspec._verify.proofs import PROOF_HINTS, Symbolic
 from halfspec._verify.statistical import TESTS, Statistical, with_coins
 from halfspec.oracles._pac_test import MOST_RUNS
@@ -43,17 +33,21 @@ from halfspec.spec.quantifiers import (
     narrowed,
     quantifiers_of,
 )
+from halfspec.spec.signatures import signature
 
 _FIRST_REACHES = (4, 8)
 # The steps are short at first, where the cost of a case may double with each integer.
 _LATER_REACHES = (12, 16, 20, 24, 32, 64, 256, 2**10, 2**12, 2**14, 2**17, 2**20)
 _PROBES = 10
 _STATISTICAL_REACHES = (Reach(8, 8), Reach(32, 32), Reach(128, 1000))
-_TRIES_FOR_EACH_CASE = 10
+_SPARE_TRIES = 5000
 _FROM_THE_SOLVER = 30
+_FEW_CASES = 500
 
-_COSTLY_LINES, _MOST_LINES, _COSTLY_SECONDS = 200_000, 2_000_000, 0.1
-_WARM_UP = 10
+_COSTLY_LINES, _MOST_WORK = 100_000, 400_000
+_COSTLY_SECONDS, _SECONDS_A_LINE = 0.1, 1e-4
+_FIRST_CASES = 50
+"""Recursion that goes too deep within these is the predicate's fault, and not the case's size."""
 
 # Hypothesis mixes in constants of whichever modules are loaded, so a seed would not fix the cases.
 _without_constants = patch.object(
@@ -83,11 +77,24 @@ class Quantified:
     runs: int = 100
     most_runs: int = MOST_RUNS
 
+    def __post_init__(self) -> None:
+        if any(count and count < 0 for count in (self.largest, self.smallest, self.examples)):
+            raise ValueError("largest, smallest and examples cannot be negative")
+
     def checks(self, claim: Claim, parts: Parts, scale: int) -> list[Check]:
         """`scale` multiplies the usual numbers of cases."""
         tested = quantifiers_of(self.predicate, parts, narrowed(self.predicate, self.within))
-        is_random = any(name in SUPPLIED for name in parameters_of(self.predicate))
-        checks = self._sampled(tested, scale) if is_random else self._tests(tested, scale)
+        is_random = any(name in SUPPLIED for name in signature(self.predicate).parameters)
+        smallest, examples = (4, 9) if is_random else (_FEW_CASES, 200)
+        if self.largest is None and not is_random:
+            smallest *= 8  # They stop sooner if they are not cheap.
+        supply = _Supply(
+            tested,
+            self.largest,
+            smallest * scale if self.smallest is None else self.smallest,
+            examples * scale if self.examples is None else self.examples,
+        )
+        checks = self._tests(supply, is_random)
 
         is_own = self.predicate is claim.predicate
         prove = claim.prove if is_own and self.prove is None else self.prove
@@ -100,145 +107,137 @@ class Quantified:
                 checks.append(proof.completed(claim, parts))
         return checks
 
-    def _tests(self, tested: Quantifiers, scale: int) -> list[Check]:
-        smallest = 500 * scale if self.smallest is None else self.smallest
-        examples = 200 * scale if self.examples is None else self.examples
-        words = described(self.predicate, tested)
-        if self.largest is None:
-            listed = partial(smallest_cases, tested)
-        else:
-            listed = partial(smallest_cases, tested, self.largest)
+    def _tests(self, supply: "_Supply", is_random: bool) -> list[Check]:
+        predicate, words = self.predicate, described(self.predicate, supply.quantifiers)
+        if self.largest is not None:
             words += f", with no number or length more than {self.largest} from its smallest"
-        if is_finite(tested) and len(list(islice(listed(), smallest + 1))) <= smallest:
-            return [Exhaustive(self.predicate, f"every case of {words}", listed, is_optional=True)]
-        if is_finite(tested) and self.smallest is None:
-            smallest *= _TRIES_FOR_EACH_CASE
-
-        kinds = [(_Smallest, "the smallest", smallest), (_Drawn, "drawn", examples)]
-        return [
-            kind(self.predicate, f"{which} cases of {words}", tested, count, self.largest)
-            for kind, which, count in kinds
-            if count and (kind is _Drawn or is_listable(tested))
-        ]
-
-    def _sampled(self, tested: Quantifiers, scale: int) -> list[Check]:
-        scope = f"small and drawn cases of {described(self.predicate, tested)}"
-        runs: dict[str, Any] = {"runs": self.runs, "most_runs": self.most_runs}
-        smallest = 4 if self.smallest is None else self.smallest
-        examples = 9 * scale if self.examples is None else self.examples
-        counts = (smallest, examples)
-        return [
-            _Sampled(
-                self.predicate, scope, **runs, tested=tested, counts=counts, largest=self.largest
-            )
-        ]
+        shared: dict[str, Any] = {"supply": supply, "is_optional": True}
+        if is_random:
+            shared |= {"runs": self.runs, "most_runs": self.most_runs}
+            return [_Sampled(predicate, f"small and drawn cases of {words}", **shared)]
+        few = supply.smallest if self.smallest or self.largest else _FEW_CASES
+        if is_finite(supply.quantifiers) and len(list(islice(supply.listed(), few + 1))) <= few:
+            scope = f"every case of {words}"
+            return [Exhaustive(predicate, scope, supply.listed, is_optional=True)]
+        checks: list[Check] = []
+        if supply.smallest and is_listable(supply.quantifiers):
+            checks.append(_Smallest(predicate, f"the smallest cases of {words}", **shared))
+        if supply.examples:
+            checks.append(_Drawn(predicate, f"drawn cases of {words}", **shared))
+        return checks
 
 
 @dataclass(frozen=True)
-class _Growing(Check):
-    """It tries ever larger cases, until it has `count` or they cost too much."""
+class _Supply:
+    """Where the tests' cases come from, and how many they take."""
 
-    quantifiers: Quantifiers = field(default_factory=dict)
-    count: int = 0
-    largest: int | None = None
-    is_optional: bool = field(default=True, kw_only=True)
+    quantifiers: Quantifiers
+    largest: int | None
+    smallest: int
+    examples: int
+
+    def listed(self) -> Iterator[Case | None]:
+        return smallest_cases(self.quantifiers, math.inf if self.largest is None else self.largest)
+
+    def draw(
+        self, reach: Reach, count: int, seed: Seed, test: Callable[[Any], bool | None]
+    ) -> None:
+        with _without_constants:
+            search(drawn_cases(self.quantifiers, reach), count, seed.spawn(1)[0], test)
+
+    def solved(self, predicate: Predicate, parts: Parts, count: int, seed: Seed) -> Sequence[Case]:
+        """Cases from the solver, for assumptions that few others meet."""
+        statement = Statement(predicate, self.quantifiers, parts)
+        return (
+            statement.examples(count, int(seed.generate_state(1)[0]))
+            if is_listable(self.quantifiers)
+            else []
+        )
 
 
-class _Smallest(_Growing):
+@dataclass(frozen=True, kw_only=True)
+class _Smallest(Check):
     evidence: ClassVar[Evidence] = "exhaustive"
+    supply: _Supply
 
     def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        run, meter = CheckRun(), _Meter(is_on=self.largest is None)
-        cases = smallest_cases(self.quantifiers, math.inf if self.largest is None else self.largest)
+        run, count = CheckRun(), self.supply.smallest
+        meter = _Meter(self, parts, run, is_on=self.supply.largest is None)
+        cases = islice(self.supply.listed(), count + _SPARE_TRIES)
         with suppress(_TooCostly):
-            for case in islice(cases, _TRIES_FOR_EACH_CASE * self.count):
-                holds = meter.measure(partial(self._try, parts, case, run), run)
-                is_spent = meter.lines > _MOST_LINES or meter.is_slow
-                if holds is False or run.cases == self.count or is_spent:
+            for case in cases:
+                if meter.test(case) is False or run.cases == count:
+                    break
+                # It looks only at powers of two, since caches make the work vary a little.
+                if meter.tries.bit_count() == 1 and meter.work > _MOST_WORK:
                     break
         return run
 
 
-class _Drawn(_Growing):
+@dataclass(frozen=True, kw_only=True)
+class _Drawn(Check):
+    """Hypothesis's cases, in rounds that reach ever further until a case costs too much."""
+
     evidence: ClassVar[Evidence] = "randomized"
+    supply: _Supply
 
     def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        run, meter = CheckRun(), _Meter(is_on=False)
-
-        def test(case: Case | None) -> bool | None:
-            return meter.measure(partial(self._try, parts, case, run), run)
-
-        with _without_constants, suppress(_TooCostly):
+        run = CheckRun()
+        meter = _Meter(self, parts, run, is_on=False)
+        with suppress(_TooCostly):
             for reach, examples in self._rounds():
-                search(drawn_cases(self.quantifiers, reach), examples, seed.spawn(1)[0], test)
-                if run.has_failed or meter.is_slow:
-                    break
+                self.supply.draw(reach, examples, seed, meter.test)
+                if run.has_failed:
+                    return run
                 meter.is_on = True
 
-        if not run.has_failed and run.cases < self.count / 4 and is_listable(self.quantifiers):
-            drawn = run.cases
-            statement = Statement(self.predicate, self.quantifiers, parts)
-            self._try_each(parts, statement.examples(_FROM_THE_SOLVER), run)
-            if run.cases > drawn:
+        drawn = run.cases
+        if drawn < min(self.supply.examples, meter.tries) / 4 and not meter.is_spent:
+            solved = self.supply.solved(self.predicate, parts, _FROM_THE_SOLVER, seed)
+            if self.try_each(parts, solved, run).cases > drawn:
                 run.scope = f"{self.scope}, of which the solver supplied {run.cases - drawn}"
         return run
 
     def _rounds(self) -> list[tuple[Reach, int]]:
-        if self.largest is not None:
-            return [(Reach(self.largest, self.largest), self.count)]
-        first = [(Reach(reach, reach), -(-self.count // 2)) for reach in _FIRST_REACHES]
+        largest, examples = self.supply.largest, self.supply.examples
+        if largest is not None:
+            return [(Reach(largest, largest), examples)]
+        first = [(Reach(reach, reach), math.ceil(examples / 2)) for reach in _FIRST_REACHES]
         later = [(Reach(reach, reach), _PROBES) for reach in _LATER_REACHES]
         return [*first, *later, (Reach(_LATER_REACHES[-1], math.inf), 4 * _PROBES)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Sampled(Statistical):
-    tested: Quantifiers
-    counts: tuple[int, int]
-    """How many of the smallest cases it takes, and how many drawn ones."""
-    largest: int | None
-    is_optional: bool = True
+    supply: _Supply
 
     def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        smallest, examples = self.counts
-        fixed = () if self.largest is None else (Reach(self.largest, self.largest),)
-        reaches = fixed or _STATISTICAL_REACHES
-        small = smallest_cases(self.tested, fixed[0].free if fixed else math.inf)
-        cases = self._first_met(parts, islice(small, 250 * smallest), smallest, seed)
-        for reach in reaches if examples else ():
-            drawn = _sample(drawn_cases(self.tested, reach), 10 * examples, seed.spawn(1)[0])
-            # Hypothesis starts with the simplest, which are already there.
-            cases += self._first_met(parts, reversed(drawn), -(-examples // len(reaches)), seed)
-        by_text = {repr(case): case for case in cases}
-        cases = [by_text[text] for text in sorted(by_text, key=lambda text: (len(text), text))]
-        if not any(map(self.uses, TESTS)):  # It is itself the test, and one draw shows little.
-            cases = list(islice(cycle(cases), max(self.runs, len(cases))))
-        return self.on(cases).run(parts, seed)
-
-    def _first_met(
-        self, parts: Parts, cases: Iterable[Case | None], count: int, seed: Seed
-    ) -> list[Case]:
-        """The first that meet the assumptions, which are tried with tests that make no runs."""
+        # The assumptions are tried with tests that make no runs.
         known = with_coins(parts, np.random.default_rng(seed), self.false_alarm)
         known |= dict.fromkeys(TESTS, lambda *_, **__: True)
-        met = (
-            case
-            for case in cases
-            if case is not None and self._try(known, case, CheckRun()) is not None
-        )
-        return list(islice(met, count))
+        cases: dict[str, Case] = {}
 
+        def keep(case: Case | None) -> bool | None:
+            if case is None or self.try_case(known, case, CheckRun()) is None:
+                return None
+            cases[repr(case)] = case
+            return True
 
-def _sample(cases: SearchStrategy[Case | None], count: int, seed: Seed) -> list[Case | None]:
-    drawn: list[Case | None] = []
+        supply, largest = self.supply, self.supply.largest
+        for case in islice(supply.listed(), 250 * supply.smallest):
+            if keep(case) and len(cases) == supply.smallest:
+                break
+        reaches = _STATISTICAL_REACHES if largest is None else [Reach(largest, largest)]
+        for reach in reaches if supply.examples else ():
+            # One more, since Hypothesis starts with the simplest.
+            supply.draw(reach, 1 + math.ceil(supply.examples / len(reaches)), seed, keep)
+        for case in [] if cases else supply.solved(self.predicate, known, supply.smallest, seed):
+            keep(case)
 
-    def keep(case: Case | None) -> bool:
-        drawn.append(case)
-        return True
-
-    with _without_constants:
-        search(cases, count, seed, keep)
-    return drawn
+        ordered = [cases[text] for text in sorted(cases, key=lambda text: (len(text), text))]
+        if not any(map(self.uses, TESTS)):  # It is itself the test, and one draw shows little.
+            ordered = list(islice(cycle(ordered), max(self.runs, len(ordered))))
+        return self.on(ordered).run(parts, seed)
 
 
 class _TooCostly(BaseException):
@@ -252,30 +251,53 @@ class _Meter:
     The clock is only for what no line shows, such as `list(product((0, 1), repeat=n))`.
     """
 
+    check: Check
+    parts: Parts
+    run: CheckRun
     is_on: bool
-    lines: int = 0
-    is_slow: bool = False
+    tries: int = 0
+    work: int = 0
+    """All the calls so far, and the lines of the user's code."""
+    is_spent: bool = False
 
-    def measure(self, test: Callable[[], bool | None], run: CheckRun) -> bool | None:
-        if not self.is_on or run.has_failed:
-            return test()
-        most = self.lines + (_COSTLY_LINES if run.cases else math.inf)
+    def test(self, case: Case | None) -> bool | None:
+        run = self.run
+        self.tries += 1
+        if not self.is_on or not run.cases or run.has_failed:
+            return self.check.try_case(self.parts, case, run)
+        holds, is_slow = self._traced(case, run)
+        is_too_large = (run.crash or "").startswith(("RecursionError", "MemoryError"))
+        if is_too_large and run.cases > _FIRST_CASES:
+            run.failing = run.crash = None
+            run.met.pop()
+        # It is timed twice, since the first time may have met an import or the garbage collector.
+        elif not (is_slow and holds and self._traced(case, CheckRun())[1]):
+            return holds
+        self.is_spent = True
+        raise _TooCostly
 
-        def on_line(frame: FrameType, event: str, _: object) -> Any:
-            self.lines += 1
-            if self.lines > most:
+    def _traced(self, case: Case | None, run: CheckRun) -> tuple[bool | None, bool]:
+        """Whether the case holds, and whether it took much longer than its lines explain."""
+        own_file, lines = inspect.unwrap(self.check.predicate).__code__.co_filename, 0
+
+        def on_call(frame: FrameType, *_: object) -> Any:
+            self.work += 1
+            file = frame.f_code.co_filename
+            return on_line if file == own_file or not is_library(file) else None
+
+        def on_line(*_: object) -> Any:
+            nonlocal lines
+            lines += 1
+            if lines > _COSTLY_LINES:
+                self.is_spent = True
                 raise _TooCostly
             return on_line
 
         before, started = sys.gettrace(), time.thread_time()
-        sys.settrace(lambda frame, *_: None if is_library(frame.f_code.co_filename) else on_line)
+        sys.settrace(on_call)
         try:
-            holds = test()
+            holds = self.check.try_case(self.parts, case, run)
         finally:
             sys.settrace(before)
-        self.is_slow |= run.cases > _WARM_UP and time.thread_time() - started > _COSTLY_SECONDS
-        if run.cases > _WARM_UP and (run.crash or "").startswith(("RecursionError", "MemoryError")):
-            run.failing = run.crash = None
-            run.met.pop()
-            raise _TooCostly
-        return holds
+        self.work += lines
+        return holds, time.thread_time() - started > _COSTLY_SECONDS + _SECONDS_A_LINE * lines

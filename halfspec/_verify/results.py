@@ -151,8 +151,8 @@ class ClaimResult:
         if self.counterexample:
             lines.append("Counterexample to the printed statement:" if is_erratum else "Case:")
             lines += [f"  {name} = {_plain(value)}" for name, value in self.counterexample.items()]
-        if self.values:
-            lines += ["Values:", *(f"  {side.source} = {side.value}" for side in self.values)]
+        if sides := [side for side in self.values or () if side.source != str(side.value)]:
+            lines += ["Values:", *(f"  {side.source} = {side.value}" for side in sides)]
         if self.repeat:
             lines.append(f"Repeat with: {self.repeat}")
         return "\n".join(filter(None, lines))

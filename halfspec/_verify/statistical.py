@@ -61,10 +61,11 @@ class Statistical(Check):
         known = with_coins(parts, rng, share)
         for case in cases:
             tests = _TestsOfCase(self, share, rng)
-            holds = self._try(known | {name: getattr(tests, name) for name in TESTS}, case, run)
+            holds = self.try_case(known | {name: getattr(tests, name) for name in TESTS}, case, run)
             if holds is not None:
                 run.rates += tests.rates
                 run.too_rare += any(rate.verdict == "inconclusive" for rate in tests.rates)
+                run.vacuous += not tests.has_drawn
             if holds is False:
                 break
         return run
@@ -72,7 +73,7 @@ class Statistical(Check):
 
 class _TestsOfCase:
     def __init__(self, check: Statistical, share: Fraction, rng: np.random.Generator) -> None:
-        self.check, self.rng = check, rng
+        self.check, self.rng, self.has_drawn = check, rng, False
         self.rates: list[_pac_test.MeasuredRate] = []
         # However many tests the predicate calls, their false alarms add up to the case's share.
         self.false_alarms = (share / (k * (k + 1)) for k in count(1))
@@ -95,13 +96,14 @@ class _TestsOfCase:
             false_alarm=next(self.false_alarms),
         )
         self.rates.append(rate)
+        self.has_drawn |= rate.runs > 0
         return rate.verdict != "refuted"
 
     def is_pac(self, learner: Any, d: Any, m: int, opt: Any, epsilon: Any, delta: Any) -> bool:
         return self.is_rare(_pac_test.failure_event(learner, d, m, opt, epsilon, self.rng), delta)
 
     def has_law(self, outcomes: Iterable[Any], law: Any) -> bool:
-        false_alarm = next(self.false_alarms)
+        false_alarm, self.has_drawn = next(self.false_alarms), True
         return _pac_test.has_law(outcomes, law, runs=self.check.runs, false_alarm=false_alarm)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 _LONGEST_FRACTION = 10**9
+_LONGEST_INTEGER = 10**40
 
 
 def show(value: object) -> str:
@@ -22,6 +23,12 @@ class _Blackboard(reprlib.Repr):
         super().__init__()
         self.maxtuple = self.maxlist = self.maxset = self.maxfrozenset = self.maxdict = 10
         self.maxstring = self.maxother = 100
+
+    def repr_int(self, x: int, level: int) -> str:
+        return str(x) if abs(x) < _LONGEST_INTEGER else f"about {Decimal(x):.6g}"
+
+    def repr_float(self, x: float, level: int) -> str:
+        return repr(x) if float(f"{x:.6g}") == x else f"about {x:.6g}"
 
     def repr_instance(self, x: Any, level: int) -> str:
         if isinstance(x, Fraction):

@@ -122,7 +122,10 @@ def _annotated(predicate: Predicate, notebook: Notebook) -> Predicate:
     enclosing = inspect.getclosurevars(predicate).nonlocals
     namespace = {**predicate.__globals__, **enclosing, _NOTEBOOK: notebook}
     module = ast.fix_missing_locations(ast.Module([definition], []))
-    exec(compile(module, f"<{definition.name}, worked>", "exec"), namespace)
+    try:
+        exec(compile(module, f"<{definition.name}, worked>", "exec"), namespace)
+    except SyntaxError:  # As with `nonlocal`, it cannot stand apart from what is around it.
+        return predicate
     annotated: Predicate = namespace[definition.name]
     annotated.__defaults__ = predicate.__defaults__
     annotated.__kwdefaults__ = predicate.__kwdefaults__
