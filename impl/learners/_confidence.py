@@ -4,11 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.dummy import DummyClassifier
 from sklearn.utils import check_random_state, get_tags
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from halfspec.impl._confidence import blocks
-from halfspec.impl.learners._base import Array
+from halfspec.impl._features import Array
 from halfspec.spec.arithmetic import Number, probability
 from halfspec.spec.guarantees import boosting_rounds, validation_size
 
@@ -50,7 +52,10 @@ class ConfidenceBooster(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return rounds, validation_size(rounds, self.epsilon, self.delta)
 
     def fit(self, X: Any, y: Any) -> Self:
-        X, y = validate_data(self, X, y, accept_sparse="csr", ensure_all_finite=False)
+        X, y = validate_data(
+            self, X, y, accept_sparse="csr", ensure_all_finite=False, ensure_min_samples=2
+        )
+        check_classification_targets(y)
         rng = check_random_state(self.random_state)
         order = rng.permutation(len(y))  # People's files are often sorted by label.
         *training, fresh = (order[block] for block in blocks(len(y), *self._plan()))
@@ -64,7 +69,11 @@ class ConfidenceBooster(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 answers = model.fit(X[block], y[block]).predict(X[fresh])
             except ValueError:
                 model.fit(X, y)  # If a row is at fault, this names it as the caller counts.
-                raise
+                if len(np.unique(y[block])) > 1:
+                    raise
+                # Many learners refuse a sample of one class, which a block may be by chance.
+                model = DummyClassifier().fit(X[block], y[block])
+                answers = model.predict(X[fresh])
             return int(np.sum(answers != y[fresh])), model
 
         _, self.best_ = min(map(trained, training), key=lambda result: result[0])
@@ -77,4 +86,13 @@ class ConfidenceBooster(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(self.best_.predict(X))
 
     def __sklearn_tags__(self) -> Any:
-        return get_tags(self.learner)
+        """Only what carries over: it takes one column of labels, and rows of numbers."""
+        tags, inner = super().__sklearn_tags__(), get_tags(self.learner)
+        tags.non_deterministic = inner.non_deterministic
+        tags.input_tags.sparse = inner.input_tags.sparse
+        tags.input_tags.allow_nan = inner.input_tags.allow_nan
+        tags.input_tags.positive_only = inner.input_tags.positive_only
+        if inner.classifier_tags is not None:
+            tags.classifier_tags.multi_class = inner.classifier_tags.multi_class
+            tags.classifier_tags.poor_score = inner.classifier_tags.poor_score
+        return tags

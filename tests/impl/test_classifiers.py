@@ -5,17 +5,23 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from scipy.sparse import csc_array
+from scipy.sparse import csc_array, csr_array
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import get_tags
+from sklearn.utils.estimator_checks import check_estimator
 
 import halfspec
 from halfspec import spec
 from halfspec.impl.learners import ConfidenceBooster, MajorityTable, MatrixLearner
 from halfspec.impl.learners._matrix import low_rank
 from halfspec.impl.learners._matrix.program import Cells, solve_sdp
+from halfspec.impl.learners._table import RowTable
 
 MODELS = [halfspec.learner(name) for name in ("table", "erm", "lp", "matrix")]
 MODELS += [ConfidenceBooster(MajorityTable())]
@@ -145,3 +151,69 @@ def test_the_booster_gives_each_round_of_a_pipeline_its_own_coins():
         booster.fit(np.eye(40), [1, -1] * 20)
     assert len(set(seeds)) == 3
     assert seeds[:3] == seeds[3:]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "learner",
+    [DecisionTreeClassifier(), pytest.param(LogisticRegression(), marks=pytest.mark.slow)],
+)
+def test_the_booster_is_an_estimator_around_any_classifier(learner):
+    results = check_estimator(ConfidenceBooster(learner), on_fail=None)
+    assert [result["check_name"] for result in results if result["status"] == "failed"] == []
+
+
+def test_the_booster_keeps_only_the_tags_that_carry_over():
+    tree, table = (
+        get_tags(ConfidenceBooster(m)) for m in (DecisionTreeClassifier(), MajorityTable())
+    )
+    assert (tree.target_tags.multi_output, tree.classifier_tags.multi_label) == (False, False)
+    assert (tree.input_tags.allow_nan, tree.classifier_tags.multi_class) == (True, True)
+    assert (table.input_tags.allow_nan, table.classifier_tags.multi_class) == (False, False)
+    assert table.input_tags.sparse
+
+
+def test_a_block_of_one_class_gives_a_constant_but_other_errors_are_raised():
+    X, y = np.arange(4.0)[:, None], ["a", "b", "b", "b"]
+    assert set(ConfidenceBooster(LogisticRegression()).fit(X, y).classes_) == {"a", "b"}
+    with pytest.raises(ValueError, match="n_neighbors"):
+        ConfidenceBooster(KNeighborsClassifier(20), random_state=0).fit(np.eye(40), [1, -1] * 20)
+
+
+@pytest.mark.parametrize("name", ["table", "spectral", "elimination", "low-degree"])
+def test_a_third_class_is_refused_as_the_tags_say(name):
+    model = halfspec.learner(name)
+    assert (get_tags(model).input_tags.sparse, get_tags(model).classifier_tags.multi_class) == (
+        1,
+        0,
+    )
+    with pytest.raises(ValueError, match="not 3 classes"):
+        model.fit([[1, 1]] * 3, [4, 5, 6])
+    with pytest.raises(ValueError, match="continuous"):
+        model.fit([[1, 1]] * 2, [0.5, 1.5])
+    with pytest.raises(ValueError, match="3 features"):
+        model.fit([[1, 1]] * 2, [4, 5]).predict([[1, 1, 1]])
+
+
+def test_a_row_counts_by_its_values_however_it_is_stored():
+    model = MajorityTable(k=1).fit(np.array([[1, 0], [0, 1]], dtype=np.float16), [-1, 1])
+    assert model.hypothesis_ == spec.Table(frozenset({(1,)}))
+    repeats_and_zeros = csr_array(([2, -1, 0], [0, 0, 1], [0, 3]), shape=(1, 2))
+    assert model.predict(repeats_and_zeros).tolist() == [-1]
+    assert repeats_and_zeros.nnz == 3
+    for value in (2, 0.5, np.nan):
+        for call in (model.predict, lambda X: MajorityTable().fit(X, [1, 1])):
+            with pytest.raises(ValueError, match=f"row 1 of X has the value {value}"):
+                call([[0, 1], [value, 0]])
+
+
+@pytest.mark.parametrize("row", [[0, 0, 0, 0], [-1, -1, 0, 0], [1, -1, 1, -1], [1, 0, 0, 0]])
+def test_only_a_game_is_taken_for_a_ranking(row):
+    with pytest.raises(ValueError, match="row 1 of X is not a game"):
+        halfspec.learner("erm", hypotheses="ranking").fit([[1, -1, 0, 0], row], [1, 1])
+
+
+def test_the_table_over_any_rows_takes_majorities():
+    X = np.array([[0.5, 0.0], [0.5, -0.0], [0.5, 0.0], [2, 1], [2, 1], [3, 3]])
+    model = RowTable().fit(X, np.array([1, -1, -1, 1, -1, 1]))
+    assert model.predict(np.array([[0.5, 0], [2, 1], [3, 3], [7, 7]])).tolist() == [-1, 1, 1, 1]
