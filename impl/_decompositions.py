@@ -55,16 +55,10 @@ def decompose_triangular(n: int) -> Decomposition:
     return from_factors(rows, columns)
 
 
-def embed_cell(n: int, i: int, step: int, j: int) -> tuple[int, int]:
-    """Where cell (i, j) of a staircase lies in T_{n+1} ⊗ J_n, if row i has this step."""
-    return step * n + i, j * n
-
-
 def embed_staircase(steps: Sequence[int]) -> tuple[list[int], list[int]]:
     """The rows and columns of T_{n+1} ⊗ J_n that form this staircase. They rise if the steps do."""
     n = _checked_size(steps)
-    cells = [embed_cell(n, i, step, i) for i, step in enumerate(steps)]
-    return [row for row, _ in cells], [column for _, column in cells]
+    return [step * n + i for i, step in enumerate(steps)], [j * n for j in range(n)]
 
 
 def decompose_staircase(steps: Sequence[int]) -> Decomposition:

@@ -1,6 +1,5 @@
 """Theorem 4.1's second part: C_{n,3} as copies of C_{n,2}."""
 
-from halfspec.spec.arithmetic import Rational
 from halfspec.spec.hypotheses import Halfspace
 from halfspec.spec.vectors import Vector, sign
 
@@ -18,12 +17,8 @@ def slice_point(part: int, x: Vector) -> Vector:
     return x if part == REMAINDER else x[1:]
 
 
-def shifted_bias(bias: Rational, b: int, weight: Rational) -> Rational:
-    return bias + b * weight
-
-
 def restrict_to_slice(h: Halfspace, part: int) -> Halfspace:
     """The member of H_{n,2} that labels ψ_n(x) as h labels x, throughout this part."""
     if part == REMAINDER:
         return h
-    return Halfspace(h.weights, shifted_bias(h.bias, sign(part), h.weights[abs(part) - 1]))
+    return Halfspace(h.weights, h.bias + sign(part) * h.weights[abs(part) - 1])

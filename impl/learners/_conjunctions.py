@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfspec.impl._conjunctions import NEVER, conjunction_of
+from halfspec.impl._features import Array
 from halfspec.impl._online import Elimination
-from halfspec.impl.learners._base import Array
 from halfspec.impl.learners._cube import CubeClassifier, OnlineClassifier, State
 from halfspec.spec.arithmetic import Number
 from halfspec.spec.hypotheses import Conjunction

@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from halfspec.impl._conversion import Streak
-from halfspec.impl.learners._base import Array
+from halfspec.impl._features import Array
 from halfspec.spec.arithmetic import Number, probability
 from halfspec.spec.bounds import online_sample_size, streak_length
 from halfspec.spec.concepts import Concept
@@ -70,8 +70,9 @@ class CubeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     @staticmethod
     def _points(X: Any) -> Array:
         X = X.toarray() if issparse(X) else X
+        false = -1 if (X == -1).any() else 0
         is_true = X == 1
-        is_valid = is_true | ((-1 if (X == -1).any() else 0) == X)
+        is_valid = is_true | (false == X)
         if not is_valid.all():
             row, column = np.argwhere(~is_valid)[0]
             raise ValueError(
@@ -119,8 +120,8 @@ class OnlineClassifier(CubeClassifier):
         is_first = not hasattr(self, "classes_")
         X, y = validate_data(self, X, y, accept_sparse="csr", reset=is_first)
         points = self._points(X)
-        known = self._classes(y if classes is None else np.asarray(classes)) if is_first else None
-        known = self.classes_ if known is None else known
+        named = y if classes is None else np.asarray(classes)
+        known = self._classes(named) if is_first else self.classes_
         if len(known) != 2 or not np.isin(y, known).all():
             raise ValueError(
                 f"the classes so far are {known.tolist()}: name both in `classes` at the start"
@@ -150,7 +151,9 @@ class OnlineClassifier(CubeClassifier):
         while run.answer is None and self.examples_ < _MOST_PASSES * m:
             row = order[self.examples_ % m]
             run = run.update(as_vector(points[row]), int(y[row]))
-            self.examples_, self.mistakes_ = self.examples_ + 1, self.mistakes_ + (run.length == 0)
+            self.examples_ += 1
+            if run.length == 0:
+                self.mistakes_ += 1
             if self.mistakes_ > bound and self.examples_ >= m:
                 break
         self.state_ = run.learner

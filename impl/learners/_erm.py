@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from halfspec.impl.learners._base import Array, Rows, SparseClassifier
+from halfspec.impl._features import Array
+from halfspec.impl.learners._base import SparseClassifier, SparseRows
 from halfspec.spec.arithmetic import Number
 from halfspec.spec.guarantees import erm_sample_size
 from halfspec.spec.hypotheses import class_named
@@ -24,7 +25,7 @@ class ProperERM(SparseClassifier):
     def sample_size(self, n: int, k: int, epsilon: Number, delta: Number) -> int:
         return erm_sample_size(class_named(self.hypotheses, n, k), epsilon, delta)
 
-    def _learn(self, rows: Rows, y: Array) -> None:
+    def _learn(self, rows: SparseRows, y: Array) -> None:
         members = class_named(self.hypotheses, rows.n, self._most_nonzeros(rows.n))
         weights = {}
         for x, plus, minus in rows.tallies(y):

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.sparse import csr_array, eye_array, hstack
 
-from halfspec.impl.learners._base import Array, Rows, SparseClassifier
+from halfspec.impl._features import Array
+from halfspec.impl.learners._base import SparseClassifier, SparseRows
 from halfspec.spec.arithmetic import Number
 from halfspec.spec.distributions import Example
 from halfspec.spec.guarantees import realizable_sample_size
@@ -29,25 +30,33 @@ class LinearProgram(SparseClassifier):
     def sample_size(n: int, k: int, epsilon: Number, delta: Number) -> int:
         return realizable_sample_size(Halfspaces(n, k), epsilon, delta)
 
-    def _learn(self, rows: Rows, y: Array) -> None:
+    def _learn(self, rows: SparseRows, y: Array) -> None:
         tallies = rows.tallies(y)
         counts = {
-            (x, b): c for x, *both in tallies for b, c in zip((1, -1), both, strict=True) if c
+            (x, label): count
+            for x, plus, minus in tallies
+            for label, count in ((1, plus), (-1, minus))
+            if count
         }
         examples = list(counts)
         h, tight = _least_hinge(rows.n, examples, list(counts.values()))
-        self.separable_ = len(examples) == len(tallies)
-        # Floats only propose. Where they fail, the examples that bind are solved exactly.
-        self.hypothesis_ = h
-        while self.separable_ and (wrong := [(x, b) for x, b in examples if h(x) != b]):
-            found = _solve_exactly(
-                rows.n, tight := list(dict.fromkeys(tight + wrong[: rows.n + 2]))
-            )
-            self.separable_, h = found is not None, found or h
-        if self.separable_:
-            self.hypothesis_ = h
-        else:
+        has_both_labels = len(examples) > len(tallies)
+        separating = None if has_both_labels else _mended(h, examples, tight)
+        self.separable_, self.hypothesis_ = separating is not None, separating or h
+        if not self.separable_:
             warnings.warn("no halfspace fits the sample, so no guarantee holds", stacklevel=3)
+
+
+def _mended(
+    proposal: Halfspace, examples: Sequence[Example], tight: list[Example]
+) -> Halfspace | None:
+    """Floats only propose. Where they fail, the examples that bind are solved exactly."""
+    n = len(proposal.weights)
+    h: Halfspace | None = proposal
+    while h is not None and (wrong := [(x, y) for x, y in examples if h(x) != y]):
+        tight = list(dict.fromkeys(tight + wrong[: n + 2]))
+        h = _solve_exactly(n, tight)
+    return h
 
 
 def _least_hinge(

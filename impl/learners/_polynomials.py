@@ -3,8 +3,7 @@
 import numpy as np
 
 from halfspec.impl._ellipsoid import Ellipsoid, as_polynomial
-from halfspec.impl._features import batches, check_monomials_fit, monomials, parities
-from halfspec.impl.learners._base import Array
+from halfspec.impl._features import Array, batches, check_monomials_fit, monomials, parities
 from halfspec.impl.learners._cube import CubeClassifier, OnlineClassifier, State, whole
 from halfspec.spec.arithmetic import Number, Rational, rational
 from halfspec.spec.concepts import PolynomialThreshold

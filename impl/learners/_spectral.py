@@ -4,7 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import eigsh
 
-from halfspec.impl.learners._base import Array, Rows, SparseClassifier
+from halfspec.impl._features import Array
+from halfspec.impl.learners._base import SparseClassifier, SparseRows
 
 _POWER_STEPS, _DAMPING = 60, 0.5
 _MOST_DENSE = 300
@@ -16,13 +17,13 @@ class SpectralLearner(SparseClassifier):
     def __init__(self, k: int | None = None) -> None:
         self.k = k
 
-    def _learn(self, rows: Rows, y: Array) -> None:
+    def _learn(self, rows: SparseRows, y: Array) -> None:
         is_triple = np.count_nonzero(rows.indices, axis=1) == 3
         triples = rows.indices[is_triple, :3].reshape(-1, 3)
         entries = y[is_triple] * np.sign(triples).prod(axis=1)
         self.signs_ = rank_one_signs(rows.n, np.abs(triples) - 1, entries).tolist()
 
-    def _label(self, rows: Rows) -> Array:
+    def _label(self, rows: SparseRows) -> Array:
         return np.asarray(rows.terms(np.array(self.signs_)).prod(axis=1, where=rows.indices != 0))
 
 

@@ -4,7 +4,8 @@ from typing import Self
 
 import numpy as np
 
-from halfspec.impl.learners._base import Array, Rows, SparseClassifier
+from halfspec.impl._features import Array
+from halfspec.impl.learners._base import SparseClassifier, SparseRows
 from halfspec.spec.arithmetic import Number
 from halfspec.spec.bounds import table_sample_size
 from halfspec.spec.hypotheses import Table
@@ -24,7 +25,7 @@ class MajorityTable(SparseClassifier):
     def sample_size(n: int, k: int, epsilon: Number, delta: Number) -> int:
         return table_sample_size(domain_size(n, k), epsilon, delta)
 
-    def _learn(self, rows: Rows, y: Array) -> None:
+    def _learn(self, rows: SparseRows, y: Array) -> None:
         self.hypothesis_ = Table(frozenset(x for x, plus, minus in rows.tallies(y) if minus > plus))
 
 

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from halfspec import impl, oracles, spec
-from halfspec.impl import learners
+from halfspec.impl import _features, learners
 from halfspec.oracles._truth_tables import labels_of
 
 TARGET = spec.Conjunction({1, -3})
@@ -111,3 +111,58 @@ def test_fact_1_boosts_a_learner_of_the_cube():
     assert oracles.uniform_error(booster.fit(*sample(TARGET, 5, m)), TARGET, 5) == 0
     with pytest.raises(ValueError, match="6 rounds need at least 1885"):
         booster.fit(*sample(TARGET, 5, 100))
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        (learners.TreeLearner(0), "size must be a whole number of at least 1, not 0"),
+        (learners.WinnowLearner(2.5), "size must be a whole number"),
+        (learners.DnfLearner(2, 0), "term_length must be"),
+        (learners.LowDegreeLearner(degree=-1), "degree must be a whole number of at least 0"),
+        (learners.PolynomialLearner(degree=0), "degree must be"),
+        (learners.PolynomialLearner("tree"), "dnf or intersection, not 'tree'"),
+        (learners.PolynomialLearner(norm=0.9), "norm must be at least 1"),
+    ],
+)
+def test_a_bad_parameter_is_named(model, cause):
+    with pytest.raises(ValueError, match=cause):
+        model.fit([[1, -1]], [1])
+
+
+def test_the_ellipsoid_is_refused_for_the_room_of_its_matrices(monkeypatch):
+    asked = []
+    monkeypatch.setattr(_features, "check_fits", lambda *request: asked.append(request[2]))
+    learners.PolynomialLearner(degree=1, norm=1).mistake_bound(9)
+    assert set(asked) == {10 * 208 + 4 * 8 * 10**2}
+
+
+def test_partial_fit_needs_both_classes_at_the_start():
+    X = [[1, 1], [1, -1]]
+    model = learners.EliminationLearner().partial_fit(X[:1], ["b"], classes=["b", "a"])
+    assert model.partial_fit(X[1:], ["a"]).predict(X).tolist() == ["b", "a"]
+    with pytest.raises(ValueError, match=r"so far are \['a', 'b'\]"):
+        model.partial_fit(X, ["a", "c"])
+    with pytest.raises(ValueError, match=r"so far are \['b'\]"):
+        learners.EliminationLearner().partial_fit(X, ["b", "b"])
+    with pytest.raises(ValueError, match="3 features"):
+        model.partial_fit([[1, 1, 1]], ["a"])
+
+
+def test_fit_gives_up_after_twenty_passes_or_past_the_mistake_bound():
+    X, y = [[1, 1]] * 3, [1, -1, 1]
+    patient = learners.PolynomialLearner(degree=2, norm=10**9).fit(X, y)
+    assert (patient.examples_, patient.guaranteed_) == (60, False)
+    hasty = learners.EliminationLearner().fit(X, y)
+    assert hasty.mistakes_ == hasty.mistake_bound(2) + 1
+
+
+@pytest.mark.parametrize(("bound", "is_kept"), [(0, False), (1, True), (2, True)])
+def test_the_guarantee_needs_the_mistake_bound_and_a_single_pass(bound, is_kept):
+    class Bounded(learners.EliminationLearner):
+        def mistake_bound(self, n):
+            return bound
+
+    streak = spec.streak_length(bound, 0.1, 0.1)
+    assert Bounded().fit([[1]] * (streak + 1), [1] * (streak + 1)).guaranteed_ == is_kept
+    assert not Bounded().fit([[1]] * streak, [1] * streak).guaranteed_

@@ -6,17 +6,26 @@ A learner that is tested only by its error can lose a step, and still pass on ea
 from collections import Counter
 from fractions import Fraction
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.linalg import expm
+from scipy.optimize import approx_fprime, minimize
 from scipy.stats import chisquare
 from sklearn.exceptions import ConvergenceWarning
 
 from halfspec import impl, spec
 from halfspec.impl import _confidence, _refuter
-from halfspec.impl.learners import LinearProgram, MatrixLearner, OnlineMatrix, _linear_program
-from halfspec.impl.learners._base import Rows
+from halfspec.impl.learners import (
+    LinearProgram,
+    MatrixLearner,
+    OnlineMatrix,
+    SpectralLearner,
+    _linear_program,
+    _spectral,
+)
+from halfspec.impl.learners._base import SparseRows
 from halfspec.impl.learners._matrix import descent, learner, low_rank, online, parts
 from halfspec.impl.learners._matrix.program import Cells, MatrixFit, solve_sdp
 from halfspec.spec.bounds import least_triangular_beta
@@ -55,7 +64,7 @@ def test_the_sdp_finds_a_known_optimum():
 
 def test_rows_are_told_apart():
     points = list(spec.sparse_vectors(3, 3)) * 2
-    rows = Rows(3, np.array([x + (0,) * (3 - len(x)) for x in points]))
+    rows = SparseRows(3, np.array([x + (0,) * (3 - len(x)) for x in points]))
     distinct, position = rows.distinct()
     assert ([distinct[i] for i in position], len(distinct)) == (points, 27)
     tallies = rows.tallies(np.array([1] * 27 + [1] + [-1] * 26))
@@ -222,7 +231,7 @@ def test_the_matrix_learner_hands_each_solver_its_constants(cells, rng, monkeypa
         return MatrixFit(None, None, 0, gap=tolerance / 2)
 
     monkeypatch.setattr(low_rank, "solve_low_rank", solve)
-    model, gamma = MatrixLearner(), 2 * float(least_triangular_beta(5).a)
+    model, gamma = MatrixLearner(), 2 * float(least_triangular_beta(5))
     model.gap_ = None
     model._solve(rng, cells, 100)
     model._solve(rng, cells, 70_000)
@@ -337,3 +346,106 @@ def test_the_refuters_coins_and_the_boosters_blocks(rng):
     for m, rounds in [(3, 3), (5, 0)]:
         with pytest.raises(ValueError, match=f"at least {rounds + 1} examples"):
             _confidence.blocks(m, rounds)
+
+
+def test_the_online_learners_dual_has_the_value_and_slope_of_its_formula(monkeypatch):
+    """It is Tr exp(log P − Σ α_i A_i) + Σ α_i b_i, over α ≥ 0."""
+    asked = []
+
+    def spy(dual, start, **options):
+        asked.append((dual, start, options))
+        return minimize(dual, start, **options)
+
+    monkeypatch.setattr(online, "minimize", spy)
+    player = OnlineMatrix((1, 2), 0.7, 10)
+    player.update(0, 1, 1)
+    player.predict(0, 1)
+    dual, start, options = asked[-1]
+    corner = np.array([[0, 0, 1], [0, 0, 0], [1, 0, 0]])
+
+    def formula(alpha):
+        moved = (
+            alpha[0] * np.diag([1, 0, 1]) + (alpha[1] - alpha[2]) * corner + alpha[3] * np.eye(3)
+        )
+        return expm(player._logarithm - moved).trace() + alpha @ [1.4, 1, 1, 2.1]
+
+    alpha = np.array([0.3, 0.7, 0.2, 0.45])
+    value, slope = dual(alpha)
+    assert value == approx(formula(alpha))
+    assert slope == approx(approx_fprime(alpha, formula), abs=1e-5)
+    assert (start.tolist(), options["bounds"]) == ([0] * 4, [(0, None)] * 4)
+    assert 0 < options["tol"] < 1e-9
+
+
+@pytest.mark.parametrize(("slope", "prediction"), [(-0.3, 1), (0.25, 0.75), (2.3, -1)])
+def test_the_online_learners_prediction_is_cut_off_at_one(monkeypatch, slope, prediction):
+    found = SimpleNamespace(x=np.zeros(4), jac=[9, slope, 9, 9])
+    monkeypatch.setattr(online, "minimize", lambda *_, **__: found)
+    assert OnlineMatrix((1, 1), 1, 10).predict(0, 0) == prediction
+
+
+def test_the_rank_doubles_up_to_the_shorter_side(rng, monkeypatch):
+    ranks = []
+
+    def descend(factors, ends, dense, shares, scales, multipliers, gamma, step):
+        ranks.append(factors.shape[1])
+        return step, np.zeros(1), factors
+
+    monkeypatch.setattr(low_rank, "descend", descend)
+    monkeypatch.setattr(low_rank, "_uses_every_direction", lambda factors: len(ranks) > 1)
+    monkeypatch.setattr(low_rank, "_dual_value", lambda *_: 0)
+    monkeypatch.setattr(low_rank, "_MOST_ROUNDS", 6)
+    monkeypatch.setattr(low_rank, "_FIRST_RANK", 3)
+    with pytest.warns(ConvergenceWarning):
+        low_rank.solve_low_rank(Cells.of((13, 20), *np.ones((3, 1), dtype=int)), 1.3, rng, 0.01)
+    assert ranks == [3, 3, 6, 12, 13, 13]
+
+
+@pytest.mark.parametrize(
+    ("objectives", "rounds"),
+    [([0.4, 0.3, 0.289, 0.28, 0.1], 4), ([0.4, 0.009, 0.001], 2), ([0.7, 0.7, 0.45, 0.45, 0], 4)],
+)
+def test_the_solver_stops_once_it_is_close_and_has_settled(rng, monkeypatch, objectives, rounds):
+    """The tolerance is 1/2, so a step or a gap of 1/100 counts as settled."""
+    script = iter(objectives)
+
+    def descend(factors, ends, dense, shares, scales, multipliers, gamma, step):
+        return step, np.array([1 - next(script)]), factors
+
+    monkeypatch.setattr(low_rank, "descend", descend)
+    monkeypatch.setattr(low_rank, "_dual_value", lambda *_: 0)
+    fit = low_rank.solve_low_rank(Cells.of((2, 2), *np.ones((3, 1), dtype=int)), 1.3, rng, 0.5)
+    assert (fit.objective, fit.gap) == approx((objectives[rounds - 1],) * 2)
+
+
+def test_a_rankings_threshold_is_chosen_on_both_sides_of_each_game(monkeypatch):
+    asked = []
+    monkeypatch.setattr(learner, "best_threshold", lambda *pair: asked.extend(pair) or 0.0)
+    MatrixLearner(hypotheses="ranking", random_state=0).fit([[1, -1]] * 10, [1] * 10)
+    assert (np.sign(asked[0]).tolist(), asked[1].tolist()) == ([1, 1, -1, -1], [1, 1, -1, -1])
+
+
+def test_the_power_method_takes_damped_steps(rng, monkeypatch):
+    """From no useful start, so that the signs show each detail of the steps."""
+    n, m = 200, 500
+    triples = np.array([np.sort(rng.choice(n, 3, replace=False)) for _ in range(m)])
+    entries, start = rng.choice((1, -1), m), rng.uniform(-1, 1, n)
+    monkeypatch.setattr(_spectral, "_POWER_STEPS", 3)
+    v = start * np.sign(entries @ start[triples].prod(axis=1))
+    for _ in range(3):
+        field = np.zeros(n)
+        for triple, entry in zip(triples, entries, strict=True):
+            field[triple] += entry * v[triple].prod() / v[triple]
+        v = (v + np.tanh(field / field.std())) / 2
+    for side in (1, -1):
+        monkeypatch.setattr(_spectral, "_top_direction", lambda *_, side=side: side * start)
+        assert _spectral.rank_one_signs(n, triples, entries).tolist() == np.sign(v).tolist()
+
+
+def test_the_spectral_learner_reads_only_the_triples():
+    X = [[1, 1, 0, 0], [0, 0, 0, 0], [1, 1, 1, 1], [1, -1, 0, 0], [0, -1, 0, 0]]
+    unaware = SpectralLearner().fit(X, [-1] * 5)
+    assert (unaware.signs_, unaware.predict(X).tolist()) == ([1] * 4, [1, 1, 1, -1, -1])
+    for label in (1, -1):
+        model = SpectralLearner().fit([*X, [1, 0, -1, 1]], [-1] * 5 + [label])
+        assert model.predict([[1, 0, -1, 1], [1, 0, 1, 1]]).tolist() == [label, -label]

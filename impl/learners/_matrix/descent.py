@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numba import njit
 
-from halfspec.impl.learners._base import Array
+from halfspec.impl._features import Array
 from halfspec.impl.learners._matrix.caching import cached
 
 _SMOOTHING = 0.5
@@ -44,7 +44,9 @@ def _pull(factors: Array, ends: Array, dense: Array, forces: Array, pull: Array)
         return
     pull.fill(0)
     for cell in range(len(forces)):
-        for end in range(2 if forces[cell] else 0):
+        if not forces[cell]:
+            continue
+        for end in range(2):
             target, source = pull[ends[end, cell]], factors[ends[1 - end, cell]]
             for r in range(len(target)):
                 target[r] += forces[cell] * source[r]
@@ -86,7 +88,10 @@ def descend(
         _entries(ahead, ends, dense, entries)
         loss = _forces(entries, shares, multipliers, following, forces)
         _pull(ahead, ends, dense, forces, pull)
-        step, streak = (step * 0.6, 0) if loss > last + 1e-6 else (min(step * 1.05, 50), streak + 1)
+        if loss > last + 1e-6:  # It overshot, so the step shrinks and the momentum starts again.
+            step, streak = step * 0.6, 0
+        else:
+            step, streak = min(step * 1.05, 50), streak + 1
         last, momentum = loss, np.float32(streak / (streak + 3))
         for i in range(len(factors)):
             row, old, towards = ahead[i], factors[i], pull[i]

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from halfspec.impl.learners._base import Array, Rows, SparseClassifier
+from halfspec.impl._features import Array
+from halfspec.impl.learners._base import SparseClassifier, SparseRows
 from halfspec.impl.learners._matrix import parts
 from halfspec.impl.learners._matrix.online import solve_online
 from halfspec.impl.learners._matrix.program import Cells, MatrixFit, solve_sdp
@@ -42,7 +43,7 @@ class MatrixLearner(SparseClassifier):
     def sample_size(self, n: int, k: int, epsilon: Number, delta: Number) -> int:
         return sparse_sample_size(class_named(self.hypotheses, n, k), epsilon, delta, self.holdout)
 
-    def _learn(self, rows: Rows, y: Array) -> None:
+    def _learn(self, rows: SparseRows, y: Array) -> None:
         if self.solver not in _SOLVERS:
             raise ValueError(f"the solver is one of {', '.join(_SOLVERS)}, not {self.solver!r}")
         if not 0 <= self.holdout < 1:
@@ -56,7 +57,7 @@ class MatrixLearner(SparseClassifier):
         self.gap_: float | None = None
         training, labels = rows[kept], y[kept]
         if isinstance(class_named(self.hypotheses, rows.n, k), Rankings):
-            training = Rows(rows.n, np.vstack([training.indices, -training.indices]))
+            training = SparseRows(rows.n, np.vstack([training.indices, -training.indices]))
             score = _Antisymmetric(matrix(training.tallies(np.r_[labels, -labels])))
             scores, answers = rows[held].map(score), y[held]
             threshold = best_threshold(np.r_[scores, -scores], np.r_[answers, -answers])

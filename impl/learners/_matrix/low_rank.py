@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
 from sklearn.exceptions import ConvergenceWarning
 
-from halfspec.impl.learners._base import Array
+from halfspec.impl._features import Array
 from halfspec.impl.learners._matrix.descent import descend
 from halfspec.impl.learners._matrix.program import Cells, MatrixFit
 

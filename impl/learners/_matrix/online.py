@@ -9,7 +9,7 @@ import math
 import numpy as np
 from scipy.optimize import minimize
 
-from halfspec.impl.learners._base import Array
+from halfspec.impl._features import Array
 from halfspec.impl.learners._matrix.program import Cells, MatrixFit
 
 
@@ -38,9 +38,10 @@ class OnlineMatrix:
         """The nearest P in quantum relative entropy that meets four constraints ⟨A, P⟩ ≤ b."""
         side = len(self._logarithm)
         a: Array = np.zeros((4, side, side))
-        a[0, [i, j], [i, j]] = 1
-        a[1:3, [i, j], [j, i]] = [[1], [-1]]
-        a[3] = np.identity(side)
+        a[0, [i, j], [i, j]] = 1  # P_ii + P_jj ≤ 2β.
+        a[1, [i, j], [j, i]] = 1  # The prediction P_ij + P_ji is at most 1,
+        a[2, [i, j], [j, i]] = -1  # and at least −1.
+        a[3] = np.identity(side)  # The trace is at most β for each row.
         b = np.array([2 * self._beta, 1, 1, side * self._beta])
         a = a.reshape(4, -1)
 
@@ -59,9 +60,8 @@ class OnlineMatrix:
 def solve_online(cells: Cells, gamma: float, rng: np.random.Generator, m: int) -> MatrixFit:
     """Play the m examples in a random order, and average the hypotheses of all the rounds."""
     counts = np.rint(np.concatenate([cells.plus, cells.minus]) * m).astype(int)
-    sides, positions = np.divmod(
-        rng.permutation(np.repeat(np.arange(len(counts)), counts)), len(cells.rows)
-    )
+    played = rng.permutation(np.repeat(np.arange(len(counts)), counts))
+    sides, positions = np.divmod(played, len(cells.rows))  # Side 0 has the label +1.
     learner, mean = OnlineMatrix(cells.shape, gamma / 2, m), np.zeros(cells.shape)
     for side, cell in zip(sides, positions, strict=True):
         for i, j in np.ndindex(cells.shape):

@@ -10,16 +10,17 @@ from typing import TypeAlias
 
 import numpy as np
 
+from halfspec.impl._features import Array
 from halfspec.impl._glue import glue
 from halfspec.impl._realization import realization_cell, realization_part
 from halfspec.impl._slices import slice_part, slice_point
-from halfspec.impl.learners._base import Tally
+from halfspec.impl.learners._base import PointTally
 from halfspec.impl.learners._matrix.program import Cells, MatrixFit
 from halfspec.spec.vectors import Vector
 
 Score: TypeAlias = Callable[[Vector], float]
-Scorer: TypeAlias = Callable[[Sequence[Tally]], Score]
-Solver: TypeAlias = Callable[[Cells, int], MatrixFit]
+Scorer: TypeAlias = Callable[[Sequence[PointTally]], Score]
+MatrixSolver: TypeAlias = Callable[[Cells, int], MatrixFit]
 """It gets the cells, and the number of examples in them."""
 
 
@@ -42,7 +43,7 @@ def _no_opinion(x: Vector) -> float:
     return 0
 
 
-def one_matrix(solve: Solver, least: int, tallies: Sequence[Tally]) -> Score:
+def one_matrix(solve: MatrixSolver, least: int, tallies: Sequence[PointTally]) -> Score:
     """Corollary A.2. The matrix has the first `least` rows and columns, and those that occur."""
     if not tallies:
         return _no_opinion
@@ -52,8 +53,11 @@ def one_matrix(solve: Solver, least: int, tallies: Sequence[Tally]) -> Score:
     i, j = rows.searchsorted(i), columns.searchsorted(j)
     m = int(plus.sum() + minus.sum())
     fit = solve(Cells((len(rows), len(columns)), i, j, plus / m, minus / m), m)
-    places = ({old: new for new, old in enumerate(kept.tolist())} for kept in (rows, columns))
-    return MatrixScore(next(places), next(places), fit)
+    return MatrixScore(_places(rows), _places(columns), fit)
+
+
+def _places(kept: Array) -> dict[int, int]:
+    return {index: place for place, index in enumerate(kept.tolist())}
 
 
 def five_parts(matrix: Scorer) -> Scorer:
@@ -73,7 +77,7 @@ class _SliceScore:
 def slices(n: int, matrix: Scorer) -> Scorer:
     """H_{n,3}: the learner of H_{n,2} on each slice, and on their remainder."""
 
-    def learn(part: int, tallies: Sequence[Tally]) -> Score:
+    def learn(part: int, tallies: Sequence[PointTally]) -> Score:
         moved = [(slice_point(part, x), plus, minus) for x, plus, minus in tallies]
         return _SliceScore(part, five_parts(matrix)(moved)) if moved else _no_opinion
 

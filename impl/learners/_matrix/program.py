@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from halfspec.impl.learners._base import Array
+from halfspec.impl._features import Array
 
 
 @dataclass(frozen=True)
