@@ -1,10 +1,8 @@
 """The sample sizes and the explicit constants behind the sources' O(·)."""
 
-from collections.abc import Callable
 from fractions import Fraction
 
-from halfspec.spec import arithmetic
-from halfspec.spec.arithmetic import Number, Rational, Real, ceil, ln, probability, real, sin
+from halfspec.spec.arithmetic import Number, Rational, Real, ceil, ln, pi, probability, real, sin
 
 
 def occam_sample_size(class_size: int, epsilon: Number, delta: Number) -> int:
@@ -20,7 +18,7 @@ def table_sample_size(points: int, epsilon: Number, delta: Number) -> int:
     ε/2 of its true error, except with probability δ.
     """
     epsilon, delta = probability("epsilon", epsilon), probability("delta", delta)
-    return ceil(2 * (real(points) * ln(2) + ln(2 / delta)) / real(epsilon**2))
+    return ceil(2 * (points * ln(2) + ln(2 / delta)) / epsilon**2)
 
 
 def unrounded_streak(mistake_bound: int, epsilon: Number, delta: Number) -> Real:
@@ -34,26 +32,22 @@ def streak_length(mistake_bound: int, epsilon: Number, delta: Number) -> int:
     return ceil(unrounded_streak(mistake_bound, epsilon, delta))
 
 
-def unrounded_budget(mistake_bound: Real, streak: Real) -> Real:
-    """M mistakes, and a streak before each of them and after the last."""
-    return mistake_bound + (mistake_bound + 1) * streak
-
-
 def online_sample_size(mistake_bound: int, epsilon: Number, delta: Number) -> int:
-    """Fact 3: ⌈M + (M + 1)·ln((M + 1)/δ) / ε⌉."""
-    return ceil(unrounded_budget(mistake_bound, unrounded_streak(mistake_bound, epsilon, delta)))
+    """Fact 3: ⌈M + (M + 1)·ln((M + 1)/δ) / ε⌉, for M mistakes and the streaks around them."""
+    streak = unrounded_streak(mistake_bound, epsilon, delta)
+    return ceil(mistake_bound + (mistake_bound + 1) * streak)
 
 
 def glued_sample_size(c: Rational, k: int, d: Rational, epsilon: Number, delta: Number) -> int:
     """Lemma A.4: ⌈2Ck(d + ln(2k/δ)) / ε²⌉."""
     epsilon, delta = probability("epsilon", epsilon), probability("delta", delta)
-    return ceil(real(2 * c * k) * (real(d) + ln(2 * k / delta)) / real(epsilon**2))
+    return ceil(2 * c * k * (d + ln(2 * k / delta)) / epsilon**2)
 
 
 def least_triangular_beta(n: int) -> Real:
     """β(T_n) = (1/2n) Σ_j 1 / sin((2j − 1)π / 2n)."""
-    pi = arithmetic.pi
-    return sum(1 / sin((2 * j - 1) * pi / (2 * n)) for j in range(1, n + 1)) / (2 * n)
+    terms = (1 / sin((2 * j - 1) * pi / (2 * n)) for j in range(1, n + 1))
+    return sum(terms, real(0)) / (2 * n)
 
 
 def triangular_beta(n: int) -> Fraction:
@@ -69,6 +63,3 @@ def staircase_beta(n: int) -> Fraction:
 def realization_beta(n: int, r: int) -> Fraction:
     """Lemma A.3's β for A_n^r: 3/2 where the matrix is diagonal, and a staircase's elsewhere."""
     return Fraction(3, 2) if abs(r) == 1 else staircase_beta(n)
-
-
-BetaBound = Callable[[int], Fraction]

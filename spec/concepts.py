@@ -141,7 +141,8 @@ class PolynomialThreshold:
         pairs = [(tuple(sorted(s)), rational(c)) for s, c in dict(self.coefficients).items() if c]
         if any(len(set(s)) < len(s) or min(s, default=1) < 1 for s, _ in pairs):
             raise ValueError("a monomial lists distinct variables, which start at 1")
-        object.__setattr__(self, "coefficients", tuple(sorted(pairs, key=lambda p: (len(p[0]), p))))
+        lowest_first = sorted(pairs, key=lambda pair: (len(pair[0]), pair[0]))
+        object.__setattr__(self, "coefficients", tuple(lowest_first))
 
     @property
     def degree(self) -> int:

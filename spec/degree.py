@@ -52,19 +52,19 @@ def both_majorities(a: int, b: int) -> Label:
 
 
 def represents_majorities(p: Bivariate, n: int) -> bool:
+    """p has the sign of the two majorities, and is not 0, at every pair of sums."""
     sums, top = range(-n, n + 1, 2), max(j for _, j in p)
     for a in sums:
-        row = [sum(c * a**i for (i, j), c in p.items() if j == k) for k in range(top, -1, -1)]
+        # With a fixed, p is a polynomial in b. These are its coefficients, from b⁰ on.
+        in_b = [sum(c * a**i for (i, j), c in p.items() if j == power) for power in range(top + 1)]
         for b in sums:
-            value = 0
-            for c in row:
-                value = value * b + c
-            if both_majorities(a, b) * value <= 0:
+            if both_majorities(a, b) * sum(c * b**j for j, c in enumerate(in_b)) <= 0:
                 return False
     return True
 
 
 def is_majority_witness(masses: Mapping[Sums, int], n: int, degree: int) -> bool:
+    """As `is_dual_witness`, for masses on the pairs of sums."""
     signed = [(a, b, both_majorities(a, b) * mass) for (a, b), mass in masses.items()]
     on_the_grid = all(t in range(-n, n + 1, 2) for point in masses for t in point)
     powers = [(i, j) for i in range(degree) for j in range(degree - i)]

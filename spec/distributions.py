@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.hypotheses import Hypothesis
-from halfspec.spec.vectors import Label, Vector, scale, vector
+from halfspec.spec.vectors import Label, Vector, vector
 
 Example: TypeAlias = tuple[Vector, Label]
 Sample: TypeAlias = Sequence[Example]
@@ -43,11 +43,6 @@ class Distribution(Mapping[Example, Fraction]):
     def labelled_by(cls, target: Hypothesis, points: Mapping[Vector, Rational]) -> "Distribution":
         """Draw x by its weight, and give it the label target(x)."""
         return cls({(x, target(x)): weight for x, weight in points.items()})
-
-    @classmethod
-    def of_games(cls, games: Iterable[tuple[int, int]]) -> "Distribution":
-        """Each (winner, loser) gives e_winner − e_loser and its negation, at half mass each."""
-        return cls((scale(b, (winner, -loser)), b) for winner, loser in games for b in (1, -1))
 
     def probability(self, event: Callable[[Vector], bool]) -> Fraction:
         return sum((p for (x, _), p in self.items() if event(x)), Fraction(0))

@@ -8,7 +8,7 @@ moves that by at most 2/m. So if its mean is at most c/√m, McDiarmid's inequal
 from fractions import Fraction
 from math import ceil as round_up
 
-from halfspec.spec.arithmetic import Number, Real, at_most, ceil, ln, probability, real, sqrt
+from halfspec.spec.arithmetic import Number, Rational, Real, Undecided, ceil, ln, probability, sqrt
 from halfspec.spec.bounds import glued_sample_size, least_triangular_beta
 from halfspec.spec.hypotheses import BinaryHalfspaces, HypothesisClass, Rankings
 from halfspec.spec.vectors import domain_size
@@ -20,7 +20,7 @@ GROTHENDIECK = Fraction(1783, 1000)
 def size_for_capacity(capacity: Real, epsilon: Number, delta: Number) -> int:
     """⌈(c + √(2 ln(1/δ)))² / ε²⌉."""
     epsilon, delta = probability("epsilon", epsilon), probability("delta", delta)
-    return ceil((capacity + sqrt(2 * ln(1 / delta))) ** 2 / real(epsilon**2))
+    return ceil((capacity + sqrt(2 * ln(1 / delta))) ** 2 / epsilon**2)
 
 
 def log_size(hypotheses: HypothesisClass) -> Real:
@@ -45,41 +45,45 @@ def erm_sample_size(hypotheses: HypothesisClass, epsilon: Number, delta: Number)
     Haussler's covers have ln N(r) ≤ d(2 + 2 ln 2 + 2 ln(1/r)), and c ≤ 24 ∫₀¹ √(ln N) by chaining.
     """
     finite, chained = sqrt(log_size(hypotheses) / 2), 56 * sqrt(hypotheses.n + 1)
-    return size_for_capacity(finite if at_most(finite, chained) else chained, epsilon, delta)
+    return size_for_capacity(min(finite, chained), epsilon, delta)
 
 
 def realizable_sample_size(hypotheses: HypothesisClass, epsilon: Number, delta: Number) -> int:
     """⌈(ln|H| + ln(1/δ))/ε⌉, for a learner that returns a consistent member."""
     epsilon, delta = probability("epsilon", epsilon), probability("delta", delta)
-    return ceil((log_size(hypotheses) + ln(1 / delta)) / real(epsilon))
+    return ceil((log_size(hypotheses) + ln(1 / delta)) / epsilon)
 
 
-def regret_bound(n: int, beta: Real, rounds: int) -> Real:
+def regret_bound(n: int, beta: Rational | Real, rounds: int) -> Real:
     """2G√(τβ ln(2p) T), with G = 1/2 for the loss |ŷ − y|/2, p = 2n and τ = 2pβ."""
-    return 2 * real(beta) * sqrt(n * ln(4 * n) * rounds)
+    return 2 * beta * sqrt(n * ln(4 * n) * rounds)
 
 
-def matrix_capacity(n: int, beta: Real) -> Real:
+def matrix_capacity(n: int, beta: Rational | Real) -> Real:
     """Of the n × n matrices of max-norm 2β, for half the hinge loss, cut off at 1.
 
     They lie in 2β·K_G times the convex hull of the 2^2n sign matrices of rank one. The last term
     pays for a duality gap of β√(n/m).
     """
-    return 2 * real(beta) * real(GROTHENDIECK) * sqrt(4 * n * ln(2)) + real(beta) * sqrt(n) / 2
+    return 2 * beta * GROTHENDIECK * sqrt(4 * n * ln(2)) + beta * sqrt(n) / 2
 
 
-def matrix_dimension(n: int, beta: Real) -> int:
+def matrix_dimension(n: int, beta: Rational | Real) -> int:
     """A d for which 8(d + ln(1/δ)) ≥ (c + √(2 ln(1/δ)))², for each solver of Theorem A.1.
 
     For the online one, c is the regret over √T, and Azuma's inequality stands for McDiarmid's.
     """
-    return ceil(real(beta) ** 2 * n * max(13, ceil(ln(4 * n))))
+    d = beta**2 * n * max(13, ceil(ln(4 * n)))
+    try:
+        return ceil(d)
+    except Undecided:  # For T₂ it is 13 exactly, which no precision shows. One more is safe.
+        return ceil(d + Fraction(1, 2))
 
 
-def matrix_sample_size(n: int, beta: Real, epsilon: Number, delta: Number) -> int:
+def matrix_sample_size(n: int, beta: Rational | Real, epsilon: Number, delta: Number) -> int:
     """Theorem A.1, for random rounding: ⌈8(β²n·max(13, ⌈ln 4n⌉) + ln(1/δ))/ε²⌉."""
     epsilon, delta = probability("epsilon", epsilon), probability("delta", delta)
-    return ceil(8 * (matrix_dimension(n, beta) + ln(1 / delta)) / real(epsilon**2))
+    return ceil(8 * (matrix_dimension(n, beta) + ln(1 / delta)) / epsilon**2)
 
 
 def matrix_parts(hypotheses: HypothesisClass) -> int:
@@ -88,7 +92,8 @@ def matrix_parts(hypotheses: HypothesisClass) -> int:
         return 1
     if hypotheses.k > 3:
         raise ValueError(f"Theorem 4.1 is for k up to 3, not {hypotheses.k}")
-    return 5 * (2 * max(0, hypotheses.n - 2) + 1 if hypotheses.k == 3 else 1)
+    slices = 2 * max(0, hypotheses.n - 2) if hypotheses.k == 3 else 0
+    return 5 * (slices + 1)
 
 
 def sparse_sample_size(
@@ -122,4 +127,4 @@ def validation_size(rounds: int, epsilon: Number, delta: Number) -> int:
     probability at most δ/2T.
     """
     epsilon, delta = probability("epsilon", epsilon), probability("delta", delta)
-    return ceil(8 * ln(2 * rounds / delta) / real(epsilon**2))
+    return ceil(8 * ln(2 * rounds / delta) / epsilon**2)

@@ -28,10 +28,7 @@ class Halfspace:
     bias: Rational = 0
 
     def __post_init__(self) -> None:
-        weights = tuple(self.weights)
-        if set(map(type, weights)) != {int}:  # Millions of plain integers need no reading.
-            weights = tuple(map(rational, weights))
-        object.__setattr__(self, "weights", weights)
+        object.__setattr__(self, "weights", tuple(map(rational, self.weights)))
         object.__setattr__(self, "bias", rational(self.bias))
 
     def __call__(self, x: Vector) -> Label:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from math import ceil as round_up
 
-from halfspec.spec.arithmetic import Number, Rational, Real, ceil, ln, probability, real, sqrt
+from halfspec.spec.arithmetic import Number, Rational, Real, ceil, ln, probability, sqrt
 from halfspec.spec.bounds import online_sample_size
 from halfspec.spec.logarithms import ceil_log2, log2
 from halfspec.spec.vectors import domain_size
@@ -20,12 +20,7 @@ def winnow_mistake_bound(features: int, k: int) -> int:
     Each promotion doubles a weight of the target's that is below N, and adds less than N to the
     total. Each elimination takes at least N from the total, which starts at N.
     """
-    return int(winnow_count(k, ceil_log2(features)))
-
-
-def winnow_count(k: Real, doublings: Real) -> Real:
-    """The promotions, and one elimination more than those."""
-    return 2 * k * doublings + 1
+    return 2 * k * ceil_log2(features) + 1
 
 
 def list_mistake_bound(terms: int, rules: int) -> int:
@@ -53,7 +48,7 @@ def ellipsoid_mistake_bound(features: int, norm: Rational | Real | None = None) 
     All weights within 1/√N of those are right too, and each mistake divides the ellipsoid's volume
     by e^(1/2(N + 1)). By Cramer's rule and Hadamard's, R = N^((N + 1)/2) covers every halfspace.
     """
-    length = sqrt(features) ** (features + 1) if norm is None else real(norm)
+    length = sqrt(features) ** (features + 1) if norm is None else norm
     return ceil(2 * features * (features + 1) * ln(1 + length * sqrt(features)))
 
 
@@ -71,7 +66,7 @@ def conjunction_sample_size(n: int, epsilon: Number, delta: Number) -> int:
     epsilon, delta = probability("epsilon", epsilon), probability("delta", delta)
     tail = ceil(8 * ln(4 / delta))
     positives = max(2 * positives_needed(n, delta / 4), tail)
-    return max(ceil(8 * ln(4 / delta) / real(epsilon**2)), round_up(4 * positives / epsilon))
+    return max(ceil(8 * ln(4 / delta) / epsilon**2), round_up(4 * positives / epsilon))
 
 
 def truncation_length(s: int, tau: Fraction) -> int:
@@ -124,4 +119,4 @@ def low_degree_sample_size(coefficients: int, epsilon: Number, delta: Number) ->
     McDiarmid's inequality applies.
     """
     epsilon, delta = probability("epsilon", epsilon), probability("delta", delta)
-    return ceil(2 * coefficients * (1 + sqrt(2 * ln(1 / delta))) ** 2 / real(epsilon))
+    return ceil(2 * coefficients * (1 + sqrt(2 * ln(1 / delta))) ** 2 / epsilon)

@@ -1,6 +1,7 @@
 """The numbers of Theorem 3.1's refuter."""
 
 from fractions import Fraction
+from math import ceil
 from typing import Literal, TypeAlias
 
 from halfspec.spec.arithmetic import Rational
@@ -16,7 +17,7 @@ THRESHOLD = Fraction(3, 8)
 
 def subsample_size(m: int) -> int:
     """⌈m/100⌉."""
-    return -(-m // 100)
+    return ceil(Fraction(m, 100))
 
 
 def refuter_answer(error: Rational) -> Answer:
@@ -30,4 +31,4 @@ def refuter_false_alarm(m: int) -> Fraction:
 
 def repetitions(n: int) -> int:
     """⌈n/2⌉ runs all miss with probability at most (1/4)^(n/2) = 2⁻ⁿ."""
-    return max(1, -(-n // 2))
+    return max(1, ceil(Fraction(n, 2)))

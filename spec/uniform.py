@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import islice
 
 from halfspec.spec.distributions import Example
 from halfspec.spec.hypotheses import Hypothesis
@@ -10,7 +11,8 @@ from halfspec.spec.vectors import cube
 
 def example_oracle(f: Hypothesis, n: int, coins: Iterable[int]) -> Iterator[Example]:
     """EX(f). Each example spends n fair coins, which are true or false, one for each variable."""
-    for tosses in zip(*[iter(coins)] * n, strict=False):
+    unspent = iter(coins)
+    while n and len(tosses := list(islice(unspent, n))) == n:
         x = tuple(i if heads > 0 else -i for i, heads in enumerate(tosses, 1))
         yield x, f(x)
 

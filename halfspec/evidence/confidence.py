@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 
 from halfspec import impl, spec
-from halfspec.evidence import definitions, premises
-from halfspec.evidence.classifiers import ACCURACIES
-from halfspec.evidence.joining import together_with
+from halfspec.evidence.common import ACCURACIES, on_grid
 from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
 from halfspec.impl._confidence import blocks
 from halfspec.spec import guarantees
@@ -72,7 +70,7 @@ def _boosting(wrong: Sequence[int], m: int, rng: Any = None) -> claim.Boosting:
     from halfspec.impl.learners import ConfidenceBooster
 
     blocks: list[Any] = []
-    seeds, voters = [], []
+    seeds, voters, answering = [], [], []
 
     class Recorded(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         def __init__(self, random_state: int = 0) -> None:
@@ -86,21 +84,25 @@ def _boosting(wrong: Sequence[int], m: int, rng: Any = None) -> claim.Boosting:
 
         def predict(self, X: Any) -> Any:
             voters.append(X[:, 0].tolist())
+            answering.append(self.round_)
             right, errs = X[:, 0] % 2, np.arange(len(X)) < wrong[self.round_]
             return np.where(errs, 1 - right, right)
 
     delta, seed = Fraction(2, 10 ** len(wrong)), rng.integers(2**31) if rng else 0
     numbers = np.arange(m)
     booster = ConfidenceBooster(Recorded(), delta, seed).fit(numbers[:, None], numbers % 2)
-    return claim.Boosting(blocks, seeds, voters, booster.best_.round_)
+    booster.predict([[0]])
+    return claim.Boosting(blocks, seeds, voters[:-1], answering[-1])
 
 
 def _keeps_the_worst(wrong: Sequence[int], m: int) -> claim.Boosting:
     return _boosting([max(wrong) - count for count in wrong], m)
 
 
-def booster_plan(profile: Profile, predicate: Predicate, failure: Fraction) -> Plan:
+def _booster_plan(profile: Profile, predicate: Predicate, failure: Fraction) -> Plan:
     least = profile.pick(quick=Fraction(1, 5), full=Fraction(1, 10))
+    mistakes = [(1,), (0, 1), (2, 1), *permutations((0, 1, 3))]
+    deltas = (Fraction(1, 20), Fraction(1, 1000), Fraction(1, 10**6))
     return Plan(
         parts={
             "boost": impl.boost_confidence,
@@ -111,32 +113,22 @@ def booster_plan(profile: Profile, predicate: Predicate, failure: Fraction) -> P
             "boosted_size": _boosted_size,
         },
         checks=[
-            Exhaustive(
-                claim.classifier_keeps_the_best,
-                "`ConfidenceBooster` splits the sample and keeps the best of up to 3 rounds",
-                lambda: grid(wrong=[(1,), (0, 1), (2, 1), *permutations((0, 1, 3))], m=(12, 19)),
-            ),
+            on_grid(claim.classifier_keeps_the_best, wrong=mistakes, m=(12, 19)),
             Statistical(
                 claim.voters_are_random, "it picks the voters at random", lambda: [{}], runs=150
             ),
-            Exhaustive(
+            on_grid(
                 claim.booster_size_is_as_stated,
-                "its sample size is the stated one, whichever of a run and the vote needs more",
-                lambda: grid(each=(2, 6 * 10**7), is_lean=(True, False), **ACCURACIES),
+                each=(2, 6 * 10**7),
+                is_lean=(True, False),
+                **ACCURACIES,
             ),
             Exhaustive(
                 claim.booster_keeps_the_best,
                 "up to 3 rounds, with every choice of 3 hypotheses and of 2 fresh examples",
                 _votes,
             ),
-            Exhaustive(
-                predicate,
-                f"the exact failure bound of a tight learner, down to ε = {least} and δ = 10⁻⁶",
-                lambda: grid(
-                    epsilon=(Fraction(1, 2), least),
-                    delta=(Fraction(1, 20), Fraction(1, 1000), Fraction(1, 10**6)),
-                ),
-            ),
+            on_grid(predicate, epsilon=(Fraction(1, 2), least), delta=deltas),
         ],
         mutants=[
             Mutant("every round gets the same examples", boost=_on_one_block),
@@ -160,23 +152,17 @@ def booster_plan(profile: Profile, predicate: Predicate, failure: Fraction) -> P
 
 
 @plan_for("learn.confidence")
-@together_with(premises.confidence_vote)
-@together_with(premises.confidence_blocks)
 def agnostic(profile: Profile) -> Plan:
-    return booster_plan(profile, claim.booster_fails_rarely, Fraction(1, 10))
+    return _booster_plan(profile, claim.booster_fails_rarely, Fraction(1, 10))
 
 
 @plan_for("pac.confidence")
-@together_with(definitions.binomial_tail)
 def realizable(profile: Profile) -> Plan:
-    plan = booster_plan(profile, claim.any_confidence_is_reached, Fraction(1, 4))
-    growth = Exhaustive(
+    plan = _booster_plan(profile, claim.any_confidence_is_reached, Fraction(1, 4))
+    growth = on_grid(
         claim.examples_grow_as_log,
-        "the booster's sample size grows as log(1/δ), down to δ = 10⁻³⁰",
-        lambda: grid(
-            each=(1, 10**6),
-            epsilon=(Fraction(1, 2), Fraction(1, 100)),
-            delta=(Fraction(1, 20), Fraction(1, 10**6), Fraction(1, 10**30)),
-        ),
+        each=(1, 10**6),
+        epsilon=(Fraction(1, 2), Fraction(1, 100)),
+        delta=(Fraction(1, 20), Fraction(1, 10**6), Fraction(1, 10**30)),
     )
     return replace(plan, checks=[*plan.checks, growth])

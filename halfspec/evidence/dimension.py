@@ -1,5 +1,6 @@
 """The plans for the VC dimensions, and for rankings as halfspaces."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -7,9 +8,8 @@ from itertools import product
 import numpy as np
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence import definitions, unknowns
-from halfspec.evidence.joining import together_with
-from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Some, Symbolic, grid, plan_for
+from halfspec.evidence.common import on_grid
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, grid, plan_for
 from halfspec.oracles._dimension import largest_shattered
 from halfspec.spec.claims import dimension as claim
 from halfspec.spec.hypotheses import domain
@@ -27,7 +27,6 @@ def _whole_halfspaces(n: int, k: int, has_bias: bool = True) -> set[tuple[int, .
 
 
 @plan_for("vc.halfspaces")
-@together_with(definitions.sparse_classes)
 def halfspaces(profile: Profile) -> Plan:
     most, listed = profile.pick(quick=(7, 2), full=(10, 3))
     return Plan(
@@ -38,16 +37,8 @@ def halfspaces(profile: Profile) -> Plan:
             "largest_shattered": largest_shattered,
         },
         checks=[
-            Exhaustive(
-                claim.halfspaces_have_dimension,
-                f"by the rank of the domain, for n ≤ {most} and k ≤ 3",
-                lambda: grid(n=range(1, most + 1), k=(1, 2, 3)),
-            ),
-            Exhaustive(
-                claim.listed_halfspaces_agree,
-                f"by listing the class and its shattered sets, for n ≤ 3 and k ≤ {listed}",
-                lambda: grid(n=(1, 2, 3), k=range(1, listed + 1)),
-            ),
+            on_grid(claim.halfspaces_have_dimension, n=range(1, most + 1), k=(1, 2, 3)),
+            on_grid(claim.listed_halfspaces_agree, n=(1, 2, 3), k=range(1, listed + 1)),
         ],
         mutants=[
             Mutant("the dimension is n", extra=0),
@@ -66,25 +57,12 @@ def _three_games() -> Case:
     return {"n": 3, "choices": [cycle], "no_ranking_gives": claim.impossible_outcomes(3, cycle)}
 
 
-def _any_ranking_and_game(some: Some) -> Case:
-    ranking = unknowns.ranking(some)
-    i, j = (some.integer(name, least=1, most=len(ranking.order)) for name in ("i", "j"))
-    some.assume(i != j)
-    return {"ranking": ranking, "x": spec.vector((i, -j))}
-
-
 @plan_for("vc.rankings")
 def rankings(profile: Profile) -> Plan:
     most = profile.pick(quick=6, full=7)
     return Plan(
         parts={"vc": oracles.vc_dimension},
-        checks=[
-            Exhaustive(
-                claim.rankings_have_dimension,
-                f"every set of games, for 2 ≤ n ≤ {most}",
-                lambda: grid(n=range(2, most + 1)),
-            )
-        ],
+        checks=[on_grid(claim.rankings_have_dimension, n=range(2, most + 1))],
         mutants=[
             Mutant("the dimension is n − 2", fewer=2),
             Mutant("it is log₂ of the class's size", vc=lambda h: len(list(h)).bit_length() - 1),
@@ -100,23 +78,19 @@ def rankings(profile: Profile) -> Plan:
 @plan_for("ranking.inclusion")
 def inclusion(profile: Profile) -> Plan:
     most = profile.pick(quick=5, full=7)
+
+    def rankings_and_games() -> Iterator[Case]:
+        for n in range(2, most + 1):
+            yield from grid(n=[n], ranking=spec.Rankings(n), x=domain(spec.Rankings(n)))
+
     return Plan(
         parts={"halfspace": impl.ranking_halfspace},
         checks=[
             Exhaustive(
                 claim.ranking_is_a_halfspace,
                 f"every ranking of up to {most} players",
-                lambda: (
-                    case
-                    for rankings in map(spec.Rankings, range(2, most + 1))
-                    for case in grid(ranking=rankings, x=domain(rankings))
-                ),
-            ),
-            Symbolic(
-                claim.ranking_is_a_halfspace,
-                "every ranking and game, for any number of players",
-                _any_ranking_and_game,
-            ),
+                rankings_and_games,
+            )
         ],
         mutants=[
             Mutant(
@@ -127,5 +101,5 @@ def inclusion(profile: Profile) -> Plan:
                 "σ⁻¹ stands for σ", halfspace=lambda r: spec.Halfspace(tuple(-i for i in r.order))
             ),
         ],
-        worked={"ranking": spec.Ranking((3, 1, 2)), "x": (1, -3)},
+        worked={"n": 3, "ranking": spec.Ranking((3, 1, 2)), "x": (1, -3)},
     )

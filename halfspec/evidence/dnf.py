@@ -9,28 +9,15 @@ from typing import Any
 import numpy as np
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence import cube, definitions
-from halfspec.evidence.classifiers import ACCURACIES
-from halfspec.evidence.joining import together_with
-from halfspec.extend import (
-    Case,
-    Exhaustive,
-    Mutant,
-    Plan,
-    Profile,
-    Proved,
-    Statistical,
-    grid,
-    plan_for,
-)
+from halfspec.evidence.common import ACCURACIES, DELTA, cube, on_grid
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
 from halfspec.impl._features import holding
-from halfspec.oracles import _theorems
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._laws import worst_sequence
 from halfspec.spec import lecture_bounds as bounds
 from halfspec.spec.arithmetic import ceil, ln
 from halfspec.spec.claims import dnf as claim
-from halfspec.spec.concepts import Concept
+from halfspec.spec.logarithms import ceil_log2
 
 
 def _at_the_cutoff(most: int) -> Iterator[Case]:
@@ -64,6 +51,7 @@ def truncation(profile: Profile) -> Plan:
             Mutant("the cutoff has no 2", cutoff=lambda s, tau: cutoff(s, 2 * tau)),
             Mutant("the cutoff has no s", cutoff=lambda s, tau: cutoff(1, tau)),
         ],
+        worked={"f": cube.dnf((1, -2), (2, 3, -4, 5)), "n": 5, "tau": Fraction(1, 2)},
         untested="Other DNFs.",
     )
 
@@ -111,7 +99,6 @@ def winnow(profile: Profile) -> Plan:
         parts={
             "winnow": impl.Winnow,
             "bound": bound,
-            "count": bounds.winnow_count,
             "adversary": worst_sequence,
             "searcher": cube.by_sat,
             "optimum": oracles.littlestone_dimension,
@@ -125,11 +112,7 @@ def winnow(profile: Profile) -> Plan:
                     {**case, "searcher": cube.by_listing} for case in _spread_out((10,), (1, 2))
                 ),
             ),
-            Exhaustive(
-                claim.winnow_bound_is_as_stated,
-                "the bound is the stated one, for N ≤ 70",
-                lambda: grid(features=range(2, 71), k=(0, 1, 5)),
-            ),
+            on_grid(claim.winnow_bound_is_as_stated, features=range(2, 71), k=(0, 1, 5)),
             Exhaustive(
                 claim.winnow_follows_its_rule,
                 "each prediction is that of Winnow's rule, along sequences with n ≤ 6",
@@ -165,10 +148,6 @@ def winnow(profile: Profile) -> Plan:
                 f"a SAT adversary, until Winnow is exact, with k ≤ 6 and n up to {sizes[-1]}",
                 lambda: _spread_out(sizes),
             ),
-            Proved(
-                _theorems.winnow_counts_add_up,
-                "the promotions and the total weight give the bound, for every k and N",
-            ),
         ],
         mutants=[
             Mutant("a memorizer stands for it", winnow=cube.Memorizer),
@@ -179,11 +158,13 @@ def winnow(profile: Profile) -> Plan:
             Mutant("the bound has no k", bound=lambda features, k: bound(features, min(k, 1))),
             Mutant("the bound has no log N", bound=lambda features, k: bound(2, k)),
             Mutant("the bound is log N alone", bound=lambda features, k: features.bit_length()),
-            Mutant("eliminations are not counted", count=lambda k, doublings: k * doublings + 1),
+            Mutant(
+                "eliminations are not counted",
+                bound=lambda features, k: k * ceil_log2(features) + 1,
+            ),
         ],
         worked={"target": spec.Disjunction(frozenset({1, -3})), "n": 4},
-        untested="The lemma assumes the two facts about the weights, which no proof derives from "
-        "the code.",
+        untested="Larger n and k. Past n = 3, an adversary searches and may miss a worse order.",
     )
 
 
@@ -193,36 +174,35 @@ def _sizes(most: int) -> Iterator[Case]:
 
 
 @plan_for("dnf.term-length")
-@together_with(definitions.printed_length)
 def term_length(profile: Profile) -> Plan:
     most = profile.pick(quick=20, full=500)
     return Plan(
-        parts={"length": bounds.printed_term_length, "least_ratio": 4, "factor": 10},
+        parts={"length": bounds.printed_term_length, "term_length": spec.dnf_term_length},
         checks=[
             Exhaustive(
                 claim.printed_length_suffices,
                 f"s below {most}, with the largest n and five values of ε",
                 lambda: _sizes(most),
             ),
-            Proved(_theorems.printed_length_suffices, "every s, n and ε with s/ε ≥ 4"),
+            on_grid(claim.length_is_as_printed, s=(1, 2, 5), doublings=(3, 4, 9)),
+            on_grid(claim.learner_keeps_the_printed_length, n=(20, 100), doublings=(3, 9)),
         ],
         mutants=[
             Mutant("s/ε ≥ 2 is enough", least_ratio=2),
-            Mutant(
-                "5 stands for 10",
-                factor=5,
-                length=lambda s, e: bounds.printed_term_length(s, e) / 2,
-            ),
+            Mutant("5 stands for 10", length=lambda s, e: bounds.printed_term_length(s, e) / 2),
+            Mutant("20 stands for 10", length=lambda s, e: bounds.printed_term_length(s, e) * 2),
+            Mutant("the learner stops at 10 literals", term_length=lambda n, *_: min(n, 10)),
         ],
         printed=Exhaustive(claim.length_suffices_as_printed, "the same", lambda: _sizes(most)),
-        untested="The lemma restates the inequality by hand, and does not run the code.",
+        worked={"s": 3, "n": 8, "epsilon": Fraction(1, 4)},
+        untested="Other s, n and ε.",
     )
 
 
 @plan_for("dnf.coupling")
 def coupling(profile: Profile) -> Plan:
     sizes = profile.pick(quick=(2, 5, 8), full=tuple(range(2, 25)))
-    accuracies = (Fraction(1, 2), Fraction(1, 20))
+    accuracies, deltas = (Fraction(1, 2), Fraction(1, 20)), (Fraction(1, 100), Fraction(1, 10**6))
     return Plan(
         parts={
             "cutoff": bounds.truncation_length,
@@ -230,17 +210,9 @@ def coupling(profile: Profile) -> Plan:
             "error": cube.counted,
         },
         checks=[
-            Exhaustive(
-                claim.samples_coincide,
-                f"the exact probability, with up to {sizes[-1]} terms that are just too long",
-                lambda: grid(s=sizes, n=(4, 256), epsilon=accuracies),
-            ),
-            Exhaustive(
-                claim.learners_sample_is_coupled,
-                "the same for the learner's own r and sample size, which leave δ/2",
-                lambda: grid(
-                    s=sizes, n=[256], epsilon=accuracies, delta=(cube.DELTA, Fraction(1, 10**6))
-                ),
+            on_grid(claim.samples_coincide, s=sizes, n=(4, 256), epsilon=accuracies),
+            on_grid(
+                claim.learners_sample_is_coupled, s=sizes, n=[256], epsilon=accuracies, delta=deltas
             ),
         ],
         mutants=[
@@ -251,8 +223,13 @@ def coupling(profile: Profile) -> Plan:
                 term_length=lambda n, s, e, d: ceil(bounds.printed_term_length(s, e)),
             ),
         ],
-        untested="DNFs whose terms share variables, which differ less from f′.",
+        untested="The probability is exact for s disjoint terms that are just too long. Terms that "
+        "share variables differ less from f′, and are not tried.",
     )
+
+
+def _classifier(s: int, r: int | None, epsilon: Fraction, delta: Fraction) -> Any:
+    return cube.classifier("DnfLearner", size=s, term_length=r, epsilon=epsilon, delta=delta)
 
 
 def _learn(
@@ -263,10 +240,8 @@ def _learn(
     delta: Fraction,
     rng: np.random.Generator,
     **faults: Any,
-) -> Concept:
-    from halfspec.impl.learners import DnfLearner
-
-    model: Any = DnfLearner(len(f.terms), r, epsilon, delta)
+) -> Any:
+    model = _classifier(len(f.terms), r, epsilon, delta)
     vars(model).update(faults)
     return cube.fitted(model, f, cube.uniformly(n, rng), epsilon)
 
@@ -283,7 +258,7 @@ def _monotone_winnow(n: int, length: int) -> impl.Winnow:
 
 
 def _theorem_cases(n: int) -> Iterator[Case]:
-    accuracy = {"epsilon": Fraction(1, 10), "delta": cube.DELTA}
+    accuracy = {"epsilon": Fraction(1, 10), "delta": DELTA}
     f = cube.dnf((1, -2, 3), (-1, 4, -5), (2, 5, -6), (-3, -4, 6))
     yield {"f": f, "n": 6, "r": None, **accuracy}
     yield {"f": cube.dnf((1, -2, 8), (-3, 4, -5), (2, 6, -7)), "n": 8, "r": 3, **accuracy}
@@ -292,14 +267,13 @@ def _theorem_cases(n: int) -> Iterator[Case]:
 
 def _memorize(
     f: spec.Dnf, n: int, r: int | None, e: Fraction, d: Fraction, rng: np.random.Generator
-) -> Concept:
-    original = cube.classifier("DnfLearner", size=len(f.terms), term_length=r, epsilon=e, delta=d)
+) -> Any:
+    original = _classifier(len(f.terms), r, e, d)
     return cube.fitted(cube.RowMemorizer(original), f, cube.uniformly(n, rng), e)
 
 
 def _sample_size(n: int, s: int, r: int, epsilon: Fraction, delta: Fraction) -> int:
-    model = cube.classifier("DnfLearner", size=s, term_length=r, epsilon=epsilon, delta=delta)
-    return int(model.sample_size(n, n, epsilon, delta))
+    return int(_classifier(s, r, epsilon, delta).sample_size(n, n, epsilon, delta))
 
 
 def _shipped_dnf(n: int, r: int) -> Case:
@@ -311,6 +285,7 @@ def _shipped_dnf(n: int, r: int) -> Case:
 @plan_for("dnf.learner")
 def dnf_learner(profile: Profile) -> Plan:
     n, runs = profile.pick(quick=(16, 6), full=(20, 40))
+    accuracies = (Fraction(1, 2), Fraction(1, 100))
     return Plan(
         parts={
             "learn": _learn,
@@ -336,16 +311,12 @@ def dnf_learner(profile: Profile) -> Plan:
             ),
             Statistical(
                 claim.dnf_is_learnt,
-                "exact errors: with the theorem's r at n = 6, with r = 3 at n = 8, and with r = 2 "
-                f"at n = {n}, where a memorizer fails",
+                "the exact errors of `predict`: with the theorem's r at n = 6, with r = 3 at "
+                f"n = 8, and with r = 2 at n = {n}, where a memorizer fails",
                 lambda: _theorem_cases(n),
                 runs=runs,
             ),
-            Exhaustive(
-                claim.expansion_is_quasipolynomial,
-                "the learner's r stays at the printed one, up to n = 2⁴⁰",
-                lambda: grid(s=(8, 20, 40), epsilon=(Fraction(1, 2), Fraction(1, 100))),
-            ),
+            on_grid(claim.expansion_is_quasipolynomial, s=(8, 20, 40), epsilon=accuracies),
         ],
         mutants=[
             Mutant("a memorizer stands for it", learn=_memorize),

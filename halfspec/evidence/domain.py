@@ -5,20 +5,8 @@ from fractions import Fraction
 from itertools import product
 
 from halfspec import impl, spec
-from halfspec.evidence import definitions, unknowns
-from halfspec.evidence.joining import together_with
-from halfspec.extend import (
-    Case,
-    Check,
-    Exhaustive,
-    Mutant,
-    Plan,
-    Profile,
-    Some,
-    Symbolic,
-    grid,
-    plan_for,
-)
+from halfspec.evidence.common import on_grid
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Symbolic, grid, plan_for
 from halfspec.spec.claim import Predicate
 from halfspec.spec.claims import domain as claim
 
@@ -29,21 +17,12 @@ def _with_its_points(n: int) -> Case:
 
 
 @plan_for("domain.size")
-@together_with(definitions.domains)
 def size(profile: Profile) -> Plan:
-    most = profile.pick(quick=16, full=60)
     return Plan(
         parts={"size": claim.cubic_size, "domain_size": spec.domain_size},
         checks=[
-            Exhaustive(
-                claim.domain_has_cubic_size,
-                f"the points, counted one by one, for n ≤ {most}",
-                lambda: grid(n=range(1, most + 1)),
-            ),
-            Symbolic(claim.domain_has_cubic_size, "every n", unknowns.any_n),
-            Symbolic(
-                claim.domain_outgrows_the_cube, "n³ ≤ the size ≤ 3n³, for every n", unknowns.any_n
-            ),
+            on_grid(claim.domain_has_cubic_size, n=range(1, profile.pick(quick=17, full=61))),
+            Symbolic(claim.domain_outgrows_the_cube),
         ],
         mutants=[
             Mutant("the origin is left out", size=lambda n: claim.cubic_size(n) - 1),
@@ -60,35 +39,30 @@ def size(profile: Profile) -> Plan:
     )
 
 
-def _points(most: int) -> Iterator[Case]:
-    for n in range(2, most + 1):
-        yield from grid(n=[n], x=spec.sparse_vectors(n, 3), s=range(-n, n + 1))
-
-
-def _any_point_and_set(some: Some) -> Case:
-    n = some.integer("n", least=2)
-    return {"n": n, "x": unknowns.point(some, n, 3), "s": some.integer("s")}
+_IGNORES_B = Mutant("a slice ignores b", part=lambda n, x: abs(impl.slice_part(n, x)))
+_DROPS_THE_LAST = Mutant("the last nonzero is dropped", point=lambda part, x: x[:-1] if part else x)
+_WORKED = spec.Halfspace((3, -2, 1, 4), -1)
 
 
 @plan_for("domain.slices")
 def slices(profile: Profile) -> Plan:
     most = profile.pick(quick=6, full=12)
+
+    def points_and_sets() -> Iterator[Case]:
+        for n in range(2, most + 1):
+            yield from grid(n=[n], x=spec.sparse_vectors(n, 3), s=range(-n, n + 1))
+
     return Plan(
         parts={"part": impl.slice_part},
         checks=[
             Exhaustive(
                 claim.slices_and_remainder_partition,
                 f"every point and set, for 2 ≤ n ≤ {most}",
-                lambda: _points(most),
-            ),
-            Symbolic(
-                claim.slices_and_remainder_partition,
-                "every point and set, for every n ≥ 2",
-                _any_point_and_set,
-            ),
+                points_and_sets,
+            )
         ],
         mutants=[
-            Mutant("a slice ignores b", part=lambda n, x: abs(impl.slice_part(n, x))),
+            _IGNORES_B,
             Mutant("the last nonzero decides", part=lambda n, x: impl.slice_part(n, x[::-1])),
             Mutant("i runs to n − 3", part=lambda n, x: impl.slice_part(n - 1, x)),
         ],
@@ -101,33 +75,17 @@ def slices(profile: Profile) -> Plan:
     )
 
 
-def _any_halfspace_and_point(some: Some) -> Case:
-    n = some.integer("n", least=2)
-    h = unknowns.halfspace(some, n)
-    return {"h": h, "g": h, "x": unknowns.point(some, n, 3)}
-
-
-def _slice_checks(profile: Profile, predicate: Predicate) -> list[Check]:
+def _on_small_halfspaces(predicate: Predicate, name: str, profile: Profile) -> Exhaustive:
     most = profile.pick(quick=3, full=5)
 
-    def small() -> Iterator[Case]:
+    def cases() -> Iterator[Case]:
         for n in range(3, most + 1):
             numbers = product(product((0, 1, -1), repeat=n), (0, 1, -1, 2, -2))
             for (w, b), x in product(numbers, spec.sparse_vectors(n, 3)):
-                yield {"h": spec.Halfspace(w, b), "g": spec.Halfspace(w, b), "x": x}
+                yield {"n": n, name: spec.Halfspace(w, b), "x": x}
 
-    return [
-        Exhaustive(
-            predicate,
-            f"every point, and every halfspace with |w_i| ≤ 1, |b| ≤ 2 whole, for 3 ≤ n ≤ {most}",
-            small,
-        ),
-        Symbolic(predicate, "every point and halfspace, for every n ≥ 2", _any_halfspace_and_point),
-    ]
-
-
-_DROPS_THE_LAST = Mutant("the last nonzero is dropped", point=lambda part, x: x[:-1] if part else x)
-_WORKED = spec.Halfspace((3, -2, 1, 4), -1)
+    scope = f"every point, and every halfspace with |w_i| ≤ 1, |b| ≤ 2 whole, for 3 ≤ n ≤ {most}"
+    return Exhaustive(predicate, scope, cases)
 
 
 @plan_for("domain.slice-restriction")
@@ -138,7 +96,7 @@ def slice_restriction(profile: Profile) -> Plan:
             "point": impl.slice_point,
             "restrict": impl.restrict_to_slice,
         },
-        checks=_slice_checks(profile, claim.slice_is_two_sparse),
+        checks=[_on_small_halfspaces(claim.slice_is_two_sparse, "h", profile)],
         mutants=[
             Mutant("the bias stays as it is", restrict=lambda h, part: h),
             Mutant(
@@ -147,7 +105,7 @@ def slice_restriction(profile: Profile) -> Plan:
             ),
             _DROPS_THE_LAST,
         ],
-        worked={"h": _WORKED, "x": (-1, 2, 4)},
+        worked={"n": 4, "h": _WORKED, "x": (-1, 2, 4)},
     )
 
 
@@ -155,10 +113,7 @@ def slice_restriction(profile: Profile) -> Plan:
 def slice_extension(profile: Profile) -> Plan:
     return Plan(
         parts={"part": impl.slice_part, "point": impl.slice_point},
-        checks=_slice_checks(profile, claim.slice_has_every_halfspace),
-        mutants=[
-            _DROPS_THE_LAST,
-            Mutant("a slice ignores b", part=lambda n, x: abs(impl.slice_part(n, x))),
-        ],
-        worked={"g": _WORKED, "x": (-1, 2, 4)},
+        checks=[_on_small_halfspaces(claim.slice_has_every_halfspace, "g", profile)],
+        mutants=[_DROPS_THE_LAST, _IGNORES_B],
+        worked={"n": 4, "g": _WORKED, "x": (-1, 2, 4)},
     )

@@ -4,9 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from halfspec import oracles
-from halfspec.evidence import definitions
-from halfspec.evidence.joining import together_with
-from halfspec.extend import Certified, Exhaustive, Mutant, Plan, Profile, grid, plan_for
+from halfspec.extend import Certified, Mutant, Plan, Profile, grid, plan_for
 from halfspec.spec.claims import ptf as claim
 
 _RANGES = [(1, 1), (3, 21), (23, 211), (213, 1863), (1865, 1865)]
@@ -23,8 +21,6 @@ def _in_doubles(n: int) -> oracles.MajorityDegree:
 
 
 @plan_for("ptf.majority-degree")
-@together_with(definitions.degree_certificates)
-@together_with(definitions.sums_of_majorities)
 def majority_degree(profile: Profile) -> Plan:
     ranges, small = profile.pick(quick=(_RANGES[:3], (1, 3)), full=(_RANGES, (1, 3, 5)))
     return Plan(
@@ -43,11 +39,6 @@ def majority_degree(profile: Profile) -> Plan:
                 f"the program over the whole cube gives the same degree, for n ≤ {small[-1]}",
                 lambda: grid(n=small),
             ),
-            Exhaustive(
-                claim.false_certificates_are_rejected,
-                "the definitions reject spoilt polynomials and witnesses, for n ≤ 3",
-                lambda: grid(n=(1, 3)),
-            ),
         ],
         mutants=[
             Mutant("the grid stops one step short", oracle=lambda n: _oracle(max(1, n - 2))),
@@ -58,5 +49,6 @@ def majority_degree(profile: Profile) -> Plan:
                 oracle=lambda n: replace(_oracle(n), degree=_oracle(n).degree - 1),
             ),
         ],
+        worked={"first": 3, "last": 21, "degree": 2},
         untested="" if profile.name == "full" else "The quick profile stops at n = 211.",
     )

@@ -11,15 +11,13 @@ import numpy as np
 from numpy.random import Generator
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence import premises, unknowns
-from halfspec.evidence.joining import together_with
+from halfspec.evidence.common import on_grid
 from halfspec.extend import (
     Case,
-    Exhaustive,
     Mutant,
     Plan,
     Profile,
-    Some,
+    Quantified,
     Statistical,
     Symbolic,
     grid,
@@ -51,14 +49,12 @@ def _without_the_last_variable(n: int, m: int, kind: Kind, rng: Generator) -> sp
 
 @plan_for("random.unsatisfiable")
 def unsatisfiable(profile: Profile) -> Plan:
-    runs = profile.pick(quick=20, full=400)
+    sizes = profile.pick(quick=(15, 30, 45), full=(15, 30, 60, 80))
     return Plan(
         parts={
             "moment": claim.first_moment,
-            "ratio": 6,
             "is_satisfiable": is_satisfiable,
             "draw": impl.random_formula,
-            "plant": impl.planted_formula,
         },
         checks=[
             Statistical(
@@ -67,25 +63,13 @@ def unsatisfiable(profile: Profile) -> Plan:
                 lambda: [{"n": 5}],
                 runs=40_000,
             ),
-            Statistical(
-                claim.planted_clauses_are_uniform,
-                "`planted_formula` has its value, and is otherwise uniform",
-                lambda: grid(kind=("cnf", "maj")),
-                runs=1500,
-            ),
-            Exhaustive(
-                claim.first_moment_is_the_mean,
-                "the first moment, over every formula with n ≤ 4 and m ≤ 2",
-                lambda: grid(n=(3, 4), m=(1, 2)),
-            ),
-            Symbolic(
-                claim.first_moment_vanishes, "every n, by induction", unknowns.any_n, induction="n"
-            ),
+            on_grid(claim.first_moment_is_the_mean, n=(3, 4), m=(1, 2)),
+            Symbolic(claim.first_moment_vanishes, induction="n"),
             Statistical(
                 claim.rarely_satisfiable,
-                f"a SAT solver, on up to {runs} random formulas each for n = 30 and n = 80",
-                lambda: grid(n=(30, 80)),
-                runs=runs,
+                f"a SAT solver, on random formulas with n in {sizes}",
+                lambda: grid(n=sizes),
+                runs=profile.pick(quick=20, full=400),
             ),
         ],
         mutants=[
@@ -96,39 +80,27 @@ def unsatisfiable(profile: Profile) -> Plan:
             ),
             Mutant("the formula is a planted one", draw=_planted),
             Mutant("the last variable is never drawn", draw=_without_the_last_variable),
-            Mutant(
-                "a planted formula is always satisfiable",
-                plant=lambda n, m, kind, value, rng: impl.planted_formula(n, m, kind, rng),
-            ),
         ],
-        worked={"n": 3},
-        untested="That this formula is the mean number of satisfying assignments is counted only "
-        "for n ≤ 4.",
+        worked={"n": 20},
+        untested="That the lemma's formula is the mean number of satisfying assignments is counted "
+        "only for n ≤ 4.",
     )
 
 
 @plan_for("random.value")
 def value(profile: Profile) -> Plan:
-    runs = profile.pick(quick=8, full=100)
+    n, runs = profile.pick(quick=(7, 8), full=(10, 100))
     full = spec.Formula(3, tuple(spec.cube(3)))
+    extras = [more for m in range(3) for more in claim.every_formula(3, m, "cnf")]
+    fuller = [spec.Formula(3, full.clauses + more.clauses) for more in extras]
     return Plan(
         parts={"value": _value, "ratio": claim.ratio_for_value, "draw": impl.random_formula},
         checks=[
-            Exhaustive(
-                claim.value_has_a_floor,
-                "Val ≥ 7/8, on all eight clauses over 3 variables, with up to two more",
-                lambda: grid(
-                    phi=[
-                        spec.Formula(3, full.clauses + more.clauses)
-                        for m in range(3)
-                        for more in claim.every_formula(3, m, "cnf")
-                    ]
-                ),
-            ),
+            on_grid(claim.value_has_a_floor, phi=fuller),
             Statistical(
                 claim.value_is_rarely_high,
-                f"Val of up to {runs} random formulas each, at n = 10, ε = 1/32 and 1/16",
-                lambda: grid(n=[10], epsilon=(Fraction(1, 32), Fraction(1, 16))),
+                f"the exact Val of random formulas, at n = {n}, and ε = 1/32 and 1/16",
+                lambda: grid(n=[n], epsilon=(Fraction(1, 32), Fraction(1, 16))),
                 runs=runs,
             ),
         ],
@@ -137,11 +109,10 @@ def value(profile: Profile) -> Plan:
             Mutant("Δ = 6 will do for every ε", ratio=lambda epsilon: 6),
             Mutant("the formula is a planted one", draw=_planted),
         ],
-        printed=Exhaustive(
-            claim.value_is_low_as_printed,
-            "all eight clauses over 3 variables",
-            lambda: grid(phi=[full], epsilon=[Fraction(1, 8), Fraction(1, 5)]),
+        printed=on_grid(
+            claim.value_is_low_as_printed, phi=[full], epsilon=[Fraction(1, 8), Fraction(1, 5)]
         ),
+        worked={"n": 5, "epsilon": Fraction(1, 16)},
         untested="Larger n, and ε closer to 1/8.",
     )
 
@@ -206,6 +177,7 @@ def _from_the_start(m: int, rng: Generator) -> Coins:
 @plan_for("refute.soundness")
 def soundness(profile: Profile) -> Plan:
     runs, most = profile.pick(quick=(16, 2), full=(80, 3))
+    short = [phi for m in range(1, most + 1) for phi in claim.every_formula(3, m, "maj")]
 
     def errors_of(error: _Error) -> Callable[[spec.Formula], set[Fraction]]:
         def errors(phi: spec.Formula) -> set[Fraction]:
@@ -229,22 +201,13 @@ def soundness(profile: Profile) -> Plan:
                 lambda: [{"m": 300}],
                 runs=4000,
             ),
-            Exhaustive(
-                claim.constants_are_the_papers,
-                "the subsample, the threshold and the constants are the paper's",
-                lambda: grid(m=(1, 99, 100, 101, 2501), toss=[_toss_with_a_seed]),
+            on_grid(
+                claim.constants_are_the_papers, m=(1, 99, 100, 101, 2501), toss=[_toss_with_a_seed]
             ),
-            Exhaustive(
-                claim.best_assignment_shows_the_value,
-                f"Err_S = 1 − Val, for all the coins and each formula with n = 3 and m ≤ {most}",
-                lambda: grid(
-                    phi=[f for m in range(1, most + 1) for f in claim.every_formula(3, m, "maj")]
-                ),
-            ),
+            on_grid(claim.best_assignment_shows_the_value, phi=short),
             Statistical(
                 claim.high_value_is_exceptional,
-                f"up to {runs} runs on formulas of value 0.74, with the best assignment, and with "
-                "ERM at its sample size",
+                "formulas of value 0.74, with the best assignment, and with ERM at its sample size",
                 _high_value_cases,
                 runs=runs,
             ),
@@ -275,9 +238,8 @@ def memorizes(sample: spec.Sample) -> spec.Hypothesis:
 
 
 @plan_for("refute.completeness")
-@together_with(premises.planted_values)
 def completeness(profile: Profile) -> Plan:
-    runs, most = profile.pick(quick=(40, 2), full=(600, 3))
+    runs, most, longest = profile.pick(quick=(40, 2, 140), full=(600, 3, 220))
 
     def chance_with(error: _Error) -> Callable[[spec.Formula, spec.Learner], Fraction]:
         def chance(phi: spec.Formula, learner: spec.Learner) -> Fraction:
@@ -301,20 +263,12 @@ def completeness(profile: Profile) -> Plan:
             "tail": spec.refuter_false_alarm,
         },
         checks=[
-            Exhaustive(
-                claim.bound_is_the_binomial_tail,
-                "the bound is the stated one, for m ≤ 210",
-                lambda: grid(m=range(1, 211)),
-            ),
-            Exhaustive(
-                claim.short_formulas_keep_the_bound,
-                f"the exact probability, for a constant and a memorizer, at n = 3 and m ≤ {most}",
-                lambda: grid(m=range(1, most + 1), learner=learners),
-            ),
+            on_grid(claim.bound_is_the_binomial_tail, m=range(1, 211)),
+            on_grid(claim.short_formulas_keep_the_bound, m=range(1, most + 1), learner=learners),
             Statistical(
                 claim.random_formula_is_typical,
-                f"up to {runs} random formulas each, for those, at n = 100, m = 100 and 400",
-                lambda: grid(n=[100], m=(100, 400), learner=learners),
+                f"a constant and a memorizer, at n = 100, and m = 40, 100 and {longest}",
+                lambda: grid(n=[100], m=(40, 100, longest), learner=learners),
                 runs=runs,
             ),
         ],
@@ -328,7 +282,9 @@ def completeness(profile: Profile) -> Plan:
                 "the bound forgets the seen clauses", tail=lambda m: spec.refuter_false_alarm(m + 1)
             ),
         ],
-        untested="Learners other than a constant and a memorizer.",
+        worked={"n": 100, "m": 100, "learner": memorizes},
+        untested="Learners other than a constant and a memorizer, and long formulas, whose bound "
+        "is too small to test.",
     )
 
 
@@ -345,13 +301,7 @@ def amplification(profile: Profile) -> Plan:
 
     return Plan(
         parts={"repetitions": refutation.repetitions, "amplify": impl.amplify},
-        checks=[
-            Exhaustive(
-                claim.repetition_amplifies,
-                f"both probabilities, over every sequence of answers, for n ≤ {most}",
-                lambda: grid(n=range(1, most + 1)),
-            )
-        ],
+        checks=[on_grid(claim.repetition_amplifies, n=range(1, most + 1))],
         mutants=[
             Mutant("the majority decides", amplify=by_count(lambda t: t // 2 + 1)),
             Mutant("every formula is exceptional", amplify=by_count(lambda t: 0)),
@@ -362,22 +312,11 @@ def amplification(profile: Profile) -> Plan:
     )
 
 
-def _any_two_epsilons(some: Some) -> Case:
-    names = ("value", "chance", "epsilon", "smaller")
-    return {name: some.fraction(name, least=0, most=1) for name in names}
-
-
 @plan_for("refute.monotone")
 def monotone(profile: Profile) -> Plan:
     return Plan(
         parts={"is_sound": claim.is_sound_on},
-        checks=[
-            Symbolic(
-                claim.smaller_epsilon_is_no_harder,
-                "every value, chance, ε and ε′",
-                _any_two_epsilons,
-            )
-        ],
+        checks=[Quantified(claim.smaller_epsilon_is_no_harder, largest=1, examples=0)],
         mutants=[
             Mutant(
                 "soundness speaks of the formulas of low value",

@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence import cube, definitions, numerics, premises
-from halfspec.evidence.classifiers import ACCURACIES
-from halfspec.evidence.joining import together_with
+from halfspec.evidence.common import ACCURACIES, DELTA, cube, on_grid
 from halfspec.extend import (
     Case,
     Certified,
@@ -25,7 +23,7 @@ from halfspec.extend import (
 )
 from halfspec.impl._features import holding, parities
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._truth_tables import truth_table, values
+from halfspec.oracles._truth_tables import numbered_rows, truth_table, values
 from halfspec.spec import degree as degrees
 from halfspec.spec import lecture_bounds as bounds
 from halfspec.spec.claims import table as claim
@@ -41,14 +39,25 @@ _certified = cache(oracles.ptf_degree)
 def _fit(name: str, params: Callable[[Any], dict[str, Any]], **faults: Any) -> Any:
     """The classifier of this name, with any faults in place of its methods."""
 
-    def fit(f: Concept, d: spec.Distribution, e: Fraction, delta: Fraction, rng: Any) -> Concept:
-        from halfspec.impl import learners
-
-        model = getattr(learners, name)(**params(f), epsilon=e, delta=delta)
+    def fit(
+        f: Concept, d: spec.Distribution, e: Fraction, delta: Fraction, rng: Any
+    ) -> spec.Hypothesis:
+        model = cube.classifier(name, **params(f), epsilon=e, delta=delta)
         vars(model).update(faults)
-        return cube.fitted(model, f, cube.drawn_from(d, rng), e)
+        points = [x for x, _ in d]
+        labels = cube.fitted(model, f, cube.drawn_from(d, rng), e).predict(np.sign(points))
+        return dict(zip(points, labels.tolist(), strict=True)).__getitem__
 
     return fit
+
+
+def _conversion(f: Concept, n: int, runs: int) -> Statistical:
+    return Statistical(
+        claim.conversion_learns,
+        "exact errors after `fit`, under the uniform distribution and a skewed one",
+        lambda: cube.pac_cases(f, n, _EPSILON),
+        runs=runs,
+    )
 
 
 _HASTY = {"sample_size": lambda *_: 1}
@@ -78,8 +87,6 @@ def _shipped_tree(n: int) -> Case:
 
 
 @plan_for("table.decision-trees")
-@together_with(premises.expansion_learners)
-@together_with(definitions.classes_on_the_cube)
 def decision_trees(profile: Profile) -> Plan:
     size, n, runs = profile.pick(quick=(4, 5, 6), full=(5, 10, 30))
 
@@ -97,11 +104,7 @@ def decision_trees(profile: Profile) -> Plan:
             "run": cube.run_online,
         },
         checks=[
-            Exhaustive(
-                claim.tree_bound_is_as_stated,
-                "the bound is the stated one, for up to 17 leaves",
-                lambda: grid(n=(2, 9), size=range(1, 18)),
-            ),
+            on_grid(claim.tree_bound_is_as_stated, n=(2, 9), size=range(1, 18)),
             Exhaustive(
                 classifier_is_the_online_learner,
                 "`TreeLearner` is that learner, with that bound",
@@ -120,12 +123,7 @@ def decision_trees(profile: Profile) -> Plan:
                 "and on one with n = 13, where a memorizer passes the bound",
                 lambda: [*_trees(n), {"tree": cube.parity_tree((2, 13)), "n": 13}],
             ),
-            Statistical(
-                claim.conversion_learns,
-                "exact errors, under the uniform distribution and a skewed one",
-                lambda: cube.pac_cases(cube.parity_tree((1, 4)), 4, _EPSILON),
-                runs=runs,
-            ),
+            _conversion(cube.parity_tree((1, 4)), 4, runs),
         ],
         mutants=[
             Mutant("a memorizer stands for it", learner=lambda n, s: cube.Memorizer(n)),
@@ -187,15 +185,6 @@ def _shipped_polynomial(f: Concept, n: int, degree: int, norm: int | None, /, **
     return cube.shipped("PolynomialLearner", f, n, state, most, **given)
 
 
-def _conversion(f: Concept, n: int, runs: int) -> Statistical:
-    return Statistical(
-        claim.conversion_learns,
-        "exact errors through Fact 3, under the uniform distribution and a skewed one",
-        lambda: cube.pac_cases(f, n, _EPSILON),
-        runs=runs,
-    )
-
-
 def _linear_bound(features: int, length: int | None) -> int:
     return bounds.ellipsoid_mistake_bound(features, length) // (features + 1)
 
@@ -207,7 +196,6 @@ _ONLY_LOW_DEGREES = (
 
 
 @plan_for("table.dnf")
-@together_with(numerics.ellipsoid_cuts)
 def dnf(profile: Profile) -> Plan:
     longest, runs = profile.pick(quick=(30, 6), full=(300, 30))
     targets = [(cube.dnf((1, 2), (-1, -2)), 3), (_odd_first_bit(10), 10)]
@@ -225,21 +213,11 @@ def dnf(profile: Profile) -> Plan:
             "bound": bounds.ellipsoid_mistake_bound,
         },
         checks=[
-            Exhaustive(
-                claim.chebyshev_separates,
-                f"Chebyshev's polynomial tells a true term from false ones, to length {longest}",
-                lambda: grid(t=range(1, longest + 1), s=(1, 5)),
+            on_grid(claim.chebyshev_separates, t=range(1, longest + 1), s=(1, 5)),
+            on_grid(
+                claim.dnf_degree_is_as_stated, n=(3, 400, 10**4, 10**7 + 1), s=(2, 9, 5000, 10**6)
             ),
-            Exhaustive(
-                claim.dnf_degree_is_as_stated,
-                "the degree is the stated one, whichever of its four bounds is least",
-                lambda: grid(n=(3, 400, 10**4, 10**7 + 1), s=(2, 9, 5000, 10**6)),
-            ),
-            Exhaustive(
-                claim.ellipsoid_bound_is_as_stated,
-                "the ellipsoid's bound is the stated one",
-                lambda: grid(features=(2, 7, 40), length=(1, 9, None)),
-            ),
+            on_grid(claim.ellipsoid_bound_is_as_stated, features=(2, 7, 40), length=(1, 9, None)),
             Exhaustive(
                 classifier_is_the_online_learner,
                 "`PolynomialLearner` is that learner, at its own degree or at a given one",
@@ -277,11 +255,22 @@ def _tails(f: Concept, n: int) -> list[Fraction]:
     return [Fraction(int((sums[sizes >= d] ** 2).sum()), 4**n) for d in range(n + 1)]
 
 
-def _estimate(wrap: Callable[[Any], Any] = lambda model: model, **faults: Any) -> Any:
-    def estimate(f: Concept, n: int, d: int, e: Fraction, delta: Fraction, rng: Any) -> Concept:
-        from halfspec.impl.learners import LowDegreeLearner
+_low_degree = partial(cube.classifier, "LowDegreeLearner")
 
-        model: Any = LowDegreeLearner(degree=d, epsilon=e)
+
+def _polynomials(hypotheses: str, size: int, degree: int | None, norm: int | None = None) -> Any:
+    settings = {"hypotheses": hypotheses, "size": size, "degree": degree, "norm": norm}
+    return cube.classifier("PolynomialLearner", **settings)
+
+
+def _from_the_cube(f: Concept, n: int, degree: int, first_row: int = 0) -> Any:
+    rows = numbered_rows(np.arange(first_row, 2**n), n)
+    return _low_degree(degree=degree).fit(rows, truth_table(f, n)[first_row:])
+
+
+def _estimate(wrap: Callable[[Any], Any] = lambda model: model, **faults: Any) -> Any:
+    def estimate(f: Concept, n: int, d: int, e: Fraction, delta: Fraction, rng: Any) -> Any:
+        model = _low_degree(degree=d, epsilon=e)
         vars(model).update(faults)
         return cube.fitted(wrap(model), f, cube.uniformly(n, rng), e)
 
@@ -289,7 +278,7 @@ def _estimate(wrap: Callable[[Any], Any] = lambda model: model, **faults: Any) -
 
 
 def _sizes(n: int, weight: int, epsilon: Fraction, delta: Fraction) -> Sequence[int]:
-    model = cube.classifier("LowDegreeLearner", degree=2, epsilon=epsilon)
+    model = _low_degree(degree=2, epsilon=epsilon)
     m = model.sample_size(n, n, epsilon, delta)
     return degrees.intersection_degree(n, weight), bounds.fourier_degree(n, epsilon), m
 
@@ -300,16 +289,13 @@ def _padded(n: int, *rows: tuple[int, ...]) -> spec.Intersection:
 
 
 @plan_for("table.intersections")
-@together_with(definitions.approximate_sign)
-@together_with(premises.polynomial_norms)
-@together_with(premises.default_degree)
 def intersections(profile: Profile) -> Plan:
     weight, majority, runs = profile.pick(quick=(16, 3, 6), full=(128, 5, 30))
     slab = spec.Intersection(spec.Halfspace((1, 1, 0)), spec.Halfspace((-1, -1, 0)))
     targets = [(slab, 3), (two_majorities(majority), 2 * majority)]
     targets += [(_padded(13, (1,), (0, -1)), 13)]
     fourier = [(slab, 3), (two_majorities(3), 6), (_padded(16, (1, 1), (-1, -1)), 16)]
-    accuracy = {"epsilon": Fraction(1, 5), "delta": cube.DELTA}
+    accuracy = {"epsilon": Fraction(1, 5), "delta": DELTA}
     return Plan(
         parts={
             **_threshold_parts("intersection"),
@@ -318,12 +304,24 @@ def intersections(profile: Profile) -> Plan:
             "estimate": _estimate(),
             "error": cube.enumerated,
             "sizes": _sizes,
+            "low_degree": _low_degree,
+            "polynomials": _polynomials,
+            "from_the_cube": _from_the_cube,
         },
         checks=[
-            Exhaustive(
+            on_grid(
                 claim.intersection_sizes_are_as_stated,
-                "the degrees and the low-degree algorithm's sample size are the stated ones",
-                lambda: grid(n=(3, 2000), heaviest=(1, 4, 16, 500), **ACCURACIES),
+                n=(3, 2000),
+                heaviest=(1, 4, 16, 500),
+                **ACCURACIES,
+            ),
+            on_grid(claim.default_degree_is_as_stated, n=(3, 9), size=(None, 1, 3)),
+            on_grid(
+                claim.norm_is_assumed_only_where_known,
+                hypotheses=("dnf", "intersection"),
+                n=(3, 7),
+                size=(1, 2, 3, 6),
+                degree=(None, 2, 4),
             ),
             Exhaustive(
                 classifier_is_the_online_learner,
@@ -334,10 +332,12 @@ def intersections(profile: Profile) -> Plan:
                     )
                 ],
             ),
+            on_grid(claim.two_signs_make_a_polynomial, heaviest=range(1, weight + 1)),
             Exhaustive(
-                claim.two_signs_make_a_polynomial,
-                f"the polynomial has the right sign at every pair of values, for W ≤ {weight}",
-                lambda: grid(heaviest=range(1, weight + 1)),
+                claim.whole_cube_gives_exact_coefficients,
+                "from the whole cube at n = 13, which `fit` and `predict` take in three batches, "
+                "the low-degree algorithm is exact",
+                lambda: [{"f": _padded(13, (1, 1), (0,) * 11 + (-1, -1)), "n": 13}],
             ),
             Certified(
                 claim.intersections_are_learnt_online,
@@ -362,6 +362,15 @@ def intersections(profile: Profile) -> Plan:
             *_threshold_mutants("intersection"),
             Mutant("the expansion stops at degree 1", estimate=_estimate(_degree=lambda n: 1)),
             Mutant("a memorizer stands for the expansion", estimate=_estimate(cube.RowMemorizer)),
+            Mutant(
+                "only the last batch counts",
+                from_the_cube=partial(_from_the_cube, first_row=2**13 - 512),
+            ),
+            Mutant(
+                "the degree is W",
+                low_degree=lambda size=None, degree=None: _low_degree(degree=degree or size or 1),
+            ),
+            Mutant("every norm is 1", polynomials=partial(_polynomials, norm=1)),
             Mutant("δ is ignored", sizes=lambda n, w, e, d: _sizes(n, w, e, Fraction(1, 2))),
         ],
         untested=f"{_ONLY_LOW_DEGREES} The degree 86/ε² is only cited.",

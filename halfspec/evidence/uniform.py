@@ -11,8 +11,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence.classifiers import ACCURACIES
-from halfspec.evidence.cube import (
+from halfspec.evidence.common import ACCURACIES, on_grid
+from halfspec.evidence.common.cube import (
     classifier,
     concepts,
     counted,
@@ -124,11 +124,7 @@ def uniform_error(profile: Profile) -> Plan:
             "counterexample": oracles.counterexample,
         },
         checks=[
-            Exhaustive(
-                claim.oracle_is_uniform,
-                "every toss of the coins, for up to 3 examples with n ≤ 3",
-                lambda: grid(n=(1, 2, 3), draws=(1, 2, 3), f=[parity_tree((1,))]),
-            ),
+            on_grid(claim.oracle_is_uniform, n=(1, 2, 3), draws=(1, 2, 3), f=[parity_tree((1,))]),
             Exhaustive(claim.errors_agree, "pairs of concepts of every kind, with n = 3", _pairs),
             Exhaustive(claim.solver_finds_a_difference, "SAT tells those same pairs apart", _pairs),
             Exhaustive(
@@ -152,6 +148,7 @@ def uniform_error(profile: Profile) -> Plan:
             Mutant("the count is a double", counted=lambda *pair: Fraction(float(counted(*pair)))),
             Mutant("SAT looks only for false positives", counterexample=_misses_false_negatives),
         ],
+        worked={"h": dnf((1, -2)), "f": dnf((1,), (2, 3)), "n": 3},
         untested="Enumeration past n = 19, and decision diagrams past n = 60.",
     )
 
@@ -164,7 +161,11 @@ def _targets(most: int) -> Iterator[Case]:
 
 @plan_for("conjunction.bogus")
 def bogus(profile: Profile) -> Plan:
-    k = profile.pick(quick=3, full=5)
+    most = profile.pick(quick=4, full=5)
+
+    def samples() -> Iterator[Case]:
+        return ({**case, "k": k} for case in _targets(3) for k in range(1, most + 1))
+
     return Plan(
         parts={
             "bound": lambda n, k: Fraction(n, 2 ** (k - 1)),
@@ -173,20 +174,15 @@ def bogus(profile: Profile) -> Plan:
         },
         checks=[
             Exhaustive(
-                claim.survival_is_the_learners,
-                f"the exact probability is the learner's, over all samples with n ≤ 3 and k ≤ {k}",
-                lambda: ({**case, "k": j} for case in _targets(3) for j in range(1, k + 1)),
-            ),
-            Symbolic(
                 claim.bogus_variables_rarely_survive,
-                "every n, b and k, by Bernoulli's inequality",
-                lambda some: {"n": some.integer("n", least=1), "k": some.integer("k", least=1)},
+                f"the exact probability, for every target and sample with n ≤ 3 and k ≤ {most}",
+                samples,
             ),
-            Exhaustive(
-                claim.enough_positives,
-                "k = 1 + ⌈log₂(n/δ)⌉ brings it below δ",
-                lambda: grid(n=(1, 10, 1000), delta=(Fraction(1, 25), Fraction(1, 10**6))),
+            Exhaustive(claim.survival_is_as_counted, "it is our formula, on the same", samples),
+            on_grid(
+                claim.enough_positives, n=(1, 10, 1000), delta=(Fraction(1, 25), Fraction(1, 10**6))
             ),
+            Symbolic(claim.count_is_below_the_bound),
         ],
         mutants=[
             Mutant("the bound is n/2^k", bound=lambda n, k: Fraction(n, 2**k)),
@@ -198,8 +194,8 @@ def bogus(profile: Profile) -> Plan:
                 common=lambda xs: common_literals([tuple(i for i in x if i > 0) for x in xs]),
             ),
         ],
-        worked={"n": 2, "k": 3},
-        untested="That this is the learner's chance of failure is counted only for n ≤ 3.",
+        worked={"n": 3, "target": spec.Conjunction(frozenset({-2})), "k": 4},
+        untested="That the lemma's formula is the probability is counted only for n ≤ 3.",
     )
 
 
@@ -233,14 +229,10 @@ def conjunction_learner(profile: Profile) -> Plan:
     return Plan(
         parts={"learner": impl.learn_conjunction, "sample_size": size, "predictions": predictions},
         checks=[
-            Exhaustive(
-                claim.conjunction_size_is_as_stated,
-                "`ConjunctionLearner`'s sample size is the stated one, in each of its branches",
-                lambda: grid(n=(1, 10**40), **ACCURACIES),
-            ),
+            on_grid(claim.conjunction_size_is_as_stated, n=(1, 10**40), **ACCURACIES),
             Exhaustive(
                 claim.classifier_is_the_learner,
-                "it predicts as the learner does, with n = 3",
+                "`ConjunctionLearner` predicts as the learner does, with n = 3",
                 samples,
             ),
             Exhaustive(
@@ -248,15 +240,12 @@ def conjunction_learner(profile: Profile) -> Plan:
                 f"the exact failure is the learner's, over all samples with n ≤ 2 and m ≤ {m}",
                 small,
             ),
-            Exhaustive(
+            on_grid(
                 claim.conjunctions_are_learnt,
-                f"it is below δ, for up to 6 literals, n up to 100 and ε down to {least}",
-                lambda: grid(
-                    n=(6, 100),
-                    literals=range(7),
-                    epsilon=(Fraction(49, 100), least),
-                    delta=(Fraction(1, 10), Fraction(1, 10**4)),
-                ),
+                n=(6, 100),
+                literals=range(7),
+                epsilon=(Fraction(49, 100), least),
+                delta=(Fraction(1, 10), Fraction(1, 10**4)),
             ),
         ],
         mutants=[
@@ -274,5 +263,6 @@ def conjunction_learner(profile: Profile) -> Plan:
                 "the sample size ignores ε", sample_size=lambda n, e, d: size(n, Fraction(9, 10), d)
             ),
         ],
+        worked={"n": 6, "literals": 2, "epsilon": Fraction(1, 2), "delta": Fraction(1, 10)},
         untested="Targets of more than 6 literals, whose mass is below every ε that is tried.",
     )

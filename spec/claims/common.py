@@ -1,11 +1,12 @@
-"""What the claims about learners share: their statistical tests, and the reading of a formula."""
+"""What the claims about learners share: their statistical tests, and the types of their parts."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import TypeAlias, TypeVar
 
-from halfspec.spec.arithmetic import Rational, Real, at_most, real
+from halfspec.spec.arithmetic import Rational, Real
 from halfspec.spec.distributions import Distribution
+from halfspec.spec.hypotheses import HypothesisClass
 from halfspec.spec.models import Learner
 
 _T = TypeVar("_T")
@@ -16,21 +17,13 @@ PacTest: TypeAlias = Callable[[Learner, Distribution, int, Rational, Fraction, F
 """Whether Pr[Err(h) > OPT + ε] ≤ δ survives a test, given the learner, D, m, OPT, ε and δ."""
 LawTest: TypeAlias = Callable[[Iterable[Hashable], Mapping[Hashable, Fraction]], bool]
 """Whether "these are independent draws from this law" survives a test."""
-
-_WIDTH = Fraction(1, 10**60)
-"""Two intervals around one number differ by less than this share of it."""
-
-
-def rounds_up(m: int, value: Rational | Real) -> bool:
-    """m = ⌈value⌉, for a positive value, as far as intervals can tell."""
-    return at_most(real(value) * real(1 - _WIDTH), m) and at_most(
-        m - 1, real(value) * real(1 + _WIDTH)
-    )
+ErmOracle: TypeAlias = Callable[[HypothesisClass, Distribution], Fraction]
+"""Err_D(H), the least error of any member."""
 
 
-def is_close(computed: float, value: Rational | Real, error: Fraction = Fraction(1, 10**5)) -> bool:
+def is_close(computed: float, value: float | Rational | Real) -> bool:
     """For what is computed in floating point."""
-    return at_most(abs(real(Fraction(computed)) - real(value)), error)
+    return abs(computed - float(value)) <= 1e-5
 
 
 def repeated(experiment: Callable[[], _T]) -> Iterator[_T]:

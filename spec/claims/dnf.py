@@ -3,12 +3,15 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import comb
-from typing import Any, NamedTuple, TypeAlias
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
-from halfspec.spec.arithmetic import Real, at_most, ceil, ln, real
+from annotated_types import Ge
+
+from halfspec.spec.arithmetic import Real, ceil, ln, real
 from halfspec.spec.claim import UnderTest, as_printed, claim, lecture, step
-from halfspec.spec.claims.common import RarityTest, rounds_up
+from halfspec.spec.claims.common import RarityTest
 from halfspec.spec.claims.pac import Adversary
+from halfspec.spec.claims.quantified import Count, Positive, Probability
 from halfspec.spec.claims.uniform import ErrorOracle
 from halfspec.spec.concepts import Concept, Disjunction, Dnf
 from halfspec.spec.distributions import Sample
@@ -16,6 +19,7 @@ from halfspec.spec.hypotheses import Hypothesis
 from halfspec.spec.lecture_bounds import dnf_sample_size, printed_term_length, term_count
 from halfspec.spec.logarithms import log2
 from halfspec.spec.models import OnlineLearner, online_mistakes
+from halfspec.spec.quantifiers import assume
 from halfspec.spec.vectors import Vector, cube
 
 Searcher: TypeAlias = Callable[[Any, Concept, int, int], Sample]
@@ -32,18 +36,18 @@ def disjoint_terms(s: int, length: int) -> Dnf:
     return Dnf(tuple(frozenset(range(i * length + 1, (i + 1) * length + 1)) for i in range(s)))
 
 
-@claim("dnf.truncation", source=lecture("Fact 4"))
+@claim("dnf.truncation", source=lecture("Fact 4"), prove=False)
 def long_terms_matter_little(
     f: Dnf,
-    n: int,
-    tau: Fraction,
+    n: Positive,
+    tau: Probability,
     cutoff: UnderTest[Callable[[int, Fraction], int]],
     error: UnderTest[ErrorOracle],
 ) -> bool:
-    """Dropping the terms longer than log₂(2s/τ) changes an s-term DNF on at most τ/2 of the cube.
+    """Dropping the terms longer than log(2s/τ) changes an s-term DNF on at most τ/2 of the cube.
 
-    The proof's τ/2^s is a misprint for τ/(2s). Four disjoint terms of length 10 reach 0.9985 of
-    the bound.
+    We read the logarithm as log₂. The proof's τ/2^s is a misprint for τ/(2s). Four disjoint terms
+    of length 10 reach 0.9985 of the bound.
     """
     s = len(f.terms)
     longest = cutoff(s, tau)
@@ -51,7 +55,7 @@ def long_terms_matter_little(
     return is_stated and error(truncated(f, longest), f, n) <= tau / 2
 
 
-@claim("winnow.mistakes", source=lecture("Section 3.4"))
+@claim("winnow.mistakes", source=lecture("Section 3.4"), prove=False)
 def winnow_errs_rarely(
     target: Disjunction,
     n: int,
@@ -59,17 +63,20 @@ def winnow_errs_rarely(
     bound: UnderTest[Callable[[int, int], int]],
     searcher: UnderTest[Searcher],
 ) -> bool:
-    """Winnow learns a disjunction of k out of N features with at most 2k⌈log₂ N⌉ + 1 mistakes.
+    """Winnow learns a disjunction of k out of n variables with O(k log n) mistakes.
 
-    This is Littlestone's first version, with the threshold N. Over n variables the features are
-    the 2n literals and the constant.
+    The constants are ours: over N features, Littlestone's first version, with the threshold N,
+    makes at most 2k⌈log₂ N⌉ + 1. Here the features are the 2n literals and the constant.
     """
     most = bound(term_count(n, 1), len(target.literals))
     return online_mistakes(winnow(n), searcher(winnow(n), target, n, most)) <= most
 
 
 @step("winnow.mistakes")
-def winnow_bound_is_as_stated(features: int, k: int, bound: Callable[[int, int], int]) -> bool:
+def winnow_bound_is_as_stated(
+    features: Annotated[int, Ge(2)], k: Count, bound: Callable[[int, int], int]
+) -> bool:
+    """The shipped bound is the stated one."""
     doublings = next(e for e in range(features) if 2**e >= features)
     return bound(features, k) == 2 * k * doublings + 1
 
@@ -114,8 +121,9 @@ def classifier_is_the_online_learner(
     mistakes = online_mistakes(state, sequence)
     for x, y in sequence:
         state = state.update(x, y)
-    labels = list(map(state, points))
-    return run(model, sequence) == (mistakes, labels, labels, most)
+    found, labels = run(model, sequence), list(map(state, points))
+    is_same_function = found.predictions == found.labels_of_hypothesis == labels
+    return found.mistakes == mistakes and is_same_function and found.mistake_bound == most
 
 
 @step("winnow.mistakes")
@@ -126,10 +134,9 @@ def winnow_survives_every_order(
     bound: Callable[[int, int], int],
     adversary: Adversary,
 ) -> bool:
-    most, examples = (
-        bound(term_count(n, 1), len(target.literals)),
-        [(x, target(x)) for x in cube(n)],
-    )
+    """No order of the cube's points forces more mistakes than the bound."""
+    most = bound(term_count(n, 1), len(target.literals))
+    examples = [(x, target(x)) for x in cube(n)]
     return online_mistakes(winnow(n), adversary(winnow(n), examples, most)) <= most
 
 
@@ -140,36 +147,55 @@ def no_bound_beats_the_optimum(
     bound: Callable[[int, int], int],
     optimum: Callable[[Sequence[Hypothesis], Sequence[Vector]], int],
 ) -> bool:
+    """The bound is no less than the Littlestone dimension of the targets."""
     k = max(len(target.literals) for target in targets)
     return optimum(targets, list(cube(n))) <= bound(term_count(n, 1), k)
 
 
 def length_covers_the_cutoff(s: int, n: int, epsilon: Fraction, r: Real) -> bool:
     """r ≥ log₂(200 s² r log₂ n / ε)."""
-    return at_most(log2(real(200 * s**2 / epsilon) * r * log2(n)), r)
+    return r >= log2(200 * s**2 * r * log2(n) / epsilon)
 
 
-@claim("dnf.term-length", source=lecture("Section 3.4"), status="erratum")
+@claim("dnf.term-length", source=lecture("Section 3.4"), status="erratum", prove=False)
 def printed_length_suffices(
-    s: int,
-    n: int,
-    epsilon: Fraction,
+    s: Positive,
+    n: Annotated[int, Ge(2)],
+    epsilon: Probability,
     length: UnderTest[Callable[[int, Fraction], Real]],
-    least_ratio: UnderTest[int] = 4,
+    least_ratio: int = 4,
 ) -> bool:
     """If s ≥ log₂ n and s/ε ≥ 4, then r = 10 log₂(s/ε) is at least log₂(200 s² r log₂ n / ε).
 
-    The lecture asks only for s ≥ log n. At s = 2, n = 4 and ε = 3/4, r is 14.15 and needs to be
-    14.88.
+    The lecture asks only for s ≥ log n, and we read each of its logarithms as log₂. At s = 2, n = 4
+    and ε = 3/4, r is 14.15 and needs to be 14.88.
     """
-    applies = 2**s >= n and s / epsilon >= least_ratio
-    return not applies or length_covers_the_cutoff(s, n, epsilon, length(s, epsilon))
+    assume(s >= log2(n) and s / epsilon >= least_ratio)
+    return length_covers_the_cutoff(s, n, epsilon, length(s, epsilon))
 
 
 @as_printed("dnf.term-length")
-def length_suffices_as_printed(s: int, n: int, epsilon: Fraction) -> bool:
-    """If s ≥ log₂ n, then r = 10 log₂(s/ε) is at least log₂(200 s² r log₂ n / ε)."""
-    return 2**s < n or length_covers_the_cutoff(s, n, epsilon, printed_term_length(s, epsilon))
+def length_suffices_as_printed(s: Positive, n: Annotated[int, Ge(2)], epsilon: Probability) -> bool:
+    """If s ≥ log n, then r = 10 log(s/ε) is at least log(200 s² r log n / ε)."""
+    assume(s >= log2(n))
+    return length_covers_the_cutoff(s, n, epsilon, printed_term_length(s, epsilon))
+
+
+@step("dnf.term-length")
+def length_is_as_printed(
+    s: Positive, doublings: Positive, length: Callable[[int, Fraction], Real]
+) -> bool:
+    """The shipped r is 10j where s/ε = 2^j. A longer one would pass every other check."""
+    return length(s, Fraction(s, 2**doublings)) == 10 * doublings
+
+
+@step("dnf.term-length")
+def learner_keeps_the_printed_length(
+    n: Positive, doublings: Positive, term_length: Callable[[int, int, Fraction, Fraction], int]
+) -> bool:
+    """The learner's r is at least the printed one, unless that is more than n."""
+    r = term_length(n, 2, Fraction(2, 2**doublings), Fraction(1, 10))
+    return min(n, 10 * doublings) <= r <= n
 
 
 def uncoupled(s: int, length: int, m: int, error: ErrorOracle) -> Real:
@@ -178,78 +204,85 @@ def uncoupled(s: int, length: int, m: int, error: ErrorOracle) -> Real:
     return 1 - real(1 - error(truncated(f, length), f, s * (length + 1))) ** m
 
 
-@claim("dnf.coupling", source=lecture("Section 3.4"))
+@claim("dnf.coupling", source=lecture("Section 3.4"), prove=False)
 def samples_coincide(
-    s: int,
-    n: int,
-    epsilon: Fraction,
+    s: Positive,
+    n: Annotated[int, Ge(2)],
+    epsilon: Probability,
     cutoff: UnderTest[Callable[[int, Fraction], int]],
     error: UnderTest[ErrorOracle],
     share: Fraction = Fraction(1, 100),
 ) -> bool:
-    """With τ = ε/(100 s r log₂ n), f and f′ label M = s r log₂ n / ε uniform examples alike, with
+    """With τ = ε/(100 s r log n), f and f′ label M = s r log n / ε uniform examples alike, with
     probability at least 99/100.
 
-    That M leaves out Fact 3's factor of ln(M/δ). So the learner takes τ = δ/M for the M that it
-    really draws, and its r is never below what that needs.
+    We read the logarithm as log₂, round M up, and take τ = 1/(100M). That M leaves out Fact 3's
+    factor of ln(M/δ). So our learner takes τ = δ/M for the M that it really draws, and its r is
+    never below what that needs.
     """
-    m = ceil(real(s / epsilon) * printed_term_length(s, epsilon) * log2(n))
-    return at_most(uncoupled(s, cutoff(s, share / m), m, error), Fraction(1, 100))
+    m = ceil(s * printed_term_length(s, epsilon) * log2(n) / epsilon)
+    return uncoupled(s, cutoff(s, share / m), m, error) <= Fraction(1, 100)
 
 
 @step("dnf.coupling")
 def learners_sample_is_coupled(
-    s: int,
-    n: int,
-    epsilon: Fraction,
-    delta: Fraction,
+    s: Positive,
+    n: Positive,
+    epsilon: Probability,
+    delta: Probability,
     term_length: Callable[[int, int, Fraction, Fraction], int],
     error: ErrorOracle,
 ) -> bool:
+    """At the learner's own r and sample size, the labels differ with at most δ/2. And r is no
+    longer than the printed one, unless Fact 4 needs it."""
     r = term_length(n, s, epsilon, delta)
     m = dnf_sample_size(n, s, r, epsilon, delta)
-    is_no_longer_than_needed = r - 1 < max(
-        ceil(printed_term_length(s, epsilon)), ceil(log2(2 * s * m / delta))
-    )
-    is_coupled = r >= n or at_most(uncoupled(s, r, m, error), delta / 2)
-    return is_coupled and is_no_longer_than_needed
+    longest = max(ceil(printed_term_length(s, epsilon)), ceil(log2(2 * s * m / delta)))
+    is_coupled = r >= n or uncoupled(s, r, m, error) <= delta / 2
+    return is_coupled and r <= longest
 
 
-@claim("dnf.learner", source=lecture("Theorem 1"))
+@claim("dnf.learner", source=lecture("Theorem 1"), prove=False)
 def dnf_is_learnt(
     f: Dnf,
     n: int,
     r: int | None,
-    epsilon: Fraction,
-    delta: Fraction,
-    learn: UnderTest[Callable[[Dnf, int, int | None, Fraction, Fraction], Concept]],
+    epsilon: Probability,
+    delta: Probability,
+    learn: UnderTest[Callable[[Dnf, int, int | None, Fraction, Fraction], Any]],
     error: UnderTest[ErrorOracle],
     is_rare: RarityTest,
 ) -> bool:
-    """Winnow over the terms of length r = O(log(s/ε)), made a PAC learner by Fact 3, learns s-term
-    DNF under the uniform distribution, in time n^O(log(s/ε)) when s ≥ log n.
+    """For s ≥ log n, Winnow over the terms of length r = 10 log(s/ε) learns s-term DNF under the
+    uniform distribution, in time n^O(log(s/ε)).
 
-    At each size that can be run, the theorem's r is n itself. So the checks also take a shorter r,
-    with targets whose terms are that short.
+    The sample size is ours: it is Fact 3's, at ε/2 and δ/2. At each size that can be run, the
+    theorem's r is n itself. So the checks also take a shorter r, with targets whose terms are that
+    short.
     """
     return is_rare(lambda: error(learn(f, n, r, epsilon, delta), f, n) > epsilon, delta)
 
 
 @step("dnf.learner")
 def dnf_size_is_as_stated(
-    n: int, s: int, r: int, epsilon: Fraction, delta: Fraction, sample_size: Callable[..., int]
+    n: Positive,
+    s: Positive,
+    r: Positive,
+    epsilon: Probability,
+    delta: Probability,
+    sample_size: Callable[..., int],
 ) -> bool:
-    """It is Fact 3's at ε/2 and δ/2, for Winnow's bound over the terms of length up to r."""
+    """The sample size is Fact 3's at ε/2 and δ/2, for Winnow's bound over the short terms."""
     terms = sum(comb(n, length) * 2**length for length in range(r + 1))
     most = 2 * s * (terms - 1).bit_length() + 1
-    stated = most + (most + 1) * ln(2 * (most + 1) / delta) * real(2 / epsilon)
-    return rounds_up(sample_size(n, s, r, epsilon, delta), stated)
+    stated = most + (most + 1) * ln(2 * (most + 1) / delta) * 2 / epsilon
+    return sample_size(n, s, r, epsilon, delta) == ceil(stated)
 
 
 @step("dnf.learner")
 def expansion_is_quasipolynomial(
-    s: int, epsilon: Fraction, term_length: Callable[[int, int, Fraction, Fraction], int]
+    s: Positive, epsilon: Probability, term_length: Callable[[int, int, Fraction, Fraction], int]
 ) -> bool:
     """At n = 2^s and δ = 1/50, r is at most 10 log₂(s/ε) + 1, so there are n^O(r) terms."""
     r = term_length(2**s, s, epsilon, Fraction(1, 50))
-    return at_most(r, printed_term_length(s, epsilon) + 1)
+    return r <= printed_term_length(s, epsilon) + 1

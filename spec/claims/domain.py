@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import product
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
+
+from annotated_types import Ge
 
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.claim import UnderTest, as_printed, claim, paper, step
+from halfspec.spec.claims.quantified import AnyHalfspace, Positive, ThreeSparse
 from halfspec.spec.hypotheses import Halfspace, Halfspaces
 from halfspec.spec.vectors import Vector, is_sparse, sign, sparse_vectors
 
@@ -18,9 +21,9 @@ def cubic_size(n: Rational) -> Rational:
     return (4 * n**3 - 6 * n**2 + 8 * n + 3) * Fraction(1, 3)
 
 
-@claim("domain.size", source=paper("Section 1"), status="erratum")
+@claim("domain.size", source=paper("Section 1"), status="erratum", prove=True)
 def domain_has_cubic_size(
-    n: int,
+    n: Positive,
     size: UnderTest[Callable[[int], Rational]],
     domain_size: UnderTest[Callable[[int, int], int]],
 ) -> bool:
@@ -33,12 +36,13 @@ def domain_has_cubic_size(
 
 
 @step("domain.size")
-def domain_outgrows_the_cube(n: int, size: UnderTest[Callable[[int], Rational]]) -> bool:
+def domain_outgrows_the_cube(n: Positive, size: Callable[[int], Rational]) -> bool:
+    """The size lies from n³ to 3n³."""
     return n**3 <= size(n) <= 3 * n**3
 
 
 @as_printed("domain.size")
-def domain_is_below_the_cube(n: int) -> bool:
+def domain_is_below_the_cube(n: Positive) -> bool:
     """|C_{n,3}| < n³."""
     points = [x for x in product((-1, 0, 1), repeat=n) if n - x.count(0) <= 3]
     return len(points) < n**3
@@ -53,10 +57,12 @@ def is_in_remainder(n: int, x: Vector) -> bool:
     return all(abs(i) >= n - 1 for i in x)
 
 
-@claim("domain.slices", source=paper("proof of Theorem 4.1"), status="erratum")
-def slices_and_remainder_partition(n: int, x: Vector, s: int, part: UnderTest[SlicePart]) -> bool:
+@claim("domain.slices", source=paper("proof of Theorem 4.1"), status="erratum", prove=True)
+def slices_and_remainder_partition(
+    n: Annotated[int, Ge(2)], x: ThreeSparse, s: int, part: UnderTest[SlicePart]
+) -> bool:
     """The sets D_{n,i,b}, with one more for the points on the last two coordinates, partition
-    C_{n,3}: a point is in the set that `part` names, and in no other.
+    C_{n,3}.
 
     The paper leaves that last part out. It is a copy of C_{2,2}, with 9 points, so the theorem
     stands. The predicate numbers a slice s = b·i, and the remainder 0.
@@ -66,34 +72,44 @@ def slices_and_remainder_partition(n: int, x: Vector, s: int, part: UnderTest[Sl
 
 
 @as_printed("domain.slices")
-def slices_cover_as_printed(n: int, x: Vector) -> bool:
-    """Each point of C_{n,3} is in exactly one of the sets D_{n,i,b}."""
+def slices_cover_as_printed(n: Annotated[int, Ge(3)], x: ThreeSparse) -> bool:
+    """Lemma A.4 applies to the sets D_{n,i,b}, so each point of C_{n,3} is in exactly one."""
     holding = [s for s in range(-n, n + 1) if is_in_slice(n, x, s)]
     return len(holding) == 1
 
 
-@claim("domain.slice-restriction", source=paper("proof of Theorem 4.1"))
+@claim("domain.slice-restriction", source=paper("proof of Theorem 4.1"), prove=True)
 def slice_is_two_sparse(
-    h: Halfspace,
-    x: Vector,
+    n: Annotated[int, Ge(2)],
+    h: AnyHalfspace,
+    x: ThreeSparse,
     part: UnderTest[SlicePart],
     point: UnderTest[SlicePoint],
     restrict: UnderTest[Callable[[Halfspace, int], Halfspace]],
 ) -> bool:
-    """On D_{n,i,b}, a member of H_{n,3} acts as one of H_{n,2} does on the point without its first
-    nonzero. The weights are the same, and the bias moves by b·w_i."""
-    n = len(h.weights)
+    """On D_{n,i,b}, a member of H_{n,3} acts as some member of H_{n,2} does on the point without
+    its first nonzero.
+
+    Our witness has the same weights, and a bias that is moved by b·w_i.
+    """
     s = part(n, x)
     g, shorter = restrict(h, s), point(s, x)
     return g in Halfspaces(n, 2) and is_sparse(shorter, n, 2) and g(shorter) == h(x)
 
 
-@claim("domain.slice-extension", source=paper("proof of Theorem 4.1"))
+@claim("domain.slice-extension", source=paper("proof of Theorem 4.1"), prove=True)
 def slice_has_every_halfspace(
-    g: Halfspace, x: Vector, part: UnderTest[SlicePart], point: UnderTest[SlicePoint]
+    n: Annotated[int, Ge(2)],
+    g: AnyHalfspace,
+    x: ThreeSparse,
+    part: UnderTest[SlicePart],
+    point: UnderTest[SlicePoint],
 ) -> bool:
-    """Conversely, each member of H_{n,2} acts on the shortened points of D_{n,i,b} as some member
-    of H_{n,3} does on the points themselves: take b·w_i off the bias."""
-    s = part(len(g.weights), x)
+    """Each member of H_{n,2} acts on the points of D_{n,i,b} without their first nonzero as some
+    member of H_{n,3} does on the points themselves.
+
+    Our witness takes b·w_i off the bias.
+    """
+    s = part(n, x)
     h = Halfspace(g.weights, g.bias - sign(s) * g.weights[abs(s) - 1]) if s else g
     return h(x) == g(point(s, x))

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import combinations, pairwise, permutations, product
-from math import prod
-from typing import TypeAlias
+from itertools import pairwise, product
+from typing import Annotated, Literal, TypeAlias
 
-from halfspec.spec.arithmetic import Rational, Real, at_most, ln, pi, real
-from halfspec.spec.bounds import BetaBound
+from annotated_types import Ge, Le
+
+from halfspec.spec.arithmetic import Rational, Real, ln, pi
 from halfspec.spec.claim import UnderTest, as_printed, claim, paper, step
-from halfspec.spec.decomposability import Decomposition, DualBound, is_decomposition
+from halfspec.spec.claims.quantified import AnyHalfspace, Positive, TwoSparse
+from halfspec.spec.decomposability import Decomposition, is_decomposition
 from halfspec.spec.hypotheses import Halfspace
 from halfspec.spec.matrices import (
     Matrix,
@@ -22,20 +23,26 @@ from halfspec.spec.matrices import (
     tensor,
     triangular,
 )
+from halfspec.spec.quantifiers import Size, assume
 from halfspec.spec.vectors import Vector, coordinate_sum, sparse_vectors
 
-Steps: TypeAlias = Sequence[int]
+Steps: TypeAlias = Annotated[tuple[Annotated[int, Ge(0), Le("n")], ...], Size("n")]
+"""The j(1), …, j(n) of a staircase."""
+PartNumber: TypeAlias = Literal[0, 1, -1, 2, -2]
+"""The r of a set A_n^r."""
 Selection: TypeAlias = tuple[Sequence[int], Sequence[int]]
 """Rows and columns."""
+BetaBound: TypeAlias = Callable[[int], Fraction]
 BetaOracle: TypeAlias = Callable[[Matrix], tuple[Fraction, Fraction]]
 """A certified lower and upper bound on the least β."""
 SubmatrixOracle: TypeAlias = Callable[[Matrix, Matrix], Selection | None]
+Realize: TypeAlias = Callable[[Halfspace, int], tuple[Matrix, Decomposition]]
 
 TOLERANCE = Fraction(1, 10**6)
 """How far apart the oracle's bounds may be, where a claim gives the least β as a formula."""
 
 
-@claim("matrix.tensor", source=paper("Proposition A.5"))
+@claim("matrix.tensor", source=paper("Proposition A.5"), prove=False)
 def tensor_is_decomposable(
     w: Matrix,
     d: Decomposition,
@@ -44,12 +51,11 @@ def tensor_is_decomposable(
 ) -> bool:
     """If W is β-decomposable and A is PSD with diagonal at most α, W ⊗ A is αβ-decomposable."""
     alpha, beta = max(diagonal(a)), d.beta
-    if not (is_decomposition(d, w, beta) and is_psd(a)):
-        return True
+    assume(is_decomposition(d, w, beta) and is_psd(a))
     return is_decomposition(decompose_tensor(d, a), tensor(w, a), alpha * beta)
 
 
-@claim("matrix.submatrix", source=paper("Proposition A.6"))
+@claim("matrix.submatrix", source=paper("Proposition A.6"), prove=False)
 def submatrix_is_decomposable(
     w: Matrix,
     d: Decomposition,
@@ -58,54 +64,75 @@ def submatrix_is_decomposable(
     decompose_submatrix: UnderTest[Callable[..., Decomposition]],
 ) -> bool:
     """A β-decomposable matrix stays β-decomposable when rows and columns are deleted."""
-    if not is_decomposition(d, w, d.beta):
-        return True
+    assume(is_decomposition(d, w, d.beta))
     smaller = decompose_submatrix(d, len(w), rows, columns)
     return is_decomposition(smaller, submatrix(w, rows, columns), d.beta)
 
 
-@claim("matrix.triangular", source=paper("Proposition A.7"))
+@claim("matrix.triangular", source=paper("Proposition A.7"), prove=False)
 def triangular_is_decomposable(
-    n: int,
+    n: Positive,
     decompose_triangular: UnderTest[Callable[[int], Decomposition]],
     beta: UnderTest[BetaBound],
 ) -> bool:
-    """The triangular sign matrix T_n is O(log n)-decomposable: β = (1 + ⌈log₂ n⌉)/2 will do.
+    """The triangular sign matrix T_n is O(log n)-decomposable.
 
-    The least β is half the max-norm. At the sizes checked it is (1/2n) Σ_j 1/sin((2j − 1)π/2n),
-    over j = 1..n, which is at most 1/2 + (ln n)/π.
+    The constants are ours: β = (1 + ⌈log₂ n⌉)/2 will do. The least β is half the max-norm. At the
+    sizes checked it is (1/2n) Σ_j 1/sin((2j − 1)π/2n), over j = 1..n, which is at most
+    1/2 + (ln n)/π.
     """
     return is_decomposition(decompose_triangular(n), triangular(n), beta(n))
 
 
-def _is_least_beta(beta: Real, w: Matrix, least_beta: BetaOracle) -> bool:
+@step("matrix.triangular")
+def beta_is_attained(
+    n: Positive, decompose_triangular: Callable[[int], Decomposition], beta: BetaBound
+) -> bool:
+    """Our β is the construction's own, and 2β − 1 is the least e with 2^e ≥ n."""
+    exponent = 2 * beta(n) - 1
+    return decompose_triangular(n).beta == beta(n) and n <= 2**exponent < 2 * n
+
+
+def _is_least_beta(beta: Rational | Real, w: Matrix, least_beta: BetaOracle) -> bool:
     lower, upper = least_beta(w)
-    return upper - lower <= TOLERANCE and at_most(lower, beta) and at_most(beta, upper)
+    return upper - lower <= TOLERANCE and lower <= beta <= upper
 
 
 @step("matrix.triangular")
 def closed_form_is_least(
-    n: int, closed_form: Callable[[int], Real], least_beta: BetaOracle
+    n: Positive, closed_form: Callable[[int], Real], least_beta: BetaOracle
 ) -> bool:
-    """The closed form lies between certified bounds on T_n's least β, and those nearly meet."""
+    """The closed form lies between certified bounds on T_n's least β, which are within 10⁻⁶."""
     return _is_least_beta(closed_form(n), triangular(n), least_beta)
 
 
 @step("matrix.triangular")
-def closed_form_is_logarithmic(n: int, closed_form: Callable[[int], Real]) -> bool:
-    """(ln n)/π ≤ β(T_n) ≤ 1/2 + (ln n)/π, for n ≥ 2."""
-    constant = closed_form(n) - ln(n) / pi
-    return at_most(0, constant) and at_most(constant, Fraction(1, 2))
+def closed_form_is_logarithmic(
+    n: Annotated[int, Ge(2)], closed_form: Callable[[int], Real]
+) -> bool:
+    """(ln n)/π ≤ β(T_n) ≤ 1/2 + (ln n)/π."""
+    return 0 <= closed_form(n) - ln(n) / pi <= Fraction(1, 2)
 
 
-@claim("matrix.staircase-submatrix", source=paper("proof of Proposition A.8"), status="erratum")
-def staircase_is_a_submatrix(steps: Steps, embed: UnderTest[Callable[[Steps], Selection]]) -> bool:
+def is_sorted(steps: Sequence[int]) -> bool:
+    return all(a <= b for a, b in pairwise(steps))
+
+
+@claim(
+    "matrix.staircase-submatrix",
+    source=paper("proof of Proposition A.8"),
+    status="erratum",
+    prove=True,
+)
+def staircase_is_a_submatrix(
+    n: Positive, steps: Steps, embed: UnderTest[Callable[[Sequence[int]], Selection]]
+) -> bool:
     """Deleting rows and columns of T_{n+1} ⊗ J gives every sorted n × n staircase.
 
     The paper has T_n ⊗ J. That misses one staircase, j(i) = i, whose rows and columns need n + 1
     levels between them. The proposition's conclusion stands.
     """
-    n = len(steps)
+    assume(is_sorted(steps))
     whole = tensor(triangular(n + 1), ones(n))
     rows, columns = embed(steps)
     in_order = all(a < b for kept in (rows, columns) for a, b in pairwise((-1, *kept, len(whole))))
@@ -113,38 +140,46 @@ def staircase_is_a_submatrix(steps: Steps, embed: UnderTest[Callable[[Steps], Se
 
 
 @as_printed("matrix.staircase-submatrix")
-def staircase_is_a_submatrix_as_printed(steps: Steps, find_submatrix: SubmatrixOracle) -> bool:
+def staircase_is_a_submatrix_as_printed(
+    n: Positive, steps: Steps, find_submatrix: SubmatrixOracle
+) -> bool:
     """Deleting rows and columns of T_n ⊗ J gives every sorted n × n staircase."""
-    n = len(steps)
+    assume(is_sorted(steps))
     return find_submatrix(staircase(steps), tensor(triangular(n), ones(n))) is not None
 
 
 @step("matrix.staircase-submatrix")
-def printed_misses_one_staircase(steps: Steps, find_submatrix: SubmatrixOracle) -> bool:
+def printed_misses_one_staircase(
+    n: Positive, steps: Steps, find_submatrix: SubmatrixOracle
+) -> bool:
     """The printed statement fails for j(i) = i, and for no other staircase."""
-    is_exception = list(steps) == list(range(1, len(steps) + 1))
-    return staircase_is_a_submatrix_as_printed(steps, find_submatrix) != is_exception
+    is_exception = list(steps) == list(range(1, n + 1))
+    return staircase_is_a_submatrix_as_printed(n, steps, find_submatrix) != is_exception
 
 
-@claim("matrix.staircase", source=paper("Proposition A.8"))
+@claim("matrix.staircase", source=paper("Proposition A.8"), prove=False)
 def staircase_is_decomposable(
+    n: Positive,
     steps: Steps,
-    decompose_staircase: UnderTest[Callable[[Steps], Decomposition]],
+    decompose_staircase: UnderTest[Callable[[Sequence[int]], Decomposition]],
     beta: UnderTest[BetaBound],
 ) -> bool:
-    """Every n × n staircase, sorted or not, is decomposable with β = (1 + ⌈log₂(n + 1)⌉)/2."""
-    n = len(steps)
-    is_stated = n + 1 <= 2 ** (2 * beta(n) - 1) < 2 * (n + 1)
-    return is_stated and is_decomposition(decompose_staircase(steps), staircase(steps), beta(n))
+    """An n × n staircase is O(log n)-decomposable. That is a sign matrix whose row i has −1 in its
+    first j(i) places, and +1 in the rest.
+
+    The constant is ours: β = (1 + ⌈log₂(n + 1)⌉)/2.
+    """
+    is_our_beta = n + 1 <= 2 ** (2 * beta(n) - 1) < 2 * (n + 1)
+    return is_our_beta and is_decomposition(decompose_staircase(steps), staircase(steps), beta(n))
 
 
 @step("matrix.staircase")
 def staircase_is_no_worse_than_triangular(
-    steps: Steps, closed_form: Callable[[int], Real], least_beta: BetaOracle
+    n: Positive, steps: Steps, closed_form: Callable[[int], Real], least_beta: BetaOracle
 ) -> bool:
     """A staircase's least β is at most T_{n+1}'s."""
     _, upper = least_beta(staircase(steps))
-    return at_most(upper - TOLERANCE, closed_form(len(steps) + 1))
+    return upper - TOLERANCE <= closed_form(n + 1)
 
 
 def a_set(n: int, r: int) -> list[Vector]:
@@ -152,56 +187,33 @@ def a_set(n: int, r: int) -> list[Vector]:
     return [x for x in sparse_vectors(n, 2) if coordinate_sum(x) == r]
 
 
-@claim("matrix.five-sets", source=paper("Appendix A, before Lemma A.3"))
-def five_sets_partition(x: Vector, part: UnderTest[Callable[[Vector], int]]) -> bool:
-    """Each point of C_{n,2} is in exactly one of A_n^{−2}, …, A_n^2, and `part` says which."""
+@claim("matrix.five-sets", source=paper("Appendix A, before Lemma A.3"), prove=True)
+def five_sets_partition(
+    n: Positive, x: TwoSparse, part: UnderTest[Callable[[Vector], int]]
+) -> bool:
+    """C_{n,2} is the disjoint union of the five sets A_n^r, for r from −2 to 2, where A_n^r has
+    the points whose coordinates sum to r."""
     r = len([i for i in x if i > 0]) - len([i for i in x if i < 0])
     return -2 <= r <= 2 and part(x) == r
 
 
-@step("matrix.realization")
-def cell_holds_the_label(
-    h: Halfspace,
-    x: Vector,
-    part: UnderTest[Callable[[Vector], int]],
-    cell: UnderTest[Callable[[Vector], tuple[int, int]]],
-    realize: UnderTest[Callable[[Halfspace, int], tuple[Matrix, Decomposition]]],
-) -> bool:
-    """The matrix of x's part has h(x) in x's cell."""
-    (w, _), (i, j) = realize(h, part(x)), cell(x)
-    return i >= 0 and j >= 0 and w[i][j] == h(x)
-
-
-@step("matrix.realization")
-def one_order_makes_a_staircase(
-    r: int,
-    row: Fraction,
-    left: Fraction,
-    right: Fraction,
-    bias: Fraction,
-    margin: UnderTest[Callable[..., Fraction]],
-) -> bool:
-    """In Cases 1 and 2, two columns that are in order in one row are so in every row."""
-    in_order = margin(r, 0, left, 0) <= margin(r, 0, right, 0)
-    return not in_order or margin(r, row, left, bias) <= margin(r, row, right, bias)
-
-
-@claim("matrix.realization", source=paper("Lemma A.3"))
+@claim("matrix.realization", source=paper("Lemma A.3"), prove=False)
 def part_is_realized(
-    h: Halfspace,
-    r: int,
+    n: Positive,
+    h: AnyHalfspace,
+    r: PartNumber,
     cell: UnderTest[Callable[[Vector], tuple[int, int]]],
-    realize: UnderTest[Callable[[Halfspace, int], tuple[Matrix, Decomposition]]],
+    realize: UnderTest[Realize],
     beta: UnderTest[Callable[[int, int], Fraction]],
 ) -> bool:
-    """On each of the five sets A_n^r that partition C_{n,2}, a halfspace can be read off an n × n
-    sign matrix that is O(log n)-decomposable, at cells that do not depend on the halfspace.
+    """On each of the five sets A_n^r, a halfspace can be read off an n × n sign matrix that is
+    O(log n)-decomposable, at cells that do not depend on the halfspace.
 
-    The paper leaves three things open. Here the origin is read at the first diagonal cell,
-    ±(e_i + e_j) is read at (i, j) with i < j, and the diagonal of Case 2 is sign(±2w_i + b). The
-    β = 3 of Case 3 is loose: 3/2 will do, and the worst matrix needs 3/2 − 2/n for n ≥ 3.
+    The paper leaves three things open, and these choices are ours. The origin is read at the first
+    diagonal cell, ±(e_i + e_j) is read at (i, j) with i < j, and the diagonal of Case 2 is
+    sign(±2w_i + b). The paper's β = 3 for Case 3 is loose: 3/2 will do, and the worst matrix needs
+    3/2 − 2/n for n ≥ 3.
     """
-    n = len(h.weights)
     w, d = realize(h, r)
     entries = {(i, j): entry for i, row in enumerate(w) for j, entry in enumerate(row)}
     return (
@@ -212,86 +224,61 @@ def part_is_realized(
     )
 
 
+@step("matrix.realization")
+def cell_holds_the_label(
+    n: Positive,
+    h: AnyHalfspace,
+    x: TwoSparse,
+    part: Callable[[Vector], int],
+    cell: Callable[[Vector], tuple[int, int]],
+    realize: Realize,
+) -> bool:
+    """The matrix of x's part has h(x) in x's cell."""
+    w, _ = realize(h, part(x))
+    i, j = cell(x)
+    return i >= 0 and j >= 0 and w[i][j] == h(x)
+
+
+@step("matrix.realization")
+def one_order_makes_a_staircase(
+    r: Literal[0, 2, -2],
+    row: Fraction,
+    left: Fraction,
+    right: Fraction,
+    bias: Fraction,
+    margin: Callable[..., Fraction],
+) -> bool:
+    """In Cases 1 and 2, two columns that are in order in one row are so in every row."""
+    assume(margin(r, 0, left, 0) <= margin(r, 0, right, 0))
+    return margin(r, row, left, bias) <= margin(r, row, right, bias)
+
+
 def case_three_beta(n: int) -> Fraction:
     return Fraction(3, 2) - Fraction(2, n)
 
 
 @step("matrix.realization")
-def case_three_is_loose(n: int, least_beta: BetaOracle, worst: BetaBound = case_three_beta) -> bool:
+def case_three_is_loose(
+    n: Annotated[int, Ge(3)], least_beta: BetaOracle, worst: BetaBound = case_three_beta
+) -> bool:
     """With −1 off the diagonal, a diagonal of +1 needs β = 3/2 − 2/n, and no other needs more."""
 
     def with_ones(count: int) -> Matrix:
         return matrix(n, n, lambda i, j: 1 if i == j < count else -1)
 
-    return _is_least_beta(real(worst(n)), with_ones(n), least_beta) and all(
-        least_beta(with_ones(count))[1] <= worst(n) + TOLERANCE for count in range(n)
-    )
-
-
-@step("matrix.tensor")
-def psd_goes_by_the_minors(a: Matrix, psd: UnderTest[Callable[[Matrix], bool]]) -> bool:
-    """Sylvester's criterion: A is symmetric, and no principal minor is negative."""
-
-    def determinant(kept: Sequence[int]) -> Rational:
-        def term(order: Sequence[int]) -> Rational:
-            inversions = sum(i > j for i, j in combinations(order, 2))
-            return int((-1) ** inversions) * prod(a[i][j] for i, j in zip(kept, order, strict=True))
-
-        return sum(map(term, permutations(kept)))
-
-    n = len(a)
-    is_symmetric = all(a[i][j] == a[j][i] for i in range(n) for j in range(i))
-    minors = (kept for size in range(1, n + 1) for kept in combinations(range(n), size))
-    return psd(a) == (is_symmetric and all(determinant(kept) >= 0 for kept in minors))
-
-
-@step("matrix.tensor")
-def decompositions_are_as_defined(
-    w: Rational,
-    p: Matrix,
-    n: Matrix,
-    beta: Rational,
-    accepts: UnderTest[Callable[[Decomposition, Matrix, Rational], bool]],
-) -> bool:
-    """For the 1 × 1 matrix (w), and any symmetric 2 × 2 matrices P and N."""
-
-    def is_fit(a: Matrix) -> bool:
-        (s, t), (_, u) = a
-        return 0 <= s <= beta and 0 <= u <= beta and t * t <= s * u
-
-    differ_by_sym = (p[0][0], p[1][1], p[0][1] - w) == (n[0][0], n[1][1], n[0][1])
-    is_one = is_fit(p) and is_fit(n) and differ_by_sym
-    return accepts(Decomposition(p, n), ((w,),), beta) == is_one
-
-
-@step("matrix.triangular")
-def duals_are_as_defined(
-    w: Rational,
-    q: Rational,
-    d: tuple[Rational, Rational],
-    beta: Fraction,
-    accepts: UnderTest[Callable[[DualBound, Matrix, Rational], bool]],
-) -> bool:
-    """For the 1 × 1 matrices (w) and (q)."""
-    is_dual = min(d) >= 0 and q * q <= d[0] * d[1] and sum(d) > 0 and beta * sum(d) <= q * w
-    return accepts(DualBound(((q,),), d), ((w,),), beta) == is_dual
-
-
-@step("matrix.triangular")
-def beta_is_attained(
-    n: int, decompose_triangular: Callable[[int], Decomposition], beta: BetaBound
-) -> bool:
-    """The stated β is the construction's own, and 2β − 1 is the least e with 2^e ≥ n."""
-    exponent = 2 * beta(n) - 1
-    return decompose_triangular(n).beta == beta(n) and n <= 2**exponent < 2 * n
+    if not _is_least_beta(worst(n), with_ones(n), least_beta):
+        return False
+    others = (least_beta(with_ones(count)) for count in range(n))
+    return all(upper <= worst(n) + TOLERANCE for _, upper in others)
 
 
 @step("matrix.realization")
-def betas_are_as_stated(n: int, r: int, beta: Callable[[int, int], Fraction]) -> bool:
+def betas_are_as_stated(n: Positive, r: PartNumber, beta: Callable[[int, int], Fraction]) -> bool:
+    """β is 3/2 in Case 3, and a staircase's in the others."""
     return beta(n, r) == (Fraction(3, 2) if r in (1, -1) else Fraction(1 + n.bit_length(), 2))
 
 
 @step("matrix.realization")
-def the_boundary_is_positive(t: Rational, sign: Callable[[Rational], int]) -> bool:
+def the_boundary_is_positive(t: Fraction, sign: Callable[[Rational], int]) -> bool:
     """The matrices hold ±1 only, so sign(0) must be one of them. Here it is +1."""
     return sign(t) == (-1 if t < 0 else 1)

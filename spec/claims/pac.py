@@ -1,16 +1,20 @@
 """Section 3.2 of the lecture: Facts 2 and 3."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import cycle
 from math import prod
-from typing import Any, NamedTuple, TypeAlias
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
-from halfspec.spec.arithmetic import Rational, Real, at_most, ln, real
+from annotated_types import Ge, Lt, MinLen
+
+from halfspec.spec.arithmetic import Rational, Real, at_most, ceil, ln, real
 from halfspec.spec.bounds import online_sample_size, streak_length
 from halfspec.spec.claim import UnderTest, claim, lecture, step
-from halfspec.spec.claims.common import RarityTest, rounds_up
+from halfspec.spec.claims.common import RarityTest
+from halfspec.spec.claims.quantified import Count, Positive, Probability, Sign
 from halfspec.spec.distributions import Distribution, Example, Sample
 from halfspec.spec.hypotheses import Conjunction, Hypothesis
 from halfspec.spec.models import (
@@ -21,10 +25,12 @@ from halfspec.spec.models import (
     failure_probability,
     online_mistakes,
 )
-from halfspec.spec.vectors import Vector, cube
+from halfspec.spec.quantifiers import Size
+from halfspec.spec.vectors import Label, Vector, cube
 
 Occam: TypeAlias = Callable[[Sequence[Hypothesis], Sample], Hypothesis]
-SampleSize: TypeAlias = Callable[[int, Fraction, Fraction], int]
+SizeFor: TypeAlias = Callable[[int, Fraction, Fraction], int]
+"""A number of examples, from |C| or M, and ε and δ."""
 LawOracle: TypeAlias = Callable[[Learner, Distribution, int], Law]
 StoppingOracle: TypeAlias = Callable[[SequentialLearner, Distribution, int], Law]
 """The answers given within so many examples. Their probabilities may sum to less than 1."""
@@ -32,23 +38,24 @@ Adversary: TypeAlias = Callable[[OnlineLearner, Sequence[Example], int], Sample]
 """A sequence of these examples that forces the most mistakes, or else more than the given bound."""
 
 
-@claim("pac.occam", source=lecture("Fact 2"))
+@claim("pac.occam", source=lecture("Fact 2"), prove=False)
 def consistent_learner_learns(
     concepts: Sequence[Hypothesis],
     target: Hypothesis,
     points: Mapping[Vector, Rational],
-    epsilon: Fraction,
-    delta: Fraction,
+    epsilon: Probability,
+    delta: Probability,
     occam: UnderTest[Occam],
-    sample_size: UnderTest[SampleSize],
+    sample_size: UnderTest[SizeFor],
     law: UnderTest[LawOracle],
 ) -> bool:
-    """A member of a finite class C that agrees with ⌈(ln|C| + ln(1/δ))/ε⌉ examples has error at
-    most ε, except with probability δ.
+    """A member of a finite class C that agrees with (ln|C| + ln(1/δ))/ε examples has error at most
+    ε, except with probability δ.
 
-    This is nearly tight. Take the target 0, and the hypotheses x_i on independent bits that are
-    true with probability just over ε. At |C| = 1001, ε = 0.001 and δ = 0.05, the worst consistent
-    choice fails with probability 0.0485, and 0.078 with 5% fewer examples.
+    By our own example, this is nearly tight. Take the target 0, and the hypotheses x_i on
+    independent bits that are true with probability just over ε. At |C| = 1001, ε = 0.001 and
+    δ = 0.05, the worst consistent choice fails with probability 0.0485, and 0.078 with 5% fewer
+    examples.
     """
     d = Distribution.labelled_by(target, points)
     m = sample_size(len(concepts), epsilon, delta)
@@ -63,15 +70,34 @@ def occam_is_consistent(concepts: Sequence[Hypothesis], sample: Sample, occam: O
     return h in concepts and fits and h == occam(concepts, sorted(set(sample)))
 
 
+@dataclass(frozen=True)
+class _Listed:
+    """Any function of the points e_1, e_2, …, by its labels."""
+
+    labels: Sequence[Label]
+
+    def __call__(self, x: Vector) -> Label:
+        return self.labels[x[0] - 1]
+
+
 @step("pac.occam")
-def answer_fits_the_sample(concepts: Sequence[Hypothesis], sample: Sample, occam: Occam) -> bool:
+def answer_fits_the_sample(
+    n: Positive,
+    members: Annotated[list[Annotated[list[Sign], Size("n")]], MinLen(1)],
+    target: Annotated[int, Ge(0), Lt("members")],
+    drawn: list[Annotated[int, Ge(0), Lt("n")]],
+    occam: Occam,
+) -> bool:
+    """The learner fits each sample that a member labels, for any class on n points."""
+    concepts = [_Listed(labels) for labels in members]
+    sample = [((i + 1,), members[target][i]) for i in drawn]
     h = occam(concepts, sample)
     return all(h(x) == y for x, y in sample)
 
 
 @step("pac.occam")
 def union_bound_is_met(
-    size: int, epsilon: Fraction, delta: Fraction, sample_size: SampleSize
+    size: Positive, epsilon: Probability, delta: Probability, sample_size: SizeFor
 ) -> bool:
     """|C|·(1 − ε)^m ≤ δ, in logarithms: that bounds the chance that some bad member fits."""
     m = sample_size(size, epsilon, delta)
@@ -80,9 +106,10 @@ def union_bound_is_met(
 
 @step("pac.occam")
 def occam_size_is_as_stated(
-    size: int, epsilon: Fraction, delta: Fraction, sample_size: SampleSize
+    size: Positive, epsilon: Probability, delta: Probability, sample_size: SizeFor
 ) -> bool:
-    return rounds_up(sample_size(size, epsilon, delta), ln(size / delta) / real(epsilon))
+    """The shipped sample size is the stated one."""
+    return sample_size(size, epsilon, delta) == ceil(ln(size / delta) / epsilon)
 
 
 def tight_failure(size: int, p: Fraction | Real, m: int) -> Fraction | Real:
@@ -92,9 +119,9 @@ def tight_failure(size: int, p: Fraction | Real, m: int) -> Fraction | Real:
 
 @step("pac.occam")
 def tight_failure_is_the_learners(
-    size: int, p: Fraction, m: int, occam: Occam, law: LawOracle
+    size: Annotated[int, Ge(2)], p: Probability, m: Positive, occam: Occam, law: LawOracle
 ) -> bool:
-    """That is how often the learner picks a bit, when the target 0 comes last in the class."""
+    """The tight family's formula is how often the learner picks a bit, if the target is last."""
     bits = [Conjunction(frozenset({i})) for i in range(1, size)]
     never = Conjunction(frozenset({1, -1}))
     points = {x: prod(p if i > 0 else 1 - p for i in x) for x in cube(size - 1)}
@@ -105,31 +132,32 @@ def tight_failure_is_the_learners(
 
 @step("pac.occam")
 def tight_family_is_learnt(
-    size: int, epsilon: Fraction, delta: Fraction, sample_size: SampleSize
+    size: Positive, epsilon: Probability, delta: Probability, sample_size: SizeFor
 ) -> bool:
-    """Fact 2 holds on that family, in the limit where each bit's mass falls to ε."""
-    return at_most(tight_failure(size, real(epsilon), sample_size(size, epsilon, delta)), delta)
+    """Fact 2 holds on the tight family, in the limit where each bit's mass falls to ε."""
+    return tight_failure(size, real(epsilon), sample_size(size, epsilon, delta)) <= delta
 
 
-@claim("pac.online-to-batch", source=lecture("Fact 3"))
+@claim("pac.online-to-batch", source=lecture("Fact 3"), prove=False)
 def streak_survivor_learns(
     learner: OnlineLearner,
-    mistake_bound: int,
+    mistake_bound: Count,
     distribution: Distribution,
-    epsilon: Fraction,
-    delta: Fraction,
+    epsilon: Probability,
+    delta: Probability,
     convert: UnderTest[Callable[[OnlineLearner, int], SequentialLearner]],
-    streak: UnderTest[SampleSize],
-    sample_size: UnderTest[SampleSize],
+    streak: UnderTest[SizeFor],
+    sample_size: UnderTest[SizeFor],
     stopping_law: UnderTest[StoppingOracle],
 ) -> bool:
-    """Run a learner with mistake bound M until one hypothesis is right on ⌈ln((M + 1)/δ)/ε⌉
-    examples in a row. That takes at most ⌈M + (M + 1)·ln((M + 1)/δ)/ε⌉ examples, and the survivor
-    has error at most ε, except with probability δ.
+    """Run a learner with mistake bound M until it is right on ln((M + 1)/δ)/ε examples in a row.
+    That takes at most M + (M + 1)·log((M + 1)/δ)/ε examples, and its hypothesis then has error at
+    most ε, except with probability δ.
 
-    The ceiling is needed: M = 1, ε = 0.4 and δ = 0.1 can use 16 examples, and the formula gives
-    15.98. The logarithm is natural. The learner is updated on its mistakes only, since one that
-    changes its mind without a mistake can have more than M + 1 hypotheses.
+    Three details are ours. Both numbers are rounded up: M = 1, ε = 0.4 and δ = 0.1 can use 16
+    examples, and the formula gives 15.98. The logarithm is natural. The learner is updated on its
+    mistakes only, since one that changes its mind without a mistake can have more than M + 1
+    hypotheses.
     """
     run = convert(learner, streak(mistake_bound, epsilon, delta))
     law = stopping_law(run, distribution, sample_size(mistake_bound, epsilon, delta))
@@ -139,11 +167,11 @@ def streak_survivor_learns(
 
 @step("pac.online-to-batch")
 def streaks_fit_the_budget(
-    mistake_bound: int,
-    epsilon: Fraction,
-    delta: Fraction,
-    streak: SampleSize,
-    sample_size: SampleSize,
+    mistake_bound: Count,
+    epsilon: Probability,
+    delta: Probability,
+    streak: SizeFor,
+    sample_size: SizeFor,
 ) -> bool:
     """Each of the M + 1 hypotheses is dropped or returned within one streak."""
     drawn = (mistake_bound + 1) * streak(mistake_bound, epsilon, delta)
@@ -152,7 +180,7 @@ def streaks_fit_the_budget(
 
 @step("pac.online-to-batch")
 def bad_hypotheses_rarely_survive(
-    mistake_bound: int, epsilon: Fraction, delta: Fraction, streak: SampleSize
+    mistake_bound: Count, epsilon: Probability, delta: Probability, streak: SizeFor
 ) -> bool:
     """(1 − ε)^streak ≤ δ/(M + 1), in logarithms."""
     length = streak(mistake_bound, epsilon, delta)
@@ -162,10 +190,10 @@ def bad_hypotheses_rarely_survive(
 @step("pac.online-to-batch")
 def conversion_answers(
     learner: Any,
-    mistake_bound: int,
+    mistake_bound: Count,
     sample: Sample,
-    epsilon: Fraction,
-    delta: Fraction,
+    epsilon: Probability,
+    delta: Probability,
     online_to_pac: Callable[..., Any],
 ) -> bool:
     """Given its sample size, it returns one of the learner's M + 1 hypotheses.
@@ -178,19 +206,20 @@ def conversion_answers(
 
 @step("pac.online-to-batch")
 def sizes_are_as_stated(
-    mistake_bound: int,
-    epsilon: Fraction,
-    delta: Fraction,
-    streak: SampleSize,
-    sample_size: SampleSize,
+    mistake_bound: Count,
+    epsilon: Probability,
+    delta: Probability,
+    streak: SizeFor,
+    sample_size: SizeFor,
 ) -> bool:
-    length = (ln(mistake_bound + 1) - ln(delta)) / real(epsilon)
+    """The shipped streak and sample size are the stated ones."""
+    length = (ln(mistake_bound + 1) - ln(delta)) / epsilon
     total = mistake_bound + (mistake_bound + 1) * length
     given = (mistake_bound, epsilon, delta)
-    return rounds_up(streak(*given), length) and rounds_up(sample_size(*given), total)
+    return streak(*given) == ceil(length) and sample_size(*given) == ceil(total)
 
 
-class Fit(NamedTuple):
+class StreakRun(NamedTuple):
     """What a classifier's `fit` did with a sample."""
 
     mistakes: int
@@ -201,40 +230,61 @@ class Fit(NamedTuple):
 
 
 @step("pac.online-to-batch")
-def fit_waits_for_a_streak(name: str, short: int, fit: Callable[[str, int], Fit]) -> bool:
+def fit_waits_for_a_streak(name: str, short: int, fit: Callable[[str, int], StreakRun]) -> bool:
     """On copies of one example that it gets right, a classifier reads exactly one streak.
 
     With `short` examples too few for that, it says that it has no guarantee.
     """
     run = fit(name, short)
-    return run[:3] == (0, run.streak - max(short, 0), short <= 0)
+    read_enough = run.examples == min(run.streak, run.streak - short)
+    return run.mistakes == 0 and read_enough and run.is_guaranteed == (short <= 0)
 
 
 @step("pac.online-to-batch")
 def classifier_rarely_misses(
-    epsilon: Fraction, delta: Fraction, misses: Callable[..., bool], is_rare: RarityTest
+    epsilon: Probability, delta: Probability, misses: Callable[..., bool], is_rare: RarityTest
 ) -> bool:
     """Where the bound is tight: only a point of mass just over ε shows the first guess wrong."""
     return is_rare(lambda: misses(epsilon, delta), delta)
 
 
-def keeps_its_mistake_bound(
-    learner: OnlineLearner, mistake_bound: int, examples: Sequence[Example], adversary: Adversary
+def keeps_its_mistake_bound(learner: Any, examples: Sample, adversary: Adversary) -> bool:
+    """Fact 3's premise: no sequence of these examples forces more mistakes than it states."""
+    most: int = learner.mistake_bound
+    return online_mistakes(learner, adversary(learner, examples, most)) <= most
+
+
+@step("pac.online-to-batch")
+def halving_keeps_its_bound(
+    concepts: Sequence[Hypothesis],
+    target: Hypothesis,
+    points: Sequence[Vector],
+    halving: Callable[[Sequence[Hypothesis]], OnlineLearner],
+    adversary: Adversary,
 ) -> bool:
-    """Fact 3's premise: no sequence of these examples forces more than M mistakes."""
-    return online_mistakes(learner, adversary(learner, examples, mistake_bound)) <= mistake_bound
+    """Halving errs at most log₂|C| times, in any order."""
+    return keeps_its_mistake_bound(halving(concepts), [(x, target(x)) for x in points], adversary)
+
+
+@step("pac.online-to-batch")
+def elimination_keeps_its_bound(
+    n: Positive,
+    target: Conjunction,
+    elimination: Callable[[int], OnlineLearner],
+    adversary: Adversary,
+) -> bool:
+    """Elimination errs at most n + 1 times, in any order."""
+    return keeps_its_mistake_bound(elimination(n), [(x, target(x)) for x in cube(n)], adversary)
 
 
 @step("pac.online-to-batch")
 def conversion_returns_the_survivor(
     learner: OnlineLearner,
-    mistake_bound: int,
+    mistake_bound: Count,
     sample: Sample,
-    epsilon: Fraction,
-    delta: Fraction,
-    online_to_pac: Callable[
-        [OnlineLearner, int, Iterable[Example], Fraction, Fraction], Hypothesis
-    ],
+    epsilon: Probability,
+    delta: Probability,
+    online_to_pac: Callable[..., Hypothesis],
 ) -> bool:
     """Fed a sample over and over, it stays in budget, and its answer fits the final streak."""
     drawn: list[Example] = []

@@ -5,18 +5,22 @@ from fractions import Fraction
 from itertools import combinations, product
 from math import ceil as round_up
 from math import comb, prod
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
-from halfspec.spec.arithmetic import ceil, ln, real, sqrt
+from annotated_types import Ge, Le, Lt
+
+from halfspec.spec.arithmetic import ceil, ln, sqrt
 from halfspec.spec.claim import UnderTest, as_printed, claim, paper, step
 from halfspec.spec.claims.common import LawTest, RarityTest, repeated, uniform_over
+from halfspec.spec.claims.quantified import Positive, Share
 from halfspec.spec.claims.reduction import ValOracle
 from halfspec.spec.formulas import Formula, Kind, val
 from halfspec.spec.models import Learner
+from halfspec.spec.quantifiers import assume
 from halfspec.spec.refutation import ACCURACY, CONFIDENCE, HIGH_VALUE, Answer, refuter_false_alarm
-from halfspec.spec.vectors import Vector, cube, with_support
+from halfspec.spec.vectors import cube, with_support
 
-Draw: TypeAlias = Callable[[int, int, Kind], Formula]
+DrawFormula: TypeAlias = Callable[[int, int, Kind], Formula]
 Refuter: TypeAlias = Callable[[Formula, Learner], Answer]
 Exceptional: TypeAlias = Callable[[Formula], Fraction]
 """The probability, over an algorithm's coins, that it answers "exceptional"."""
@@ -36,95 +40,90 @@ def first_moment(n: int, m: int) -> Fraction:
     return Fraction(2) ** n * Fraction(7, 8) ** m
 
 
-@claim("random.unsatisfiable", source=paper("Section 2.2"))
-def first_moment_vanishes(
-    n: int, ratio: UnderTest[int], moment: UnderTest[Callable[[int, int], Fraction]]
+@claim("random.unsatisfiable", source=paper("Section 2.2"), prove=False)
+def rarely_satisfiable(
+    n: Annotated[int, Ge(3)],
+    draw: UnderTest[DrawFormula],
+    is_satisfiable: UnderTest[Callable[[Formula], bool]],
+    is_rare: RarityTest,
+    ratio: int = 6,
 ) -> bool:
-    """With 6n clauses, the first moment 2ⁿ·(7/8)^(6n) of a random 3CNF formula is below 0.9ⁿ.
+    """A random 3CNF formula with n variables and 6n clauses is satisfiable with probability o(1).
 
-    That is its mean number of satisfying assignments. So by Markov's inequality it is satisfiable
-    with probability o(1).
+    The rate is ours: the probability is at most 0.9ⁿ. The mean number of satisfying assignments is
+    2ⁿ·(7/8)^(6n), which is below that, and Markov's inequality does the rest.
     """
+    return is_rare(lambda: is_satisfiable(draw(n, ratio * n, "cnf")), Fraction(9, 10) ** n)
+
+
+@step("random.unsatisfiable")
+def first_moment_vanishes(
+    n: Positive, moment: Callable[[int, int], Fraction], ratio: int = 6
+) -> bool:
+    """2ⁿ·(7/8)^(6n) < 0.9ⁿ."""
     return moment(n, ratio * n) < Fraction(9, 10) ** n
 
 
 @step("random.unsatisfiable")
-def first_moment_is_the_mean(n: int, m: int, moment: Callable[[int, int], Fraction]) -> bool:
+def first_moment_is_the_mean(
+    n: Annotated[int, Ge(3)], m: Positive, moment: Callable[[int, int], Fraction]
+) -> bool:
+    """Over all formulas, the mean number of satisfying assignments is 2ⁿ·(7/8)^m."""
     counts = (sum(phi.cost(psi) == 0 for psi in cube(n)) for phi in every_formula(n, m, "cnf"))
     return _mean(counts) == moment(n, m)
 
 
 @step("random.unsatisfiable")
-def clauses_are_uniform(n: int, draw: Draw, has_law: LawTest) -> bool:
-    """A clause is any three variables with any signs, each alike."""
+def clauses_are_uniform(n: Annotated[int, Ge(3)], draw: DrawFormula, has_law: LawTest) -> bool:
+    """A random clause is any three variables with any signs, each alike."""
     clauses = (c for phi in repeated(lambda: draw(n, 2000, "cnf")) for c in phi.clauses)
     return has_law(clauses, uniform_over(phi.clauses[0] for phi in every_formula(n, 1, "cnf")))
 
 
-@step("random.unsatisfiable")
-def planted_clauses_are_uniform(
-    kind: Kind, plant: Callable[..., tuple[Formula, Vector]], has_law: LawTest
-) -> bool:
-    """At the value 3/4, which literals of a clause ψ makes true is uniform, given that it holds."""
-    needed, patterns = 2 if kind == "maj" else 1, list(product((True, False), repeat=3))
-    good = [p for p in patterns if sum(p) >= needed]
-    law = {p: Fraction(1, 4 * (8 - len(good))) for p in patterns}
-    law |= {p: Fraction(3, 4 * len(good)) for p in good}
-
-    def first_clause() -> tuple[bool, ...]:
-        phi, psi = plant(4, 4, kind, value=Fraction(3, 4))
-        is_as_asked = phi.cost(psi) == 1
-        return tuple(literal in psi for literal in phi.clauses[0]) if is_as_asked else ()
-
-    return has_law(repeated(first_clause), dict(law.items()))
-
-
-@step("random.unsatisfiable")
-def rarely_satisfiable(
-    n: int, ratio: int, draw: Draw, is_satisfiable: Callable[[Formula], bool], is_rare: RarityTest
-) -> bool:
-    return is_rare(lambda: is_satisfiable(draw(n, ratio * n, "cnf")), Fraction(9, 10) ** n)
-
-
 def ratio_for_value(epsilon: Fraction) -> int:
     """By Hoeffding and a union bound, Pr[Val > 1 − ε] ≤ 2ⁿ·exp(−2Δn(1/8 − ε)²), which is ≤ 2⁻ⁿ."""
-    return ceil(ln(2) / real((Fraction(1, 8) - epsilon) ** 2))
+    return ceil(ln(2) / (Fraction(1, 8) - epsilon) ** 2)
 
 
-@claim("random.value", source=paper("Section 2.2"), status="erratum")
+@claim("random.value", source=paper("Section 2.2"), status="erratum", prove=False)
 def value_is_rarely_high(
-    n: int,
-    epsilon: Fraction,
+    n: Annotated[int, Ge(3)],
+    epsilon: Annotated[Fraction, Ge(0), Lt(Fraction(1, 8))],
     ratio: UnderTest[Callable[[Fraction], int]],
-    draw: UnderTest[Draw],
+    draw: UnderTest[DrawFormula],
     value: UnderTest[ValOracle],
     is_rare: RarityTest,
 ) -> bool:
-    """For each ε < 1/8, a random 3CNF formula with Δ = ⌈ln 2/(1/8 − ε)²⌉ has Val ≤ 1 − ε, except
-    with probability 2⁻ⁿ.
+    """For each ε < 1/8 and a large enough Δ, a random 3CNF formula with Δn clauses has Val ≤ 1 − ε,
+    with probability 1 − o(1).
 
     The paper has this for every ε < 1/4. A random assignment satisfies 7/8 of the clauses on
-    average, so Val ≥ 7/8 always.
+    average, so Val ≥ 7/8 always. The constants are ours: Δ = ⌈ln 2/(1/8 − ε)²⌉ leaves a probability
+    of 2⁻ⁿ.
     """
-    return is_rare(
-        lambda: value(draw(n, ratio(epsilon) * n, "cnf")) > 1 - epsilon, Fraction(1, 2**n)
-    )
+    m = ratio(epsilon) * n
+    return is_rare(lambda: value(draw(n, m, "cnf")) > 1 - epsilon, Fraction(1, 2**n))
 
 
 @step("random.value")
 def value_has_a_floor(phi: Formula, value: ValOracle, floor: Fraction = Fraction(7, 8)) -> bool:
+    """Val ≥ 7/8."""
     return value(phi) >= floor
 
 
 @as_printed("random.value")
-def value_is_low_as_printed(phi: Formula, epsilon: Fraction, value: ValOracle) -> bool:
-    """For each ε < 1/4, a random 3CNF formula with enough clauses has Val ≤ 1 − ε.
+def value_is_low_as_printed(
+    phi: Formula, epsilon: Annotated[Fraction, Ge(0), Lt(Fraction(1, 4))], value: ValOracle
+) -> bool:
+    """For each ε < 1/4 and a large enough Δ, a random 3CNF formula with Δn clauses has Val ≤ 1 − ε,
+    with probability 1 − o(1).
 
-    Repeating every clause alike is the limit of a large Δ, and the least value that there is."""
+    Repeating every clause alike is the limit of a large Δ, and the least value that there is.
+    """
     return value(phi) <= 1 - epsilon
 
 
-@claim("refute.soundness", source=paper("proof of Theorem 3.1"))
+@claim("refute.soundness", source=paper("proof of Theorem 3.1"), prove=False)
 def high_value_is_exceptional(
     phi: Formula,
     learner: Learner,
@@ -133,14 +132,13 @@ def high_value_is_exceptional(
     is_rare: RarityTest,
 ) -> bool:
     """If Val(φ) ≥ 3/4 − 1/100, the refuter says "exceptional" with probability at least 3/4,
-    provided that its learner meets its guarantee on ⌈m/100⌉ examples."""
-    return value(phi) < HIGH_VALUE or is_rare(
-        lambda: refuter(phi, learner) == "typical", CONFIDENCE
-    )
+    provided that its learner meets its guarantee on a hundredth of the examples."""
+    assume(value(phi) >= HIGH_VALUE)
+    return is_rare(lambda: refuter(phi, learner) == "typical", CONFIDENCE)
 
 
 @step("refute.soundness")
-def coins_are_fair(m: int, toss: Callable[[int], Any], has_law: LawTest) -> bool:
+def coins_are_fair(m: Positive, toss: Callable[[int], Any], has_law: LawTest) -> bool:
     """The learner's examples come from any tenth of the clauses alike, with either sign."""
     tosses = repeated(lambda: toss(m))
     seen = ((10 * pick // m, coins.signs[pick]) for coins in tosses for pick in coins.picks[:1])
@@ -149,7 +147,7 @@ def coins_are_fair(m: int, toss: Callable[[int], Any], has_law: LawTest) -> bool
 
 @step("refute.soundness")
 def constants_are_the_papers(
-    m: int, toss: Callable[[int], Any], answer: Callable[[Fraction], Answer]
+    m: Positive, toss: Callable[[int], Any], answer: Callable[[Fraction], Answer]
 ) -> bool:
     """The learner gets ⌈m/100⌉ examples, ε = 1/100 and δ = 1/4. The threshold is Err_S ≤ 3/8."""
     coins, edge = toss(m), Fraction(3, 8)
@@ -168,28 +166,33 @@ def best_assignment_shows_the_value(
     return errors(phi) == {1 - value(phi)}
 
 
-@claim("refute.completeness", source=paper("proof of Theorem 3.1"))
+@claim("refute.completeness", source=paper("proof of Theorem 3.1"), prove=False)
 def random_formula_is_typical(
-    n: int,
-    m: int,
+    n: Annotated[int, Ge(3)],
+    m: Positive,
     learner: Learner,
-    draw: UnderTest[Draw],
+    draw: UnderTest[DrawFormula],
     refuter: UnderTest[Refuter],
     is_rare: RarityTest,
 ) -> bool:
-    """Whatever the learner, a random 3MAJ formula is called "exceptional" with probability at most
-    Pr[Bin(m − ⌈m/100⌉, 1/2) ≤ 3m/8], which tends to 0.
+    """Whatever the learner, the refuter calls a random 3MAJ formula "typical" with probability
+    1 − o(1).
 
-    That is far from 0 for short formulas: 0.0077 at m = 100. A learner that memorizes breaks the
-    refuter only once the subsample is over ln(4/3) of the clauses.
+    The bound is ours: with m clauses, "exceptional" has a probability of at most
+    Pr[Bin(m − ⌈m/100⌉, 1/2) ≤ 3m/8]. That is far from 0 for short formulas: 0.0077 at m = 100. A
+    learner that memorizes breaks the refuter only once the subsample is over ln(4/3) of the
+    clauses.
     """
-    return is_rare(
-        lambda: refuter(draw(n, m, "maj"), learner) == "exceptional", refuter_false_alarm(m)
-    )
+
+    def is_false_alarm() -> bool:
+        return refuter(draw(n, m, "maj"), learner) == "exceptional"
+
+    return is_rare(is_false_alarm, refuter_false_alarm(m))
 
 
 @step("refute.completeness")
-def bound_is_the_binomial_tail(m: int, tail: Callable[[int], Fraction]) -> bool:
+def bound_is_the_binomial_tail(m: Positive, tail: Callable[[int], Fraction]) -> bool:
+    """The shipped bound is the stated one."""
     unseen = m - round_up(Fraction(m, 100))
     few = sum(comb(unseen, heads) for heads in range(unseen + 1) if 8 * heads <= 3 * m)
     return tail(m) == Fraction(few, 2**unseen)
@@ -197,32 +200,40 @@ def bound_is_the_binomial_tail(m: int, tail: Callable[[int], Fraction]) -> bool:
 
 @step("refute.completeness")
 def short_formulas_keep_the_bound(
-    m: int, learner: Learner, chance: Callable[[Formula, Learner], Fraction]
+    m: Positive, learner: Learner, chance: Callable[[Formula, Learner], Fraction]
 ) -> bool:
-    """The same probability exactly, over every formula on three variables and all the coins."""
-    return _mean(chance(phi, learner) for phi in every_formula(3, m, "maj")) <= refuter_false_alarm(
-        m
-    )
+    """The exact probability keeps the bound, over every formula on three variables and all the
+    coins."""
+    exact = _mean(chance(phi, learner) for phi in every_formula(3, m, "maj"))
+    return exact <= refuter_false_alarm(m)
 
 
-@claim("refute.amplification", source=paper("Section 2.2"))
+@claim("refute.amplification", source=paper("Section 2.2"), prove=False)
 def repetition_amplifies(
-    n: int,
+    n: Positive,
     repetitions: UnderTest[Callable[[int], int]],
     amplify: UnderTest[Callable[[Callable[[], Answer], int], Answer]],
 ) -> bool:
-    """Run the refuter ⌈n/2⌉ times, and say "exceptional" if any run does. That raises 3/4 to
-    1 − 2⁻ⁿ, and multiplies the chance of a false alarm by at most the number of runs."""
+    """By repetition, a refuter's soundness can be raised from 3/4 to 1 − 2⁻ⁿ, and it stays
+    efficient.
+
+    The details are ours: run it ⌈n/2⌉ times, and say "exceptional" if any run does. That multiplies
+    the chance of a false alarm by at most the number of runs.
+    """
     t = repetitions(n)
     answers: Sequence[Answer] = ("typical", "exceptional")
 
-    def exceptional(p: Fraction) -> Fraction:
-        runs = (r for r in product(answers, repeat=t) if amplify(iter(r).__next__, t) == answers[1])
-        return Fraction(sum(prod(p if a == answers[1] else 1 - p for a in r) for r in runs))
+    def amplified(p: Fraction) -> Fraction:
+        """The chance of "exceptional", if one run says so with the probability p."""
+        total = Fraction(0)
+        for runs in product(answers, repeat=t):
+            if amplify(iter(runs).__next__, t) == "exceptional":
+                total += prod(p if answer == "exceptional" else 1 - p for answer in runs)
+        return total
 
     rare = Fraction(1, 100)
-    is_raised = exceptional(1 - CONFIDENCE) >= 1 - Fraction(1, 2**n)
-    return n <= 2 * t <= n + 1 and is_raised and exceptional(rare) <= t * rare
+    is_raised = amplified(1 - CONFIDENCE) >= 1 - Fraction(1, 2**n)
+    return n <= 2 * t <= n + 1 and is_raised and amplified(rare) <= t * rare
 
 
 def is_sound_on(value: Fraction, chance: Fraction, least_value: Fraction) -> bool:
@@ -230,20 +241,21 @@ def is_sound_on(value: Fraction, chance: Fraction, least_value: Fraction) -> boo
     return value < least_value or chance >= 1 - CONFIDENCE
 
 
-@claim("refute.monotone", source=paper("Section 2.2"))
+@claim("refute.monotone", source=paper("Section 2.2"), prove=True)
 def smaller_epsilon_is_no_harder(
-    value: Fraction,
-    chance: Fraction,
-    epsilon: Fraction,
-    smaller: Fraction,
+    value: Share,
+    chance: Share,
+    epsilon: Share,
+    smaller: Annotated[Fraction, Ge(0), Le("epsilon")],
     is_sound: UnderTest[Callable[[Fraction, Fraction, Fraction], bool]],
 ) -> bool:
-    """An algorithm that is sound for ε, on a formula of any value, is sound for each ε′ ≤ ε.
+    """An algorithm that ε-refutes random 3CNF formulas also ε′-refutes them, for each ε′ ≤ ε.
 
-    Completeness does not mention ε. So whatever ε-refutes random formulas also ε′-refutes them.
+    Completeness does not mention ε. So the predicate is about soundness, on a formula of any value,
+    which the algorithm calls "exceptional" with any chance.
     """
-    applies = smaller <= epsilon and is_sound(value, chance, 1 - epsilon)
-    return not applies or is_sound(value, chance, 1 - smaller)
+    assume(is_sound(value, chance, 1 - epsilon))
+    return is_sound(value, chance, 1 - smaller)
 
 
 def refutes(
@@ -251,10 +263,10 @@ def refutes(
 ) -> bool:
     """Soundness on each formula of this value, and completeness but for the o(1), at one size."""
     formulas = every_formula(n, m, kind)
-    is_sound = all(
-        is_sound_on(val(phi) or Fraction(0), exceptional(phi), value) for phi in formulas
-    )
-    return is_sound and _mean(map(exceptional, formulas)) <= false_alarm
+    for phi in formulas:
+        if not is_sound_on(val(phi) or Fraction(0), exceptional(phi), value):
+            return False
+    return _mean(map(exceptional, formulas)) <= false_alarm
 
 
 @claim("hardness.r3sat", source=paper("Conjectures 2.1 and 2.2"), status="open")

@@ -3,95 +3,98 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from math import ceil as round_up
+from typing import Literal, NamedTuple
 
-from halfspec.spec.arithmetic import at_most, ceil, ln, real, sqrt
+from halfspec.spec.arithmetic import ceil, ln, sqrt
 from halfspec.spec.bounds import least_triangular_beta
 from halfspec.spec.claim import UnderTest, claim, paper, step
 from halfspec.spec.claims.common import (
+    ErmOracle,
     LawTest,
     PacTest,
     RarityTest,
     is_close,
     repeated,
-    rounds_up,
     uniform_over,
 )
-from halfspec.spec.claims.learning import ErmOracle, LearnerFor, SampleSize, points_in
+from halfspec.spec.claims.learning import ClassSize, LearnerFor, points_in, points_of
 from halfspec.spec.claims.matrix_learning import stated_dimension
+from halfspec.spec.claims.quantified import Positive, Probability, Share, Sign
 from halfspec.spec.distributions import Distribution, Sample, mistakes
-from halfspec.spec.hypotheses import (
-    Halfspace,
-    Halfspaces,
-    Hypothesis,
-    HypothesisClass,
-    Rankings,
-    domain,
-)
+from halfspec.spec.hypotheses import Halfspace, Halfspaces, Hypothesis, HypothesisClass, Rankings
 from halfspec.spec.models import Learner
-from halfspec.spec.vectors import Label
+from halfspec.spec.vectors import Label, Vector
 
 
-@claim("learn.sparse", source=paper("Theorem 4.1"))
+@claim("learn.sparse", source=paper("Theorem 4.1"), prove=False)
 def glued_matrices_learn(
     members: HypothesisClass,
     distribution: Distribution,
-    epsilon: Fraction,
-    delta: Fraction,
+    epsilon: Probability,
+    delta: Probability,
     learner: UnderTest[LearnerFor],
-    sample_size: UnderTest[SampleSize],
+    sample_size: UnderTest[ClassSize],
     opt: UnderTest[ErmOracle],
     is_pac: PacTest,
 ) -> bool:
-    """Matrix learners, glued over the five parts, learn H_{n,2} efficiently from O(n log³ n/ε²)
-    examples. Glued again over the slices, they learn H_{n,3} from O(n² log³ n/ε²).
+    """An efficient algorithm learns H_{n,2} from O(n log³ n/ε²) examples, and one learns H_{n,3}
+    from O(n² log³ n/ε²).
 
-    The paper's introduction swaps the numbers of Theorems 3.1 and 4.1.
+    They are matrix learners, glued over the five parts and then over the slices. The constants are
+    ours, and so is the threshold that is chosen on held-out examples. The paper's introduction
+    swaps the numbers of Theorems 3.1 and 4.1.
     """
     m, best = sample_size(members, epsilon, delta), opt(members, distribution)
-    return is_pac(learner(members), distribution, m, best, epsilon, delta)
+    return is_pac(learner(members, points_of(distribution)), distribution, m, best, epsilon, delta)
 
 
 @step("learn.sparse")
 def parts_can_hold_a_halfspace(
-    h: Halfspace, k: int, learner: UnderTest[LearnerFor], copies: int = 40
+    members: HypothesisClass,
+    h: Halfspace,
+    points: Sequence[Vector],
+    copies: Positive,
+    learner: LearnerFor,
 ) -> bool:
-    """Shown the whole domain, it errs on no more than the 1/40 that its duality gap allows."""
-    members = Halfspaces(len(h.weights), k)
-    sample = [(x, h(x)) for x in domain(members)]
-    return mistakes(learner(members)(sample * copies), Counter(sample)) <= Fraction(len(sample), 40)
+    """Shown a halfspace's labels on these points, it then errs on at most 1 in 40 of them."""
+    sample = [(x, h(x)) for x in points]
+    return 40 * mistakes(learner(members, points)(sample * copies), Counter(sample)) <= len(sample)
 
 
 @step("learn.sparse")
 def size_grows_as_stated(
-    n: int, k: int, epsilon: Fraction, sample_size: UnderTest[SampleSize]
+    n: Positive, k: Literal[2, 3], epsilon: Probability, sample_size: ClassSize
 ) -> bool:
     """ε²·m lies between 30·n^(k−1) ln² n and 20,000·n^(k−1) ln³ n, at δ = 1/10."""
     scaled = sample_size(Halfspaces(n, k), epsilon, Fraction(1, 10)) * epsilon**2 / n ** (k - 1)
-    return at_most(30 * ln(n) ** 2, scaled) and at_most(real(scaled), 20_000 * ln(n) ** 3)
+    return bool(30 * ln(n) ** 2 <= scaled <= 20_000 * ln(n) ** 3)
 
 
 @step("learn.sparse")
 def size_pays_for_both_shares(
     members: HypothesisClass,
-    epsilon: Fraction,
-    delta: Fraction,
-    holdout: Fraction,
-    size_with_holdout: UnderTest[Callable[[HypothesisClass, Fraction, Fraction, Fraction], int]],
+    epsilon: Probability,
+    delta: Probability,
+    holdout: Probability,
+    size_with_holdout: Callable[[HypothesisClass, Fraction, Fraction, Fraction], int],
 ) -> bool:
     """Lemma A.4 gets 3ε/4 and δ/2, with C = 8, and the choice of a threshold gets ε/4 and δ/2."""
     n = members.n
-    slices = 2 * (n - 2) + 1 if not isinstance(members, Rankings) and members.k == 3 else 1
-    parts = 1 if isinstance(members, Rankings) else 5 * slices
+    if isinstance(members, Rankings):
+        parts = 1
+    else:
+        slices = 2 * (n - 2) + 1 if members.k == 3 else 1
+        parts = 5 * slices
     d = stated_dimension(n, least_triangular_beta(n))
-    training = ceil(16 * parts * (d + ln(4 * parts / delta)) / real((3 * epsilon / 4) ** 2))
+    training = ceil(16 * parts * (d + ln(4 * parts / delta)) / (3 * epsilon / 4) ** 2)
     capacity = sqrt(ln(points_in(Halfspaces(n, 3)) + 1) / 2)
-    choosing = ceil((capacity + sqrt(2 * ln(2 / delta))) ** 2 / real((epsilon / 4) ** 2))
-    m = size_with_holdout(members, epsilon, delta, holdout)
-    return rounds_up(m, max(training / (1 - holdout), choosing / holdout))
+    choosing = ceil((capacity + sqrt(2 * ln(2 / delta))) ** 2 / (epsilon / 4) ** 2)
+    stated = max(training / (1 - holdout), choosing / holdout)
+    return size_with_holdout(members, epsilon, delta, holdout) == round_up(stated)
 
 
-class Program(NamedTuple):
+class SolverRequest(NamedTuple):
     """What the learner asks of its solver, for one matrix."""
 
     side: int
@@ -102,43 +105,38 @@ class Program(NamedTuple):
 
 @step("learn.sparse")
 def solver_gets_the_proofs_program(
-    n: int, copies: int, program: UnderTest[Callable[[int, int], Program]]
+    n: Positive, copies: Positive, request: Callable[[int, int], SolverRequest]
 ) -> bool:
     """For so many copies of each game, in both orientations, the max-norm is 2β(T_n). The duality
     gap is the β√(n/m) that the sample size pays for, or 1/5 if that is less."""
-    asked, beta, m = program(n, copies), least_triangular_beta(n), 2 * copies * n * (n - 1)
-    gap = beta * sqrt(Fraction(n, m))
+    asked, beta, m = request(n, copies), least_triangular_beta(n), 2 * copies * n * (n - 1)
+    gap = min(float(beta * sqrt(Fraction(n, m))), 1 / 5)
     return (
         (asked.side, asked.examples) == (n, m)
         and is_close(asked.max_norm, 2 * beta)
-        and is_close(asked.tolerance, gap if at_most(gap, Fraction(1, 5)) else Fraction(1, 5))
+        and is_close(asked.tolerance, gap)
     )
 
 
 @step("learn.sparse")
-def holdout_is_a_random_fifth(
-    held_out: UnderTest[Callable[[int], frozenset[int]]], has_law: LawTest
-) -> bool:
+def holdout_is_a_random_fifth(held_out: Callable[[int], frozenset[int]], has_law: LawTest) -> bool:
     """Of 5 examples, the solver misses one, and each alike."""
     return has_law(repeated(lambda: held_out(5)), uniform_over(frozenset({i}) for i in range(5)))
 
 
 @step("learn.sparse")
 def threshold_mends_the_scores(
-    members: HypothesisClass,
-    score: Fraction,
-    y: Label,
-    rounded: UnderTest[Callable[[HypothesisClass, Fraction, Label], Label]],
+    score: Fraction, y: Sign, rounded: Callable[[Fraction, Label], Label]
 ) -> bool:
     """Whatever score the solver gives it, a point that always has the label y ends up with y."""
-    return rounded(members, score, y) == y
+    return rounded(score, y) == y
 
 
-@claim("learn.parities", source=paper("Section 5, on the conjecture's n^1.5"))
+@claim("learn.parities", source="halfspec's own observation", prove=False)
 def parities_are_recovered(
-    n: int,
-    noise: Fraction,
-    m: int,
+    n: Positive,
+    noise: Share,
+    m: Positive,
     errors: UnderTest[Callable[..., Sequence[bool]]],
     learner: UnderTest[Callable[[], object]],
     is_rare: RarityTest,
@@ -146,8 +144,8 @@ def parities_are_recovered(
     """On the noisy parities y = ∏ψ_i x_i of three uniform coordinates, the spectral learner needs
     only about n^1.5 examples to predict 19 fresh labels in 20.
 
-    This is halfspec's own observation, and not the paper's. The learner is not agnostic, so it
-    says nothing of the conjecture.
+    That is the rate which Section 5 of the paper conjectures for H_{n,3}. The learner is not
+    agnostic, so this says nothing of the conjecture.
     """
 
     def fails() -> bool:
@@ -159,15 +157,15 @@ def parities_are_recovered(
 
 @claim("tradeoff.conjecture", source=paper("Section 5"), status="open")
 def size_is_near_three_halves(
-    n: int, epsilon: Fraction, sample_size: SampleSize, constant: int, logarithms: int
+    n: int, epsilon: Fraction, sample_size: ClassSize, constant: int, logarithms: int
 ) -> bool:
     """Some efficient algorithm learns H_{n,3} from Õ(n^1.5/ε²) examples.
 
     `halfspec tradeoff` measures learners on a few families of distributions. The spectral learner
     needs about n^1.5 examples on parities, but it is not agnostic, so it settles nothing.
     """
-    allowed = constant * n * sqrt(n) * ln(n) ** logarithms / real(epsilon**2)
-    return at_most(sample_size(Halfspaces(n, 3), epsilon, Fraction(1, 10)), allowed)
+    allowed = constant * n * sqrt(n) * ln(n) ** logarithms / epsilon**2
+    return sample_size(Halfspaces(n, 3), epsilon, Fraction(1, 10)) <= allowed
 
 
 @claim("hardness.proper", source=paper("Section 3, the idea of the proof"), status="cited")

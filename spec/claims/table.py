@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from math import ceil as round_up
 from math import comb
+from typing import Any, Literal
 
-from halfspec.spec.arithmetic import ceil, ln, real, sqrt
+from halfspec.spec.arithmetic import ceil, ln, sqrt
 from halfspec.spec.claim import UnderTest, claim, lecture, step
-from halfspec.spec.claims.common import RarityTest, rounds_up
+from halfspec.spec.claims.common import RarityTest
 from halfspec.spec.claims.dnf import Searcher
 from halfspec.spec.claims.ptf import DegreeOracle
+from halfspec.spec.claims.quantified import Positive, Probability
 from halfspec.spec.claims.uniform import ErrorOracle
 from halfspec.spec.concept_classes import DecisionLists
 from halfspec.spec.concepts import (
@@ -19,9 +22,16 @@ from halfspec.spec.concepts import (
     Tree,
     leaves,
     rank,
+    variables,
     weight,
 )
-from halfspec.spec.degree import intersection_levels, monomial_count, sign_represents
+from halfspec.spec.degree import (
+    dnf_degree,
+    intersection_degree,
+    intersection_levels,
+    monomial_count,
+    sign_represents,
+)
 from halfspec.spec.distributions import Distribution, err
 from halfspec.spec.hypotheses import Hypothesis
 from halfspec.spec.lecture_bounds import ellipsoid_mistake_bound, tree_mistake_bound
@@ -33,17 +43,19 @@ from halfspec.spec.vectors import sign
 _TABLE = lecture("the table of Section 3.1")
 
 
-@claim("table.decision-trees", source=_TABLE)
+@claim("table.decision-trees", source=_TABLE, prove=False)
 def trees_are_learnt_online(
     tree: Tree,
     n: int,
     learner: UnderTest[Callable[[int, int], OnlineLearner]],
     searcher: UnderTest[Searcher],
 ) -> bool:
-    """A tree of s leaves has rank at most log₂ s, so it is a list of s rules over the N =
-    n^O(log s) terms of that length. Those are learnt online with 2Ns mistakes.
+    """Decision trees of size s are learnt online in time n^(log s). Under any distribution, and
+    under the uniform one, they take a factor of log(1/δ)/ε more.
 
-    By Fact 3 they are then learnt under every distribution, with the uniform one among them.
+    The table gives no method or constant, so these are ours. A tree of s leaves has rank at most
+    log₂ s, so it is a list of s rules over the N = n^O(log s) terms of that length. Those are
+    learnt online with 2Ns mistakes, and by Fact 3 under every distribution.
     """
     size = len(list(leaves(tree)))
     most = tree_mistake_bound(n, size)
@@ -54,6 +66,7 @@ def trees_are_learnt_online(
 def tree_is_a_short_list(
     tree: Tree, n: int, to_list: Callable[[Tree], DecisionList], most_rank: Callable[[int], int]
 ) -> bool:
+    """A tree equals a list with fewer rules than it has leaves, and terms as short as its rank."""
     size, rules = len(list(leaves(tree))), to_list(tree)
     is_short = rules in DecisionLists(n, rank(tree)) and len(rules.rules) < size
     return rank(tree) <= most_rank(size) and is_short and uniform_error(rules, tree, n) == 0
@@ -63,8 +76,8 @@ def tree_is_a_short_list(
 def conversion_learns(
     target: Concept,
     distribution: Distribution,
-    epsilon: Fraction,
-    delta: Fraction,
+    epsilon: Probability,
+    delta: Probability,
     fit: Callable[[Concept, Distribution, Fraction, Fraction], Hypothesis],
     is_rare: RarityTest,
 ) -> bool:
@@ -77,19 +90,20 @@ def conversion_learns(
 
 
 @step("table.decision-trees")
-def tree_bound_is_as_stated(n: int, size: int, bound: Callable[[int, int], int]) -> bool:
+def tree_bound_is_as_stated(n: Positive, size: Positive, bound: Callable[[int, int], int]) -> bool:
+    """The shipped bound is 2Ns."""
     lengths = [length for length in range(n + 1) if 2**length <= size]
     return bound(n, size) == 2 * size * sum(comb(n, length) * 2**length for length in lengths)
 
 
 @step("table.dnf")
 def ellipsoid_bound_is_as_stated(
-    features: int, length: int | None, bound: Callable[[int, int | None], int]
+    features: Positive, length: int | None, bound: Callable[[int, int | None], int]
 ) -> bool:
-    """With no length given, it is N^((N + 1)/2)."""
+    """The ellipsoid's bound is the stated one. With no length given, R is N^((N + 1)/2)."""
     norm = length or sqrt(features ** (features + 1))
     stated = 2 * features * (features + 1) * ln(1 + norm * sqrt(features))
-    return rounds_up(bound(features, length), stated)
+    return bound(features, length) == ceil(stated)
 
 
 def thresholds_are_learnt_online(
@@ -108,7 +122,7 @@ def thresholds_are_learnt_online(
     return is_certified and online_mistakes(learner(n, p.degree), sequence) <= most
 
 
-@claim("table.dnf", source=_TABLE)
+@claim("table.dnf", source=_TABLE, prove=False)
 def dnfs_are_learnt_online(
     f: Dnf,
     n: int,
@@ -117,23 +131,27 @@ def dnfs_are_learnt_online(
     learner: UnderTest[Callable[[int, int], OnlineLearner]],
     searcher: UnderTest[Searcher],
 ) -> bool:
-    """An s-term DNF is the sign of a polynomial of degree d = O(n^(1/3) log s). The ellipsoid
-    method learns that over its N = n^O(d) monomials with 2N(N + 1) ln(1 + R√N) mistakes, where R
-    is the length of the coefficients.
+    """s-term DNF is learnt online in time 2^(n^(1/3) log s), and under any distribution with a
+    factor of log(1/δ)/ε more.
 
-    Fact 3 makes this a PAC learner. The degree is Klivans and Servedio's. It reaches n at sizes
-    that can be run, so the checks learn at a degree below n that the oracle certifies. R can be
-    exponential, so the perceptron will not do. The entry 2^(n^(1/3) log s) leaves out a factor of
-    log n in the exponent.
+    The table gives no method or constant, so these are ours. By Klivans and Servedio, the DNF is
+    the sign of a polynomial of degree d = O(n^(1/3) log s). The ellipsoid method learns that over
+    its N = n^O(d) monomials with 2N(N + 1) ln(1 + R√N) mistakes, where R is the length of the
+    coefficients, and Fact 3 makes it a PAC learner. R can be exponential, so the perceptron will
+    not do. That leaves a factor of log n in the exponent, which the table's entry does not have.
+    The degree reaches n at sizes that can be run, so the checks learn at a degree below n that the
+    oracle certifies. The table's entry for the uniform distribution is dnf.learner.
     """
     is_low = oracle(f, n).degree <= enough(n, len(f.terms))
     return is_low and thresholds_are_learnt_online(f, n, oracle, learner, searcher)
 
 
 @step("table.dnf")
-def chebyshev_separates(t: int, s: int, degree: Callable[[int], int]) -> bool:
-    """The step that gives √t·log s. A term's score is q(its true literals)^⌈log₂ 2s⌉, where
-    q(j) = C_d(j(1 + 1/t)/t). A true term then outweighs twice s false ones."""
+def chebyshev_separates(t: Positive, s: Positive, degree: Callable[[int], int]) -> bool:
+    """At degree √t·log s, a true term of length t outweighs twice s false ones.
+
+    A term's score is q(its true literals)^⌈log₂ 2s⌉, where q(j) = C_d(j(1 + 1/t)/t).
+    """
 
     def score(true_literals: int) -> Fraction:
         z = Fraction(true_literals * (t + 1), t * t)
@@ -146,8 +164,8 @@ def chebyshev_separates(t: int, s: int, degree: Callable[[int], int]) -> bool:
 
 
 @step("table.dnf")
-def dnf_degree_is_as_stated(n: int, s: int, enough: Callable[[int, int], int]) -> bool:
-    """The least of n, of s, of Chebyshev's, and of a tree's rank plus Chebyshev's at its leaves."""
+def dnf_degree_is_as_stated(n: Positive, s: Positive, enough: Callable[[int, int], int]) -> bool:
+    """The degree is the least of n, s, Chebyshev's, and a tree's rank plus that at its leaves."""
 
     def chebyshev(t: int) -> int:
         return next(root for root in range(t + 1) if root * root >= t) * ceil_log2(2 * s)
@@ -157,7 +175,7 @@ def dnf_degree_is_as_stated(n: int, s: int, enough: Callable[[int, int], int]) -
     return enough(n, s) == min(n, s, chebyshev(n), *split)
 
 
-@claim("table.intersections", source=_TABLE)
+@claim("table.intersections", source=_TABLE, prove=False)
 def intersections_are_learnt_online(
     f: Intersection,
     n: int,
@@ -165,14 +183,16 @@ def intersections_are_learnt_online(
     learner: UnderTest[Callable[[int, int], OnlineLearner]],
     searcher: UnderTest[Searcher],
 ) -> bool:
-    """The intersection of two halfspaces of weight W is the sign of a polynomial of degree
-    4⌈log₂(2W + 1)⌉ + 1. So the ellipsoid method learns it online, over n^O(log W) monomials.
+    """Intersections of halfspaces of weight W are learnt online in time n^O(log W), and under any
+    distribution with a factor of log(1/δ)/ε more. Under the uniform one they take
+    n^(1/ε²)·log(1/δ).
 
-    By Fact 3 it is then learnt under every distribution. Under the uniform one, the low-degree
-    algorithm learns it at any weight in n^O(1/ε²), from the Fourier coefficients up to degree
-    86/ε². Both are Klivans, O'Donnell and Servedio's. The constant 86 comes from Peres's partition
-    argument for whole d, and not from his headline bound on noise sensitivity, whose constant is
-    larger.
+    The table gives no method or constant, so these are ours, for two halfspaces. The intersection
+    is the sign of a polynomial of degree 4⌈log₂(2W + 1)⌉ + 1, so the ellipsoid method learns it
+    online, and Fact 3 under every distribution. Under the uniform one, the low-degree algorithm
+    learns it at any weight from the Fourier coefficients up to degree 86/ε². Both methods are
+    Klivans, O'Donnell and Servedio's. The constant 86 comes from Peres's partition argument for
+    whole d, and not from his headline bound on noise sensitivity, whose constant is larger.
     """
     heaviest = max(weight(f.first), weight(f.second))
     is_low = oracle(f, n).degree <= 4 * ceil_log2(2 * heaviest + 1) + 1
@@ -181,21 +201,58 @@ def intersections_are_learnt_online(
 
 @step("table.intersections")
 def intersection_sizes_are_as_stated(
-    n: int, heaviest: int, epsilon: Fraction, delta: Fraction, sizes: Callable[..., Sequence[int]]
+    n: Positive,
+    heaviest: Positive,
+    epsilon: Probability,
+    delta: Probability,
+    sizes: Callable[..., Sequence[int]],
 ) -> bool:
     """The two learners' default degrees, and the 2N(1 + √(2 ln(1/δ)))²/ε examples for degree 2."""
     online, fourier, m = sizes(n, heaviest, epsilon, delta)
     coefficients = 1 + n + comb(n, 2)
     return (
         online == min(n, 2 * heaviest, 4 * (2 * heaviest).bit_length() + 1)
-        and fourier == min(n, -(-86 // epsilon**2))
-        and rounds_up(m, 2 * coefficients * (1 + sqrt(-2 * ln(delta))) ** 2 / real(epsilon))
+        and fourier == min(n, round_up(86 / epsilon**2))
+        and m == ceil(2 * coefficients * (1 + sqrt(-2 * ln(delta))) ** 2 / epsilon)
     )
 
 
 @step("table.intersections")
+def default_degree_is_as_stated(
+    n: Positive, size: int | None, low_degree: Callable[..., Any]
+) -> bool:
+    """`LowDegreeLearner` takes degree 2W for two halfspaces of weight W, and n if it is told no
+    weight, while 86/ε² is larger."""
+    degree = n if size is None else min(n, 2 * size)
+    request = (n, n, Fraction(1, 10), Fraction(1, 10))
+    own, given = low_degree(size=size), low_degree(degree=degree)
+    return bool(own.sample_size(*request) == given.sample_size(*request))
+
+
+@step("table.intersections")
+def norm_is_assumed_only_where_known(
+    hypotheses: Literal["dnf", "intersection"],
+    n: Positive,
+    size: Positive,
+    degree: int | None,
+    polynomials: Callable[..., Any],
+) -> bool:
+    """`PolynomialLearner` takes R = 1 only if f is itself a polynomial of the degree. A DNF at
+    degree s has R = 2n^s, and the rest get the bound for any weights."""
+    enough = dnf_degree if hypotheses == "dnf" else intersection_degree
+    d = degree or enough(n, size)
+    norm = None
+    if d >= n or (degree, hypotheses, d) == (None, "intersection", 2 * size):
+        norm = 1
+    elif (degree, hypotheses, d) == (None, "dnf", size):
+        norm = 2 * n**size
+    stated = polynomials(hypotheses, size, degree).mistake_bound(n)
+    return bool(stated == ellipsoid_mistake_bound(monomial_count(n, d), norm))
+
+
+@step("table.intersections")
 def two_signs_make_a_polynomial(
-    heaviest: int, approximation: Callable[[int, int], tuple[int, int]]
+    heaviest: Positive, approximation: Callable[[int, int], tuple[int, int]]
 ) -> bool:
     """The sum of two approximate signs, less 1, has the intersection's sign."""
     forms = range(-2 * heaviest - 1, 2 * heaviest + 2, 2)
@@ -211,19 +268,30 @@ def two_signs_make_a_polynomial(
 def low_degree_learns(
     f: Intersection,
     n: int,
-    epsilon: Fraction,
-    delta: Fraction,
+    epsilon: Probability,
+    delta: Probability,
     tails: Callable[[Concept, int], list[Fraction]],
-    estimate: Callable[[Concept, int, int, Fraction, Fraction], Concept],
+    estimate: Callable[[Concept, int, int, Fraction, Fraction], Any],
     error: ErrorOracle,
     is_rare: RarityTest,
 ) -> bool:
-    """At the least degree that leaves a Fourier weight of ε/2, which must be below n."""
-    degree = next(
-        d for d, tail in enumerate([*tails(f, n)[1:], Fraction(0)]) if tail <= epsilon / 2
-    )
+    """The low-degree algorithm has Pr[error > ε] ≤ δ at the least degree that leaves a Fourier
+    weight of ε/2 above it, which must be below n."""
+    above = [*tails(f, n)[1:], Fraction(0)]
+    degree = next(d for d, tail in enumerate(above) if tail <= epsilon / 2)
 
     def fails() -> bool:
         return error(estimate(f, n, degree, epsilon, delta), f, n) > epsilon
 
     return degree < n and is_rare(fails, delta)
+
+
+@step("table.intersections")
+def whole_cube_gives_exact_coefficients(
+    f: Intersection,
+    n: Positive,
+    from_the_cube: Callable[[Concept, int, int], Any],
+    error: ErrorOracle,
+) -> bool:
+    """Shown each point once, it predicts f exactly at a degree of as many variables as f has."""
+    return error(from_the_cube(f, n, len(variables(f))), f, n) == 0

@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import product
-from math import ceil, comb
-from typing import Any, TypeAlias
+from math import ceil as round_up
+from math import comb
+from typing import Annotated, Any, TypeAlias
 
-from halfspec.spec import arithmetic
-from halfspec.spec.arithmetic import ln
+from annotated_types import Ge, Le
+
+from halfspec.spec.arithmetic import ceil, ln
 from halfspec.spec.claim import UnderTest, claim, lecture, step
+from halfspec.spec.claims.quantified import Positive, Probability
 from halfspec.spec.concepts import Concept
 from halfspec.spec.distributions import Example, Sample
 from halfspec.spec.hypotheses import Conjunction, Hypothesis
@@ -19,28 +22,32 @@ from halfspec.spec.uniform import uniform_error
 from halfspec.spec.vectors import Vector, cube
 
 ErrorOracle: TypeAlias = Callable[[Concept, Concept, int], Fraction]
-_MOST_POSITIVES = 200
+_MOST_EXAMPLES = 200
 """With more, a bogus variable survives with a probability that is bounded and not computed."""
 
 
-@claim("uniform.error", source=lecture("Definitions 1 to 3"))
+@claim("uniform.error", source=lecture("Definitions 1 to 3"), prove=False)
 def errors_agree(
     h: Concept,
     f: Concept,
-    n: int,
+    n: Positive,
     enumerated: UnderTest[ErrorOracle],
     counted: UnderTest[ErrorOracle],
 ) -> bool:
     """EX(f) gives independent, uniform points with f's labels, and error(h, f) is the share of the
-    cube on which h and f differ. Counting with a decision diagram agrees with enumeration."""
+    cube on which h and f differ.
+
+    These are definitions. The checks hold our example oracle to them, and our two ways to find the
+    error: by enumeration, and by counting in a decision diagram.
+    """
     return enumerated(h, f, n) == counted(h, f, n) == uniform_error(h, f, n)
 
 
 @step("uniform.error")
 def oracle_is_uniform(
     f: Hypothesis,
-    n: int,
-    draws: int,
+    n: Positive,
+    draws: Positive,
     oracle: Callable[[Hypothesis, int, Iterable[int]], Iterator[Example]],
 ) -> bool:
     """Over all tosses of the coins, each sequence of labelled points comes up exactly once."""
@@ -52,6 +59,7 @@ def oracle_is_uniform(
 def count_is_the_known_one(
     h: Concept, f: Concept, n: int, known: Fraction, counted: ErrorOracle
 ) -> bool:
+    """The decision diagram gives the error that a closed form does."""
     return counted(h, f, n) == known
 
 
@@ -59,95 +67,9 @@ def count_is_the_known_one(
 def solver_finds_a_difference(
     h: Concept, f: Concept, n: int, counterexample: Callable[..., Vector | None]
 ) -> bool:
+    """SAT finds a point on which h and f differ, unless there is none."""
     x = counterexample(h, f, n)
     return uniform_error(h, f, n) == 0 if x is None else h(x) != f(x)
-
-
-def bogus_survives(bogus: int, k: int) -> Fraction:
-    """The chance that one of so many fair bits has the same value in all k examples."""
-    return 1 - (1 - Fraction(2, 2**k)) ** bogus
-
-
-@claim("conjunction.bogus", source=lecture("Section 3.3"))
-def bogus_variables_rarely_survive(
-    n: int, k: int, bound: UnderTest[Callable[[int, int], Fraction]]
-) -> bool:
-    """For b ≤ n, the chance 1 − (1 − 2^(1 − k))^b that one of b fair bits has the same value in k
-    examples is at most n/2^(k − 1).
-
-    In positive examples, the variables outside the target are such bits. At n = 10 and k = 9 the
-    chance reaches 0.0384, and the bound is 0.0391.
-    """
-    return all(bogus_survives(bogus, k) <= bound(n, k) for bogus in range(n + 1))
-
-
-@step("conjunction.bogus")
-def survival_is_the_learners(
-    target: Conjunction, n: int, k: int, common: Callable[[list[Vector]], Conjunction]
-) -> bool:
-    samples = list(product([x for x in cube(n) if target(x) == 1], repeat=k))
-    wrong = sum(common(list(sample)) != target for sample in samples)
-    return Fraction(wrong, len(samples)) == bogus_survives(n - len(target.literals), k)
-
-
-@step("conjunction.bogus")
-def enough_positives(n: int, delta: Fraction, positives: Callable[[int, Fraction], int]) -> bool:
-    k = positives(n, delta)
-    return bogus_survives(n, k) <= delta and 2 * n <= delta * 2**k < 4 * n
-
-
-def conjunction_failure(n: int, literals: int, m: int, epsilon: Fraction) -> Fraction:
-    """The chance that h is neither the target, nor 0 for a target of mass at most ε.
-
-    It is exact up to 200 examples, and an upper bound beyond.
-    """
-    p, least = Fraction(1, 2**literals), ceil(m * epsilon / 2)
-    gives_up = at_most_heads(least - 1, m, p)
-    keeps_bogus = sum(
-        comb(m, k) * p**k * (1 - p) ** (m - k) * bogus_survives(n - literals, k)
-        for k in range(least, m + 1 if m <= _MOST_POSITIVES else 0)
-    )
-    beyond = min(Fraction(1), Fraction(2 * (n - literals), 2**least)) * (1 - gives_up)
-    return (p > epsilon) * gives_up + (keeps_bogus if m <= _MOST_POSITIVES else beyond)
-
-
-@claim("conjunction.learner", source=lecture("Section 3.3"))
-def conjunctions_are_learnt(
-    n: int,
-    literals: int,
-    epsilon: Fraction,
-    delta: Fraction,
-    sample_size: UnderTest[Callable[[int, Fraction, Fraction], int]],
-) -> bool:
-    """Answer h ≡ 0 if under ε/2 of the examples are positive, and else keep the literals that the
-    positive ones share. From O(log(1/δ)/ε² + log(n/δ)/ε) uniform examples this gives the target
-    itself, or 0 for a target of mass at most ε, except with probability δ."""
-    return conjunction_failure(n, literals, sample_size(n, epsilon, delta), epsilon) <= delta
-
-
-@step("conjunction.learner")
-def conjunction_size_is_as_stated(
-    n: int,
-    epsilon: Fraction,
-    delta: Fraction,
-    sample_size: Callable[[int, Fraction, Fraction], int],
-) -> bool:
-    """The larger of 8 ln(4/δ)/ε² and 4·max(2k, 8 ln(4/δ))/ε, for k = ⌈log₂(8n/δ)⌉."""
-    k, tail = ceil_log2(8 * n / delta), 8 * ln(4 / delta)
-    estimating = arithmetic.ceil(tail / arithmetic.real(epsilon**2))
-    collecting = ceil(4 * max(2 * k, arithmetic.ceil(tail)) / epsilon)
-    return sample_size(n, epsilon, delta) == max(estimating, collecting)
-
-
-@step("conjunction.learner")
-def classifier_is_the_learner(
-    sample: Sample,
-    epsilon: Fraction,
-    learner: Callable[[Sample, Fraction], Conjunction],
-    predictions: Callable[[Sample, Fraction], list[int]],
-) -> bool:
-    h = learner(sample, epsilon)
-    return predictions(sample, epsilon) == [h(x) for x in cube(len(sample[0][0]))]
 
 
 @step("uniform.error")
@@ -159,8 +81,125 @@ def large_tables_agree(
     enumerated: ErrorOracle,
     counted: ErrorOracle,
 ) -> bool:
-    """Past one block of the truth table, and with h as a concept or as a classifier."""
+    """The two agree past one block of the truth table, with h as a concept or as a classifier."""
     return enumerated(wrap(h), f, n) == counted(h, f, n)
+
+
+def bogus_survives(bogus: int, k: int) -> Fraction:
+    """The chance that one of so many fair bits has the same value in all k examples."""
+    return 1 - (1 - Fraction(2, 2**k)) ** bogus
+
+
+def survival(
+    target: Conjunction, n: int, k: int, common: Callable[[list[Vector]], Conjunction]
+) -> Fraction:
+    """The share of all samples of k positive examples that have more in common than the target."""
+    positives = [x for x in cube(n) if target(x) == 1]
+    samples = product(positives, repeat=k)
+    return Fraction(sum(common(list(sample)) != target for sample in samples), len(positives) ** k)
+
+
+@claim("conjunction.bogus", source=lecture("Section 3.3"), prove=False)
+def bogus_variables_rarely_survive(
+    n: Positive,
+    target: Conjunction,
+    k: Positive,
+    common: UnderTest[Callable[[list[Vector]], Conjunction]],
+    bound: UnderTest[Callable[[int, int], Fraction]],
+) -> bool:
+    """A variable is bogus if it is not in the target conjunction. Among k independent, uniform
+    positive examples, some bogus variable keeps one value with probability at most n/2^(k − 1).
+
+    By our own count, the probability is 1 − (1 − 2^(1 − k))^b for b bogus variables. At n = 10 and
+    k = 9 it reaches 0.0384, and the bound is 0.0391.
+    """
+    return survival(target, n, k, common) <= bound(n, k)
+
+
+@step("conjunction.bogus")
+def survival_is_as_counted(
+    n: Positive, target: Conjunction, k: Positive, common: Callable[[list[Vector]], Conjunction]
+) -> bool:
+    """The probability is exactly 1 − (1 − 2^(1 − k))^b."""
+    return survival(target, n, k, common) == bogus_survives(n - len(target.literals), k)
+
+
+@step("conjunction.bogus")
+def count_is_below_the_bound(
+    n: Positive, k: Positive, bound: Callable[[int, int], Fraction]
+) -> bool:
+    """1 − (1 − 2^(1 − k))^b ≤ n/2^(k − 1), for each b ≤ n."""
+    return all(bogus_survives(bogus, k) <= bound(n, k) for bogus in range(n + 1))
+
+
+@step("conjunction.bogus")
+def enough_positives(
+    n: Positive, delta: Probability, positives: Callable[[int, Fraction], int]
+) -> bool:
+    """k = 1 + ⌈log₂(n/δ)⌉ brings the probability below δ."""
+    k = positives(n, delta)
+    return bogus_survives(n, k) <= delta and 2 * n <= delta * 2**k < 4 * n
+
+
+def conjunction_failure(n: int, literals: int, m: int, epsilon: Fraction) -> Fraction:
+    """The chance that h is neither the target, nor 0 for a target of mass at most ε.
+
+    It is exact up to 200 examples, and an upper bound beyond.
+    """
+    p, least, bogus = Fraction(1, 2**literals), round_up(m * epsilon / 2), n - literals
+    gives_up = at_most_heads(least - 1, m, p)
+    wrongly_gives_up = gives_up if p > epsilon else Fraction(0)
+    if m > _MOST_EXAMPLES:
+        return wrongly_gives_up + (1 - gives_up) * min(Fraction(1), Fraction(2 * bogus, 2**least))
+    chances = {k: comb(m, k) * p**k * (1 - p) ** (m - k) for k in range(least, m + 1)}
+    return wrongly_gives_up + sum(
+        chance * bogus_survives(bogus, k) for k, chance in chances.items()
+    )
+
+
+@claim("conjunction.learner", source=lecture("Section 3.3"), prove=False)
+def conjunctions_are_learnt(
+    n: Positive,
+    literals: Annotated[int, Ge(0), Le("n")],
+    epsilon: Probability,
+    delta: Probability,
+    sample_size: UnderTest[Callable[[int, Fraction, Fraction], int]],
+) -> bool:
+    """Answer h ≡ 0 if under ε/2 of the examples are positive, and else keep the literals that the
+    positive ones share. This learns conjunctions under the uniform distribution, from
+    poly(1/ε, log(1/δ)) + O(log(n/δ)/ε) examples.
+
+    The constants are ours: the size is the larger of 8 ln(4/δ)/ε² and 4·max(2k, 8 ln(4/δ))/ε, for
+    k = ⌈log₂(8n/δ)⌉. Except with probability δ, the answer is then the target itself, or 0 for a
+    target of mass at most ε.
+    """
+    return conjunction_failure(n, literals, sample_size(n, epsilon, delta), epsilon) <= delta
+
+
+@step("conjunction.learner")
+def conjunction_size_is_as_stated(
+    n: Positive,
+    epsilon: Probability,
+    delta: Probability,
+    sample_size: Callable[[int, Fraction, Fraction], int],
+) -> bool:
+    """`ConjunctionLearner`'s sample size is the stated one."""
+    k, tail = ceil_log2(8 * n / delta), 8 * ln(4 / delta)
+    estimating = ceil(tail / epsilon**2)
+    collecting = round_up(4 * max(2 * k, ceil(tail)) / epsilon)
+    return sample_size(n, epsilon, delta) == max(estimating, collecting)
+
+
+@step("conjunction.learner")
+def classifier_is_the_learner(
+    sample: Sample,
+    epsilon: Probability,
+    learner: Callable[[Sample, Fraction], Conjunction],
+    predictions: Callable[[Sample, Fraction], list[int]],
+) -> bool:
+    """`ConjunctionLearner` predicts as `learn_conjunction` does, on the whole cube."""
+    h = learner(sample, epsilon)
+    return predictions(sample, epsilon) == [h(x) for x in cube(len(sample[0][0]))]
 
 
 @step("conjunction.learner")
@@ -168,9 +207,10 @@ def failure_is_the_learners(
     target: Conjunction,
     n: int,
     m: int,
-    epsilon: Fraction,
+    epsilon: Probability,
     learner: Callable[[Sample, Fraction], Conjunction],
 ) -> bool:
+    """Over all samples, the learner fails as often as the formula says."""
     examples = [(x, target(x)) for x in cube(n)]
     answers = Counter(learner(sample, epsilon) for sample in product(examples, repeat=m))
 

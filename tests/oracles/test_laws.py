@@ -1,4 +1,3 @@
-import random
 from collections import Counter
 from fractions import Fraction
 from itertools import product
@@ -13,7 +12,7 @@ from hypothesis import strategies as st
 from halfspec import impl, oracles, spec, strategies
 from halfspec.impl._conversion import Streak
 from halfspec.oracles._laws import law_of_answer, law_of_stopping, worst_sequence
-from halfspec.oracles._pac_test import draw, has_law, is_pac, is_rare, law_margin, rate_margin
+from halfspec.oracles._pac_test import draw, has_law, law_margin
 from halfspec.oracles._proofs import Theorem, countermodel
 
 
@@ -47,26 +46,6 @@ def test_the_adversary_forces_the_whole_mistake_bound():
         assert spec.online_mistakes(impl.Elimination(3), sequence) == forced
 
 
-def share_that_passes(p, bound, runs, false_alarm):
-    coin = random.Random(0).random
-    options = {"runs": runs, "false_alarm": false_alarm}
-    return sum(is_rare(lambda: coin() < p, bound, **options) for _ in range(400)) / 400
-
-
-@pytest.mark.parametrize("bound", [Fraction(0), Fraction(1, 100), Fraction(1, 4)])
-def test_the_sequential_test_keeps_both_of_its_error_rates(bound):
-    assert share_that_passes(bound, bound, 8, Fraction(1, 20)) >= 0.93
-    assert share_that_passes(bound + rate_margin(8), bound, 8, Fraction(1, 1000)) <= 0.13
-
-
-@pytest.mark.parametrize("runs", [1, 8, 45])
-def test_an_event_that_never_happens_is_tried_as_often_as_asked(runs):
-    tried = []
-    assert is_rare(lambda: tried.append(1), Fraction(1, 3), runs=runs, false_alarm=Fraction(1, 9))
-    assert len(tried) == runs
-    assert is_rare(lambda: True, Fraction(1), runs=runs, false_alarm=Fraction(1, 9))
-
-
 def test_a_law_is_refuted_at_the_stated_margin():
     options = {"runs": 2000, "false_alarm": Fraction(1, 10**8)}
     law, rng = {0: Fraction(1, 2), 1: Fraction(1, 2)}, np.random.default_rng(0)
@@ -84,16 +63,21 @@ def test_a_law_is_refuted_at_the_stated_margin():
         has_law([0] * 2000, {0: Fraction(1, 2)}, **options)
 
 
-@pytest.mark.parametrize(("delta", "passes"), [(Fraction(1, 2), True), (Fraction(1, 10), False)])
-def test_a_learner_that_fails_half_of_the_time(delta, passes):
-    d = spec.Distribution([((1,), -1), ((2,), 1)])
-    options = {"runs": 200, "false_alarm": Fraction(1, 10**6), "rng": np.random.default_rng(0)}
-    assert is_pac(impl.majority_table, d, 1, 0, Fraction(1, 4), delta, **options) is passes
+def in_pairs_have_the_product_law(draw):
+    d = spec.Distribution({((), 1): 1, ((1,), 1): 2, ((1,), -1): 7})
+    rng = np.random.default_rng(0)
+    samples = (draw(d, 200, rng) for _ in range(200))
+    pairs = (pair for s in samples for pair in zip(s[::2], s[1::2], strict=True))
+    law = {(a, b): d[a] * d[b] for a, b in product(d, d)}
+    return has_law(pairs, law, runs=20_000, false_alarm=Fraction(1, 10**8))
 
 
-def test_draws_follow_the_masses():
-    d = spec.Distribution({((1,), 1): 9, ((2,), 1): 1})
-    assert 850 < draw(d, 10_000, np.random.default_rng(0)).count(((2,), 1)) < 1150
+def test_drawn_examples_are_independent():
+    assert in_pairs_have_the_product_law(draw)
+
+
+def test_it_shows_if_equal_examples_are_drawn_together():
+    assert not in_pairs_have_the_product_law(lambda *given: sorted(draw(*given)))
 
 
 def test_a_proof_needs_premises_that_can_hold():

@@ -2,6 +2,8 @@
 
 from fractions import Fraction as F
 
+from halfspec.spec.quantifiers import Excluded
+
 TINY = F(1, 10**9)
 
 
@@ -9,9 +11,17 @@ def gives(value):
     return lambda *_: value
 
 
+def answer(predicate, *arguments):
+    """T or F, or a dash if the case does not meet the predicate's assumptions."""
+    try:
+        return "T" if predicate(*arguments) else "F"
+    except Excluded:
+        return "-"
+
+
 def sides(predicate, edge, step=TINY):
     """Its answers just below the edge, on it, and just above it."""
-    return "".join("T" if predicate(edge + side * step) else "F" for side in (-1, 0, 1))
+    return "".join(answer(predicate, edge + side * step) for side in (-1, 0, 1))
 
 
 def falls_at(predicate, edge):

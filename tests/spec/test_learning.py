@@ -53,11 +53,6 @@ def test_a_distribution_merges_and_normalizes():
     assert spec.err(spec.Halfspace((0, 0, 0)), d) == Fraction(1, 4)
 
 
-def test_a_game_gives_both_orientations():
-    half = Fraction(1, 2)
-    assert spec.Distribution.of_games([(2, 1)]) == {((-1, 2), 1): half, ((1, -2), -1): half}
-
-
 @pytest.mark.parametrize(
     ("examples", "cause"),
     [([], "positive weight"), ([((1,), 0)], "label"), ({((1,), 1): -1}, "negative")],

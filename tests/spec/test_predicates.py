@@ -53,7 +53,7 @@ def test_the_edges_of_the_sample_sizes():
 
     assert falls_at(lambda scaled: not grows(scaled), 30 * log(7) ** 2)
     assert falls_at(grows, 20_000 * log(7) ** 3)
-    c = float(guarantees.matrix_capacity(5, guarantees.least_triangular_beta(5)).a)
+    c = float(guarantees.matrix_capacity(5, guarantees.least_triangular_beta(5)))
     least = (c + sqrt(2 * log(1 / 0.3))) ** 2 / 8 - log(1 / 0.3)
 
     def covers(d):
@@ -68,17 +68,21 @@ def test_learners_are_held_to_their_class_and_their_sample():
         sides(lambda e: learning.erm_minimizes(MEMBERS, sample, gives(gives(h)), gives(e)), F(1, 2))
         == "FTF"
     )
-    assert not learning.erm_minimizes(MEMBERS, sample, gives(gives(PLUS)), gives(F(1, 2)))
-    for wrong in [spec.Halfspace((1, 1)), spec.Halfspace((-1, -1)), spec.Table(frozenset({Y}))]:
+    for is_proper in (False, True):
+        predict = gives((["yes"] * 5, PLUS))
+        agrees = learning.predictions_are_the_hypothesis(
+            MEMBERS, sample, ("no", "yes"), is_proper, predict
+        )
+        assert agrees != is_proper
+    for wrong in [spec.Halfspace((1, 1)), spec.Halfspace((-1, -1))]:
         assert not learning.program_is_consistent(h, [X, Y], gives(gives(wrong)))
     for label, wrong in [(1, MINUS), (-1, PLUS)]:
         assert not learning.table_minimizes(MEMBERS, [(X, label)], gives(gives(wrong)))
 
     def holds(n, mistakes):
         table = spec.Table(frozenset((i,) for i in range(1, mistakes + 1)))
-        return sparse_learning.parts_can_hold_a_halfspace(
-            spec.Halfspace((0,) * n), 1, gives(gives(table))
-        )
+        h, points = spec.Halfspace((0,) * n), list(spec.sparse_vectors(n, 1))
+        return sparse_learning.parts_can_hold_a_halfspace(None, h, points, 1, gives(gives(table)))
 
     assert [holds(19, 1), holds(20, 1), holds(20, 2)] == [False, True, False]
     scored = [(F(1, 3), 1), (F(-1, 2), -1), (F(1, 6), -1)]
@@ -127,12 +131,12 @@ def test_random_formulas():
     def moment(value, size=15):
         return lambda n, m: value if (n, m) == (3, size) else None
 
-    assert sides(lambda v: refuting.first_moment_vanishes(3, 5, moment(v)), F(729, 1000)) == "TFF"
+    assert sides(lambda v: refuting.first_moment_vanishes(3, moment(v), 5), F(729, 1000)) == "TFF"
     assert sides(lambda v: refuting.first_moment_is_the_mean(3, 1, moment(v, 1)), 7) == "FTF"
     assert len(refuting.every_formula(4, 1, "maj")) == 32
     assert refuting.ratio_for_value(F(1, 10)) == ceil(log(2) * 1600)
     test, draw = Test(), lambda n, m, kind: {(3, 15, "cnf"): ONE_CLAUSE}[n, m, kind]
-    assert refuting.rarely_satisfiable(3, 5, draw, bool, test)
+    assert refuting.rarely_satisfiable(3, draw, bool, test, 5)
     assert test.saw == (True, F(729, 1000))
 
     def is_high(value):
@@ -148,12 +152,12 @@ def test_random_formulas():
 
 
 def test_the_refuter():
-    def is_excused(value):
+    def fails(value):
         return refuting.high_value_is_exceptional(
             ONE_CLAUSE, None, None, gives(value), gives(False)
         )
 
-    assert sides(is_excused, F(74, 100)) == "TFF"
+    assert sides(fails, F(74, 100)) == "-FF"
     test = Test()
     for answer in ("typical", "exceptional"):
         refuting.high_value_is_exceptional(ONE_CLAUSE, None, gives(answer), gives(1), test)
@@ -196,4 +200,5 @@ def test_the_true_side_of_the_claims_about_learners():
     assert refuting.first_moment(5, 3) == F(32 * 343, 512)
     parts = [gives("learner"), gives("m"), gives("opt"), lambda *arguments: arguments]
     for learns in (learning.erm_learns, sparse_learning.glued_matrices_learn):
-        assert learns(MEMBERS, "d", 1, 2, *parts) == ("learner", "d", "m", "opt", 1, 2)
+        d = spec.Distribution([(X, 1)])
+        assert learns(MEMBERS, d, 1, 2, *parts) == ("learner", d, "m", "opt", 1, 2)

@@ -7,13 +7,12 @@ import pytest
 
 from halfspec import spec
 from halfspec.spec import bounds, guarantees, refutation
-from halfspec.spec.laws import at_most_heads
 
 accuracies = pytest.mark.parametrize(("e", "d"), [(0.003, 0.07), (0.3, 0.0011)])
 
 
-def near(interval, value):
-    return float(interval.a) == pytest.approx(value, rel=1e-12)
+def near(number, value):
+    return float(number) == pytest.approx(value, rel=1e-12)
 
 
 def capacity_size(c, e, d):
@@ -90,9 +89,13 @@ def test_the_size_of_theorem_4_1(members, parts, holdout):
     share = Fraction(str(holdout))
     expected = ceil(max(ceil(glued) / (1 - share), choosing / share))
     assert guarantees.matrix_parts(members) == parts
-    # At n = 1 the dimension is a whole number, which an interval may round up.
-    assert n == 1 or spec.sparse_sample_size(members, e, d, holdout) == expected
+    assert spec.sparse_sample_size(members, e, d, holdout) == expected
     assert spec.sparse_sample_size(members, e, d) == spec.sparse_sample_size(members, e, d, 0.2)
+
+
+def test_a_dimension_that_no_precision_can_round_is_taken_one_higher():
+    assert guarantees.matrix_dimension(2, bounds.least_triangular_beta(2)) == 14
+    assert guarantees.matrix_dimension(4, Fraction(1, 2)) == 13
 
 
 def test_theorem_4_1_stops_at_three():
@@ -110,14 +113,6 @@ def test_the_betas():
 def test_the_rounds_of_boosting():
     deltas = (0.9, 0.2, 0.19, 0.02, 0.019, 0.0002)
     assert [guarantees.boosting_rounds(Fraction(1, 10), d) for d in deltas] == [1, 1, 2, 2, 3, 4]
-
-
-@pytest.mark.parametrize("p", [Fraction(0), Fraction(2, 7), Fraction(5, 6), Fraction(1)])
-@pytest.mark.parametrize("tosses", [0, 1, 6])
-def test_the_binomial_law(tosses, p):
-    terms = [comb(tosses, i) * p**i * (1 - p) ** (tosses - i) for i in range(tosses + 1)]
-    for most in range(-1, tosses + 3):
-        assert at_most_heads(most, tosses, p) == sum(terms[: most + 1])
 
 
 def test_the_refuters_numbers():

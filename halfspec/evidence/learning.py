@@ -1,32 +1,28 @@
-"""The plans for ERM, the linear program and the majority table."""
+"""The plans for the lower bound, ERM, the linear program and the majority table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import combinations_with_replacement, product
 from math import prod
-from typing import Any
-
-from hypothesis import strategies as st
 
 from halfspec import impl, spec, strategies
 from halfspec._learners.built_in import learner as built_in
-from halfspec.evidence import classifiers as shared
-from halfspec.evidence import numerics, premises
-from halfspec.evidence.joining import together_with
+from halfspec.evidence.common import ACCURACIES, DELTA, on_grid
+from halfspec.evidence.common import sparse as shared
 from halfspec.extend import (
     Case,
     Exhaustive,
     Mutant,
     Plan,
     Profile,
+    Quantified,
     Randomized,
     Statistical,
     grid,
     plan_for,
 )
-from halfspec.oracles._pac_test import draw
 from halfspec.spec.claims import learning as claim
 from halfspec.spec.hypotheses import HypothesisClass, domain
 
@@ -35,14 +31,43 @@ _GRID: Case = {
     "epsilon": [Fraction(1, 2), Fraction(1, 10)],
     "delta": [Fraction(1, 10), Fraction(1, 10**9)],
 }
-_COIN = Exhaustive(
-    claim.a_coin_is_learnt,
-    "the exact failure probability on one point, whose label leads by ε, down to δ = 10⁻⁹",
-    lambda: grid(**_GRID),
-)
+_COIN = on_grid(claim.a_coin_is_learnt, **_GRID)
 _HALFSPACES = [spec.Halfspaces(n, k) for n, k in [(3, 0), (1, 1), (7, 2), (5, 9), (10**6, 4)]]
+_POINTS = list(spec.sparse_vectors(4, 3))
 _CHAINED = spec.Halfspaces(10**1400, 3)
 """So large that 56√(n + 1) is the smaller capacity."""
+
+
+def _through_the_axes(labels: Sequence[spec.Label]) -> spec.Halfspace:
+    return spec.Halfspace(tuple(2 * y for y in labels[1:]), labels[0])
+
+
+@plan_for("learn.lower-bound")
+def lower_bound(profile: Profile) -> Plan:
+    most, least = profile.pick(quick=(30, 32), full=(60, 40))
+    accuracies = [Fraction(1, k) for k in (8, 15, least)]
+    leads = (Fraction(1, 2), Fraction(1, 5))
+    return Plan(
+        parts={"vote": claim.wrong_vote, "witness": _through_the_axes},
+        checks=[
+            on_grid(claim.few_examples_fail, n=(1, 2, 4, 10, most), epsilon=accuracies),
+            on_grid(claim.no_learner_beats_the_vote, d=(1, 2, 3), m=range(4), lead=leads),
+            Quantified(claim.axes_are_shattered, largest=5, examples=0, prove=True),
+        ],
+        mutants=[
+            Mutant("16 stands for 160", constant=16),
+            Mutant(
+                "a point gets all m examples", vote=lambda d, m, lead: claim.wrong_vote(1, m, lead)
+            ),
+            Mutant(
+                "the bias outweighs an axis",
+                witness=lambda labels: spec.Halfspace(tuple(labels[1:]), labels[0]),
+            ),
+        ],
+        worked={"n": 9, "epsilon": Fraction(1, 16)},
+        untested="Other n and ε rest on Pinsker's inequality, by which the vote is wrong with "
+        "probability at least 1/3. No check runs that step.",
+    )
 
 
 def _short_samples(members: HypothesisClass, size: int) -> Iterator[Case]:
@@ -50,19 +75,26 @@ def _short_samples(members: HypothesisClass, size: int) -> Iterator[Case]:
     return grid(members=[members], sample=combinations_with_replacement(examples, size))
 
 
-def _size_mutants(size: claim.SampleSize) -> list[Mutant]:
+def _size_mutants(size: claim.ClassSize) -> list[Mutant]:
     return [
         Mutant("ln(1/δ) is dropped", sample_size=lambda h, e, d: size(h, e, Fraction(9, 10))),
         Mutant("n is dropped", sample_size=lambda h, e, d: size(replace(h, n=1), e, d)),
-        Mutant("a factor 1/ε is dropped", sample_size=shared.scaled(size, lambda e: e)),
+        Mutant("a factor 1/ε is dropped", sample_size=shared.times_epsilon(size)),
     ]
 
 
-def _swapped_names(parts: dict[str, Any]) -> Mutant:
-    def predict(members: HypothesisClass, sample: spec.Sample, names: tuple[Any, Any]) -> Any:
-        return parts["predict"](members, sample, names if names[0] == -1 else names[::-1])
+def _on_changed_sample(
+    learner: claim.LearnerFor, change: Callable[[spec.Sample], spec.Sample]
+) -> claim.LearnerFor:
+    def changed(members: HypothesisClass, points: Sequence[spec.Vector]) -> spec.Learner:
+        return lambda sample: learner(members, points)(change(sample))
 
-    return Mutant("of two names, the first is taken for +1", predict=predict)
+    return changed
+
+
+def _ignoring_repeats(learner: claim.LearnerFor) -> Mutant:
+    distinct = _on_changed_sample(learner, lambda sample: list(dict.fromkeys(sample)))
+    return Mutant("repeats are ignored", learner=distinct)
 
 
 def _by_trying_all(members: HypothesisClass, d: spec.Distribution) -> Fraction:
@@ -84,26 +116,16 @@ def _erm_cases() -> list[Case]:
     ]
 
 
-def _in_runs(d: spec.Distribution, m: int, rng: Any) -> spec.Sample:
-    return sorted(draw(d, m, rng))
-
-
 @plan_for("learn.erm")
 def erm(profile: Profile) -> Plan:
     runs = profile.pick(quick=11, full=90)
     parts = shared.parts_of(lambda h: built_in("erm", hypotheses=shared.NAMES[type(h)]))
     smallest = (spec.Halfspaces(1, 1), spec.BinaryHalfspaces(2, 1), spec.Rankings(2))
     others: list[HypothesisClass] = [spec.BinaryHalfspaces(9), spec.Rankings(9), _CHAINED]
-    tenths = [Fraction(i, 10) for i in range(6)]
-    uneven = spec.Distribution({((), 1): 1, ((1,), 1): 2, ((1,), -1): 7})
     return Plan(
-        parts={**parts, "opt": _by_trying_all, "accurate": spec.is_accurate, "draw": draw},
+        parts={**parts, "opt": _by_trying_all},
         checks=[
-            Exhaustive(
-                claim.erm_size_is_as_stated,
-                "the size is the stated one, for each kind of class and for both capacities",
-                lambda: grid(members=[*_HALFSPACES, *others], **shared.ACCURACIES),
-            ),
+            on_grid(claim.erm_size_is_as_stated, members=[*_HALFSPACES, *others], **ACCURACIES),
             shared.barrier(*_HALFSPACES[1:], *others),
             _COIN,
             Exhaustive(
@@ -111,21 +133,12 @@ def erm(profile: Profile) -> Plan:
                 "against every member, on each 3 examples, for the smallest class of each kind",
                 lambda: (case for members in smallest for case in _short_samples(members, 3)),
             ),
-            shared.predictions(spec.Halfspaces(3, 3), spec.BinaryHalfspaces(3), spec.Rankings(3)),
-            Exhaustive(
-                claim.accuracy_is_as_defined,
-                "the tests call a run a failure just when Err > OPT + ε, on a grid of tenths",
-                lambda: grid(wrong=tenths, opt=tenths, epsilon=tenths),
-            ),
-            Statistical(
-                claim.examples_are_independent,
-                "the tests' examples are independent, with the distribution's masses",
-                lambda: [{"distribution": uneven}],
-                runs=50_000,
+            shared.predictions(
+                spec.Halfspaces(3, 3), spec.BinaryHalfspaces(3), spec.Rankings(3), is_proper=True
             ),
             Statistical(
                 claim.erm_learns,
-                f"`ProperERM` at its own sample size and δ = {shared.DELTA}, with exact errors: on "
+                f"`ProperERM` at its own sample size and δ = {DELTA}, with exact errors: on "
                 "H_{10,4} and on noisy binary weights, where the table fails, on noisy games, on "
                 "four points that defeat convex losses, and on 100 axes",
                 _erm_cases,
@@ -134,18 +147,10 @@ def erm(profile: Profile) -> Plan:
         ],
         mutants=[
             shared.TABLE,
-            Mutant(
-                "repeats are ignored",
-                learner=shared.on_changed_sample(parts["learner"], shared.without_repeats),
-            ),
+            _ignoring_repeats(parts["learner"]),
             Mutant("least squares stands for ERM", learner=shared.least_squares),
             *_size_mutants(spec.erm_sample_size),
-            _swapped_names(parts),
-            Mutant(
-                "an error of 2·OPT + ε counts as accurate",
-                accurate=lambda h, d, opt, e: spec.is_accurate(h, d, 2 * opt, e),
-            ),
-            Mutant("equal examples are drawn together", draw=_in_runs),
+            shared.swapped_names(parts),
         ],
         worked=shared.four_points(),
         untested="ERM takes exponential time, so noise is tried only up to n = 10. The capacity "
@@ -165,16 +170,24 @@ def _fibonacci_chain(n: int) -> Case:
 
 def _noiseless(members: spec.Halfspaces, points: list[spec.Vector], epsilon: Fraction) -> Case:
     target = replace(shared.gaussian(members.n), bias=100)
-    accuracy = {"epsilon": epsilon, "delta": shared.DELTA}
+    accuracy = {"epsilon": epsilon, "delta": DELTA}
     return {"members": members, "target": target, "points": points, **accuracy}
 
 
+def _clipped(members: HypothesisClass, points: Sequence[spec.Vector]) -> spec.Learner:
+    def learn(sample: spec.Sample) -> spec.Hypothesis:
+        h: spec.Halfspace = shared.fitted(built_in("lp"), members.n, sample).hypothesis_
+        return replace(h, weights=tuple(max(-(10**6), min(10**6, w)) for w in h.weights))
+
+    return learn
+
+
 @plan_for("learn.realizable")
-@together_with(numerics.linear_program)
 def realizable(profile: Profile) -> Plan:
     runs = profile.pick(quick=11, full=90)
     parts = shared.parts_of(lambda _: built_in("lp"))
     small, wide = spec.Halfspaces(2, 2), spec.Halfspaces(12, 3)
+    accuracies = (Fraction(1, 5), Fraction(1, 10**6))
 
     def separable() -> Iterator[Case]:
         points, numbers = domain(small), product(product(range(-2, 3), repeat=2), range(-2, 3))
@@ -185,42 +198,22 @@ def realizable(profile: Profile) -> Plan:
         shifted = replace(chain["target"], bias=Fraction(-1, 2))
         yield {"target": shifted, "points": [(), *chain["points"]]}
 
-    def clipped(members: HypothesisClass) -> spec.Learner:
-        def learn(sample: spec.Sample) -> spec.Hypothesis:
-            h = parts["learner"](members)(sample)
-            assert isinstance(h, spec.Halfspace)
-            return replace(h, weights=tuple(max(-(10**6), min(10**6, w)) for w in h.weights))
-
-        return learn
-
     return Plan(
         parts=parts,
         checks=[
-            Exhaustive(
-                claim.realizable_size_is_as_stated,
-                "the size is the stated one, for n up to 10⁶",
-                lambda: grid(members=_HALFSPACES, **shared.ACCURACIES),
-            ),
-            Exhaustive(
-                claim.a_rare_point_is_seen,
-                "the exact chance of missing a point of mass ε, down to δ = 10⁻⁹",
-                lambda: grid(**_GRID),
-            ),
-            Exhaustive(
-                claim.rare_axes_are_seen,
-                "the size is above the Ω(n/ε) that rare axes force on every learner",
-                lambda: grid(members=_HALFSPACES[1:], epsilon=(Fraction(1, 5), Fraction(1, 10**6))),
-            ),
+            on_grid(claim.realizable_size_is_as_stated, members=_HALFSPACES, **ACCURACIES),
+            on_grid(claim.a_rare_point_is_seen, **_GRID),
+            on_grid(claim.rare_axes_are_seen, members=_HALFSPACES[1:], epsilon=accuracies),
             Exhaustive(
                 claim.program_is_consistent,
                 "it fits whole weights and bias up to 2 on C_{2,2}, and Fibonacci chains up to "
                 "n = 100",
                 separable,
             ),
-            shared.predictions(spec.Halfspaces(3, 3)),
+            shared.predictions(spec.Halfspaces(3, 3), is_proper=True),
             Statistical(
                 claim.program_learns,
-                f"`LinearProgram` at its own sample size and δ = {shared.DELTA}, with exact "
+                f"`LinearProgram` at its own sample size and δ = {DELTA}, with exact "
                 "errors: on C_{12,3}, where the table fails, and on 200 axes",
                 lambda: [
                     _noiseless(wide, domain(wide), Fraction(1, 5)),
@@ -233,21 +226,16 @@ def realizable(profile: Profile) -> Plan:
             Randomized(
                 claim.program_is_consistent,
                 "it fits rational halfspaces on C_{4,3}",
-                st.fixed_dictionaries(
-                    {
-                        "target": strategies.halfspaces(4),
-                        "points": st.just(list(spec.sparse_vectors(4, 3))),
-                    }
-                ),
+                strategies.halfspaces(4).map(lambda h: {"target": h, "points": _POINTS}),
                 profile.pick(quick=40, full=1000),
             ),
         ],
         mutants=[
             shared.TABLE,
             Mutant("least squares stands for the program", learner=shared.least_squares),
-            Mutant("weights are kept within 10⁶", learner=clipped),
+            Mutant("weights are kept within 10⁶", learner=_clipped),
             *_size_mutants(spec.realizable_sample_size),
-            _swapped_names(parts),
+            shared.swapped_names(parts),
         ],
         worked=_noiseless(small, domain(small), Fraction(1, 10)),
         untested="No check measures the running time.",
@@ -261,8 +249,11 @@ def _parity(n: int, k: int) -> Case:
     return shared.noisy(members, lambda x: prod(map(spec.sign, x)), domain(members), noise, epsilon)
 
 
+def _the_commoner_label(members: HypothesisClass, points: Sequence[spec.Vector]) -> spec.Learner:
+    return lambda sample: spec.Halfspace((0,) * members.n, sum(y for _, y in sample))
+
+
 @plan_for("learn.table")
-@together_with(premises.sparse_rows)
 def table(profile: Profile) -> Plan:
     runs = profile.pick(quick=22, full=200)
     parts = shared.parts_of(lambda _: built_in("table"))
@@ -270,11 +261,7 @@ def table(profile: Profile) -> Plan:
     return Plan(
         parts={**parts, "table": impl.majority_table},
         checks=[
-            Exhaustive(
-                claim.table_size_is_as_stated,
-                "the size is the stated one, and above the lower bound for all functions",
-                lambda: grid(members=_HALFSPACES, **shared.ACCURACIES),
-            ),
+            on_grid(claim.table_size_is_as_stated, members=_HALFSPACES, **ACCURACIES),
             _COIN,
             Exhaustive(
                 claim.table_minimizes,
@@ -289,26 +276,22 @@ def table(profile: Profile) -> Plan:
             shared.predictions(spec.Halfspaces(3, 3)),
             Statistical(
                 claim.table_learns,
-                f"`MajorityTable` at its own sample size and δ = {shared.DELTA}, with exact "
-                "errors: on four points that defeat convex losses, on noisy parities with "
-                "k = 4, and on "
-                "300 axes",
+                f"`MajorityTable` at its own sample size and δ = {DELTA}, with exact "
+                "errors: on four points that defeat convex losses, on noisy parities with k = 4, "
+                "and on 300 axes",
                 lambda: [shared.four_points(), _parity(4, 4), shared.many_axes(300)],
                 runs=runs,
             ),
         ],
         mutants=[
-            shared.CONSTANT,
-            Mutant(
-                "repeats are ignored",
-                learner=shared.on_changed_sample(parts["learner"], shared.without_repeats),
-            ),
+            Mutant("a constant stands for it", learner=_the_commoner_label),
+            _ignoring_repeats(parts["learner"]),
             Mutant(
                 "each point keeps its last label",
-                learner=shared.on_changed_sample(parts["learner"], lambda s: list(dict(s).items())),
+                learner=_on_changed_sample(parts["learner"], lambda s: list(dict(s).items())),
             ),
             *_size_mutants(parts["sample_size"]),
-            _swapped_names(parts),
+            shared.swapped_names(parts),
         ],
         worked=shared.four_points(),
         untested="Other distributions, and k past 4 but for the formula.",

@@ -1,6 +1,7 @@
-"""Plans for Propositions A.5 to A.8."""
+"""The plans for Propositions A.5 to A.8, and for Lemma A.3."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, combinations_with_replacement, product
@@ -8,6 +9,7 @@ from itertools import combinations, combinations_with_replacement, product
 from hypothesis import strategies as st
 
 from halfspec import impl, oracles, spec, strategies
+from halfspec.evidence.common import on_grid
 from halfspec.extend import (
     Case,
     Certified,
@@ -15,30 +17,32 @@ from halfspec.extend import (
     Mutant,
     Plan,
     Profile,
+    Quantified,
     Randomized,
-    Some,
     Symbolic,
     grid,
     plan_for,
 )
 from halfspec.impl._decompositions import from_factors
+from halfspec.impl._realization import margin
 from halfspec.oracles._submatrix import find_submatrix
 from halfspec.spec import bounds
 from halfspec.spec.arithmetic import Real, ln, pi, real, sin
 from halfspec.spec.claims import matrix as claim
-from halfspec.spec.decomposability import dual_value
-from halfspec.spec.matrices import diagonal, difference, matrix
+from halfspec.spec.matrices import diagonal, matrix
+
+_HALF = Fraction(1, 2)
 
 
 @cache
-def beta_bounds(w: spec.Matrix) -> tuple[Fraction, Fraction]:
+def _beta_bounds(w: spec.Matrix) -> tuple[Fraction, Fraction]:
     result = oracles.least_beta(w)
     return result.lower, result.upper
 
 
-def split_in_half(w: spec.Matrix) -> spec.Decomposition:
+def _split_in_half(w: spec.Matrix) -> spec.Decomposition:
     """P = sym(W)/2 and N = −P: right in everything but being positive semidefinite."""
-    half = spec.tensor(spec.sym(w), ((Fraction(1, 2),),))
+    half = spec.tensor(spec.sym(w), ((_HALF,),))
     return spec.Decomposition(half, spec.tensor(half, ((-1,),)))
 
 
@@ -50,19 +54,8 @@ def _sign_matrices(*shapes: tuple[int, int]) -> Iterator[tuple[spec.Matrix, spec
             yield w, from_factors(rows, [{j: 1} for j in range(width)])
 
 
-def _small_squares() -> Iterator[spec.Matrix]:
-    yield from product(product((-1, 0, 1, 2), repeat=2), repeat=2)
-    for a, b, c in product([Fraction(halves, 2) for halves in (0, 2, 5)], repeat=3):
-        for s, t, u in product([Fraction(thirds, 3) for thirds in (-3, 0, 2)], repeat=3):
-            yield (a, s, t), (s, b, u), (t, u, c)
-    for top, corner, last in product((0, 2, 3), (-2, 1, 2), (1, 2, 5)):
-        yield (top, 0, 0, 0), (0, 3, 1, corner), (0, 1, 2, 1), (0, corner, 1, last)
-        yield (3, 1, 2, corner), (1, top, 1, 1), (2, 1, 4, -1), (corner, 1, -1, last)
-
-
-def _whatever_n_is(d: spec.Decomposition, w: spec.Matrix, beta: Fraction) -> bool:
-    differs = difference(d.positive, d.negative) == spec.sym(w)
-    return spec.is_psd(d.positive) and differs and d.beta <= beta
+_ROW = ((1, -1),)
+_ROW_DECOMPOSED = from_factors([{0: 1}], [{0: 1}, {0: -1}])
 
 
 @plan_for("matrix.tensor")
@@ -75,26 +68,12 @@ def tensor(profile: Profile) -> Plan:
             yield {"w": w, "d": d, "a": a}
 
     def with_sum(w: spec.Matrix, d: spec.Decomposition, a: spec.Matrix) -> bool:
-        beta = d.beta + max(row[i] for i, row in enumerate(a))
+        beta = d.beta + max(diagonal(a))
         return spec.is_decomposition(impl.decompose_tensor(d, a), spec.tensor(w, a), beta)
 
     return Plan(
-        parts={
-            "decompose_tensor": impl.decompose_tensor,
-            "psd": spec.is_psd,
-            "accepts": spec.is_decomposition,
-        },
+        parts={"decompose_tensor": impl.decompose_tensor},
         checks=[
-            Exhaustive(
-                claim.psd_goes_by_the_minors,
-                "`is_psd` accepts and rejects as the minors say, on small matrices up to 4 × 4",
-                lambda: grid(a=_small_squares()),
-            ),
-            Exhaustive(
-                claim.decompositions_are_as_defined,
-                "`is_decomposition` rejects each way of breaking the definition, on 1 × 1 matrices",
-                lambda: grid(w=(1, -1), p=squares, n=squares, beta=(1, 3, 4)),
-            ),
             Exhaustive(
                 claim.tensor_is_decomposable,
                 f"every sign matrix with a shape in {shapes}, by a grid of 2 × 2 PSD matrices",
@@ -113,8 +92,6 @@ def tensor(profile: Profile) -> Plan:
         ],
         mutants=[
             Mutant("the bound is α + β", tensor_is_decomposable=with_sum),
-            Mutant("only the diagonal is looked at", psd=lambda a: min(diagonal(a)) >= 0),
-            Mutant("N need not be positive semidefinite", accepts=_whatever_n_is),
             Mutant(
                 "the factors are swapped, as A ⊗ P",
                 decompose_tensor=lambda d, a: spec.Decomposition(
@@ -126,6 +103,7 @@ def tensor(profile: Profile) -> Plan:
                 decompose_tensor=lambda d, a: impl.decompose_tensor(d, spec.ones(len(a))),
             ),
         ],
+        worked={"w": _ROW, "d": _ROW_DECOMPOSED, "a": ((2, 1), (1, 1))},
         untested="Larger matrices, and irrational entries.",
     )
 
@@ -186,6 +164,7 @@ def submatrix(profile: Profile) -> Plan:
                 ),
             ),
         ],
+        worked={"w": _ROW, "d": _ROW_DECOMPOSED, "rows": [0], "columns": [1]},
         untested="Larger matrices, and irrational entries.",
     )
 
@@ -202,25 +181,10 @@ def triangular(profile: Profile) -> Plan:
             "decompose_triangular": impl.decompose_triangular,
             "beta": bounds.triangular_beta,
             "closed_form": bounds.least_triangular_beta,
-            "least_beta": beta_bounds,
-            "accepts": spec.is_lower_bound,
+            "least_beta": _beta_bounds,
         },
         checks=[
-            Exhaustive(
-                claim.duals_are_as_defined,
-                "`is_lower_bound` rejects each way of breaking the definition, on 1 × 1 matrices",
-                lambda: grid(
-                    w=(1, -2),
-                    q=range(-2, 3),
-                    d=product((-1, 0, 1, 4), repeat=2),
-                    beta=[Fraction(i, 10) for i in (0, 2, 4, 5, 9)],
-                ),
-            ),
-            Exhaustive(
-                claim.beta_is_attained,
-                "β is (1 + ⌈log₂ n⌉)/2, and the construction has just that, for n ≤ 17",
-                lambda: grid(n=range(1, 18)),
-            ),
+            on_grid(claim.beta_is_attained, n=range(1, 18)),
             Certified(
                 claim.triangular_is_decomposable,
                 f"an explicit P and N for every n ≤ {explicit}",
@@ -231,33 +195,20 @@ def triangular(profile: Profile) -> Plan:
                 f"the closed form is the least β to within 10⁻⁶, for every n ≤ {solved}",
                 lambda: grid(n=range(1, solved + 1)),
             ),
-            Exhaustive(
-                claim.closed_form_is_logarithmic,
-                f"the closed form is (ln n)/π plus between 0 and 1/2, for 2 ≤ n ≤ {summed}",
-                lambda: grid(n=range(2, summed + 1)),
-            ),
+            on_grid(claim.closed_form_is_logarithmic, n=range(2, summed + 1)),
         ],
         mutants=[
-            Mutant(
-                "a dual need not be positive semidefinite",
-                accepts=lambda dual, w, beta: (
-                    sum(dual.diagonal) > 0 and beta <= dual_value(dual, w)
-                ),
-            ),
             Mutant("β is the constant 1", beta=lambda n: Fraction(1)),
             Mutant("log₂ n is rounded down", beta=lambda n: Fraction(n.bit_length(), 2)),
             Mutant(
                 "P and N need not be positive semidefinite",
-                decompose_triangular=lambda n: split_in_half(spec.triangular(n)),
+                decompose_triangular=lambda n: _split_in_half(spec.triangular(n)),
             ),
             Mutant(
                 "β is the whole max-norm", closed_form=lambda n: 2 * bounds.least_triangular_beta(n)
             ),
             Mutant("the sum stops at n − 1", closed_form=without_last_term),
-            Mutant(
-                "the least β is 1/2 + (ln n)/π",
-                closed_form=lambda n: real(Fraction(1, 2)) + ln(n) / pi,
-            ),
+            Mutant("the least β is 1/2 + (ln n)/π", closed_form=lambda n: _HALF + ln(n) / pi),
         ],
         worked={"n": 3},
         untested="Larger n. The closed form of the least β is an observation, with no proof.",
@@ -266,88 +217,79 @@ def triangular(profile: Profile) -> Plan:
 
 def _sorted_staircases(most: int) -> Iterator[Case]:
     for n in range(1, most + 1):
-        yield from grid(steps=combinations_with_replacement(range(n + 1), n))
+        yield from grid(n=[n], steps=combinations_with_replacement(range(n + 1), n))
 
 
-def _any_sorted_staircase(some: Some) -> Case:
-    n = some.integer("n", least=1)
-    steps = tuple(some.integer("step", i, least=0, most=n) for i in range(n))
-    some.assume(all(steps[i - 1] <= steps[i] for i in range(1, n)))
-    return {"steps": steps}
+def _misplaced(cell: Callable[[int, int, int], tuple[int, int]]) -> Callable[..., claim.Selection]:
+    """An embedding, from n, i and j(i) to the i-th row and column that it keeps."""
+
+    def embed(steps: Sequence[int]) -> claim.Selection:
+        cells = [cell(len(steps), i, step) for i, step in enumerate(steps)]
+        return [row for row, _ in cells], [column for _, column in cells]
+
+    return embed
+
+
+def _with_matrices(case: Case) -> Case:
+    whole = spec.tensor(spec.triangular(case["n"]), spec.ones(case["n"]))
+    return {**case, "staircase": spec.staircase(case["steps"]), "tensor": whole}
+
+
+def _backwards(w: spec.Matrix, whole: spec.Matrix) -> claim.Selection | None:
+    return find_submatrix(matrix(len(w), len(w), lambda i, j: w[i][-1 - j]), whole)
 
 
 @plan_for("matrix.staircase-submatrix")
 def staircase_submatrix(profile: Profile) -> Plan:
-    most, searched = profile.pick(quick=(6, 6), full=(7, 7))
-
-    def misplaced(fault: str, cell: Callable[[int, int, int, int], tuple[int, int]]) -> Mutant:
-        def embed(steps: Sequence[int]) -> tuple[Sequence[int], ...]:
-            return tuple(
-                zip(*(cell(len(steps), i, step, i) for i, step in enumerate(steps)), strict=True)
-            )
-
-        return Mutant(fault, embed=embed)
-
-    def with_matrices(case: Case) -> Case:
-        n = len(case["steps"])
-        whole = spec.tensor(spec.triangular(n), spec.ones(n))
-        return {"n": n, **case, "staircase": spec.staircase(case["steps"]), "tensor": whole}
-
-    def backwards(w: spec.Matrix, whole: spec.Matrix) -> claim.Selection | None:
-        return find_submatrix(matrix(len(w), len(w), lambda i, j: w[i][-1 - j]), whole)
-
+    most = profile.pick(quick=6, full=7)
     return Plan(
-        parts={
-            "embed": impl.embed_staircase,
-            "find_submatrix": find_submatrix,
-        },
+        parts={"embed": impl.embed_staircase, "find_submatrix": find_submatrix},
         checks=[
             Exhaustive(
                 claim.staircase_is_a_submatrix,
                 f"the rows and columns of every sorted staircase with n ≤ {most}",
                 lambda: _sorted_staircases(most),
             ),
-            Symbolic(
-                claim.staircase_is_a_submatrix,
-                "every sorted staircase, for every n",
-                _any_sorted_staircase,
-            ),
             Exhaustive(
                 claim.printed_misses_one_staircase,
-                f"T_n ⊗ J misses j(i) = i and no other staircase, for n ≤ {searched}",
-                lambda: _sorted_staircases(searched),
+                f"T_n ⊗ J misses j(i) = i and no other staircase, for n ≤ {most}",
+                lambda: _sorted_staircases(most),
             ),
         ],
         printed=Exhaustive(
             claim.staircase_is_a_submatrix_as_printed,
             "the statement as printed",
-            lambda: map(with_matrices, _sorted_staircases(searched)),
+            lambda: map(_with_matrices, _sorted_staircases(most)),
         ),
         mutants=[
-            misplaced("equal rows share one row of T ⊗ J", lambda n, i, step, j: (step * n, j * n)),
-            misplaced(
-                "columns lie one block too far", lambda n, i, step, j: (step * n + i, (j + 1) * n)
+            Mutant(
+                "equal rows share one row of T ⊗ J",
+                embed=_misplaced(lambda n, i, step: (step * n, i * n)),
             ),
-            Mutant("the search reads the columns backwards", find_submatrix=backwards),
+            Mutant(
+                "columns lie one block too far",
+                embed=_misplaced(lambda n, i, step: (step * n + i, (i + 1) * n)),
+            ),
+            Mutant("the search reads the columns backwards", find_submatrix=_backwards),
         ],
-        worked={"steps": (1, 2)},
+        worked={"n": 2, "steps": (1, 2)},
     )
 
 
 @plan_for("matrix.staircase")
 def staircase(profile: Profile) -> Plan:
-    most, solved, largest = profile.pick(quick=(4, 3, 12), full=(5, 5, 24))
+    most, solved, largest, examples = profile.pick(quick=(4, 3, 11, 60), full=(5, 5, 23, 600))
 
     def every_staircase() -> Iterator[Case]:
         for n in range(1, most + 1):
-            yield from grid(steps=product(range(n + 1), repeat=n))
+            yield from grid(n=[n], steps=product(range(n + 1), repeat=n))
 
     return Plan(
         parts={
             "decompose_staircase": impl.decompose_staircase,
             "beta": bounds.staircase_beta,
             "closed_form": bounds.least_triangular_beta,
-            "least_beta": beta_bounds,
+            "least_beta": _beta_bounds,
         },
         checks=[
             Exhaustive(
@@ -360,11 +302,8 @@ def staircase(profile: Profile) -> Plan:
                 f"the least β is at most T_{{n+1}}'s, for every sorted staircase with n ≤ {solved}",
                 lambda: _sorted_staircases(solved),
             ),
-            Randomized(
-                claim.staircase_is_decomposable,
-                f"staircases with n ≤ {largest}",
-                st.fixed_dictionaries({"steps": strategies.staircases(largest)}),
-                profile.pick(quick=60, full=600),
+            Quantified(
+                claim.staircase_is_decomposable, largest=largest, smallest=0, examples=examples
             ),
         ],
         mutants=[
@@ -380,10 +319,95 @@ def staircase(profile: Profile) -> Plan:
             ),
             Mutant(
                 "P and N need not be positive semidefinite",
-                decompose_staircase=lambda steps: split_in_half(spec.staircase(steps)),
+                decompose_staircase=lambda steps: _split_in_half(spec.staircase(steps)),
             ),
-            Mutant("every staircase is as easy as J", closed_form=lambda n: real(Fraction(1, 2))),
+            Mutant("every staircase is as easy as J", closed_form=lambda n: real(_HALF)),
         ],
-        worked={"steps": (2, 0)},
+        worked={"n": 2, "steps": (2, 0)},
         untested="Larger staircases.",
+    )
+
+
+@plan_for("matrix.five-sets")
+def five_sets(profile: Profile) -> Plan:
+    return Plan(
+        parts={"part": impl.realization_part},
+        checks=[Quantified(claim.five_sets_partition, largest=5, smallest=200, examples=0)],
+        mutants=[
+            Mutant("parts go by the number of nonzeros", part=len),
+            Mutant("the sets −r and r are one", part=lambda x: abs(impl.realization_part(x))),
+        ],
+        worked={"n": 5, "x": (-2, -5)},
+    )
+
+
+def _ties_go_down(h: spec.Halfspace, r: int) -> tuple[spec.Matrix, spec.Decomposition]:
+    return impl.realize(replace(h, bias=h.bias - Fraction(1, 1000)), r)
+
+
+def _not_semidefinite(h: spec.Halfspace, r: int) -> tuple[spec.Matrix, spec.Decomposition]:
+    w, _ = impl.realize(h, r)
+    return w, _split_in_half(w)
+
+
+@plan_for("matrix.realization")
+def realization(profile: Profile) -> Plan:
+    most, solved, largest, examples = profile.pick(quick=(3, 5, 8, 100), full=(4, 10, 15, 1500))
+
+    def small() -> Iterator[Case]:
+        for n in range(1, most + 1):
+            numbers = product(product((0, 1, -1), repeat=n), (0, 1, -1, 2, -2))
+            yield from grid(n=[n], h=[spec.Halfspace(w, b) for w, b in numbers], r=range(-2, 3))
+
+    return Plan(
+        parts={
+            "part": impl.realization_part,
+            "cell": impl.realization_cell,
+            "margin": margin,
+            "sign": spec.sign,
+            "realize": impl.realize,
+            "beta": bounds.realization_beta,
+            "least_beta": _beta_bounds,
+        },
+        checks=[
+            on_grid(claim.betas_are_as_stated, n=range(1, 65), r=range(-2, 3)),
+            on_grid(
+                claim.the_boundary_is_positive, t=[Fraction(i, 10**9) for i in (0, 1, -1, 10**9)]
+            ),
+            Exhaustive(
+                claim.part_is_realized,
+                f"every part and halfspace with |w_i| ≤ 1, |b| ≤ 2 whole, and n ≤ {most}",
+                small,
+            ),
+            Certified(
+                claim.case_three_is_loose,
+                f"Case 3 needs β = 3/2 − 2/n to within 10⁻⁶, for 3 ≤ n ≤ {solved}",
+                lambda: grid(n=range(3, solved + 1)),
+            ),
+            Quantified(claim.part_is_realized, largest=largest, smallest=0, examples=examples),
+            Symbolic(claim.one_order_makes_a_staircase),
+            Symbolic(
+                claim.cell_holds_the_label,
+                skipping=(from_factors, impl.decompose_staircase, impl.decompose_submatrix),
+            ),
+        ],
+        mutants=[
+            Mutant("Case 3 has a staircase's β", beta=lambda n, r: bounds.staircase_beta(n)),
+            Mutant("a cell holds the product of two weights", margin=lambda r, u, v, b: u * v + b),
+            Mutant("e_i − e_j is read at (j, i)", cell=lambda x: impl.realization_cell(x)[::-1]),
+            Mutant(
+                "the origin is read off the diagonal",
+                cell=lambda x: impl.realization_cell(x) if x else (0, 1),
+            ),
+            Mutant("the bias is dropped", realize=lambda h, r: impl.realize(replace(h, bias=0), r)),
+            Mutant("sign(0) is −1 everywhere", sign=lambda t: -spec.sign(-t)),
+            Mutant("sign(0) is −1", realize=_ties_go_down),
+            Mutant(
+                "part −r uses the matrix of part r", realize=lambda h, r: impl.realize(h, abs(r))
+            ),
+            Mutant("P and N need not be positive semidefinite", realize=_not_semidefinite),
+            Mutant("Case 3 needs the printed β = 3", worst=lambda n: Fraction(3)),
+        ],
+        worked={"n": 2, "h": spec.Halfspace((2, -1), 1), "r": 0},
+        untested="That the matrices decompose is checked only at the listed sizes.",
     )

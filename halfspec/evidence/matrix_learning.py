@@ -13,43 +13,40 @@ import numpy as np
 from numpy.random import Generator
 
 from halfspec import spec
-from halfspec.evidence import classifiers as shared
-from halfspec.evidence import numerics
-from halfspec.evidence.joining import together_with
+from halfspec.evidence.common import ACCURACIES, DELTA, on_grid
 from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
 from halfspec.spec import guarantees
-from halfspec.spec.arithmetic import Real, ceil, real
+from halfspec.spec.arithmetic import Real, ceil
 from halfspec.spec.bounds import least_triangular_beta
 from halfspec.spec.claims import matrix_learning as claim
-from halfspec.spec.claims.matrix_learning import Cell, MatrixPlayer
+from halfspec.spec.claims.matrix_learning import CellLabel, MatrixPlayer, Sides
 from halfspec.spec.matrices import matrix as matrix_of
-
-_Move = tuple[Cell, spec.Label]
 
 
 @cache
-def _staircases(sides: Cell) -> list[spec.Matrix]:
+def _staircases(sides: Sides) -> list[spec.Matrix]:
     height, width = sides
-    steps, orders = product(range(width + 1), repeat=height), permutations(range(width))
-    return [
-        matrix_of(height, width, lambda i, j: 1 if order[j] >= step[i] else -1)  # noqa: B023
-        for step, order in product(steps, orders)
-    ]
+
+    def staircase(steps: Sequence[int], order: Sequence[int]) -> spec.Matrix:
+        return matrix_of(height, width, lambda i, j: 1 if order[j] >= steps[i] else -1)
+
+    every_steps, orders = product(range(width + 1), repeat=height), permutations(range(width))
+    return [staircase(steps, order) for steps, order in product(every_steps, orders)]
 
 
-def contradicts(player: MatrixPlayer, sides: Cell, t: int) -> _Move:
+def contradicts(player: MatrixPlayer, sides: Sides, t: int) -> CellLabel:
     """The label that the learner thinks less likely, in each cell in turn."""
     cell = divmod(t % (sides[0] * sides[1]), sides[1])
     return cell, -1 if player.predict(*cell) >= 0 else 1
 
 
-def finds_the_weakest_cell(player: MatrixPlayer, sides: Cell, t: int) -> _Move:
+def finds_the_weakest_cell(player: MatrixPlayer, sides: Sides, t: int) -> CellLabel:
     """T_n's label, where the learner is furthest from it."""
     moves = [((i, j), 1 if i <= j else -1) for i, j in product(*map(range, sides))]
     return min(moves, key=lambda move: move[1] * player.predict(*move[0]))
 
 
-def changes_its_mind(player: MatrixPlayer, sides: Cell, t: int) -> _Move:
+def changes_its_mind(player: MatrixPlayer, sides: Sides, t: int) -> CellLabel:
     return (0, sides[1] - 1), 1 if t < 40 else -1
 
 
@@ -59,7 +56,7 @@ def online_matrix(*arguments: Any) -> Any:
     return OnlineMatrix(*arguments)
 
 
-def _at_rate(factor: float) -> claim.Player:
+def _at_rate(factor: float) -> claim.NewPlayer:
     def make(*arguments: Any) -> Any:
         player = online_matrix(*arguments)
         player.rate *= factor
@@ -71,7 +68,7 @@ def _at_rate(factor: float) -> claim.Player:
 class _Votes:
     """The majority table, online."""
 
-    def __init__(self, sides: Cell, beta: float, rounds: int) -> None:
+    def __init__(self, sides: Sides, beta: float, rounds: int) -> None:
         self.votes = np.zeros(sides, dtype=int)
 
     def predict(self, row: int, column: int) -> float:
@@ -87,7 +84,9 @@ def _cells(*arguments: Any) -> Any:
     return Cells.of(*arguments)
 
 
-def _converted(sides: Cell, beta: Fraction, labels: Sequence[spec.Label], rng: Any = None) -> float:
+def _converted(
+    sides: Sides, beta: Fraction, labels: Sequence[spec.Label], rng: Any = None
+) -> float:
     """The score of the last cell, which all the examples are in."""
     from halfspec.impl.learners._matrix.online import solve_online
 
@@ -97,7 +96,7 @@ def _converted(sides: Cell, beta: Fraction, labels: Sequence[spec.Label], rng: A
     return float((fit.left @ fit.right.T)[-1, -1])
 
 
-def _last_prediction(sides: Cell, beta: Fraction, labels: Sequence[spec.Label]) -> float:
+def _last_prediction(sides: Sides, beta: Fraction, labels: Sequence[spec.Label]) -> float:
     player, cell = online_matrix(sides, float(beta), len(labels)), (sides[0] - 1, sides[1] - 1)
     for y in labels[:-1]:
         player.update(*cell, y)
@@ -132,7 +131,7 @@ def _by_cell(cells: Any, gamma: float, coins: Generator, tolerance: float) -> An
 def _scores_from(
     solver: Any, w: spec.Matrix, beta: Real, noise: Fraction, m: int, rng: Generator
 ) -> Callable[[], Any]:
-    signs, bound = np.array(w), float(real(beta).b)
+    signs, bound = np.array(w), float(beta)
 
     def learn() -> Any:
         cells = _cells(signs.shape, *_noisy_cells(signs, float(noise), m, rng))
@@ -145,7 +144,7 @@ def _scores_from(
 def _staircase_case(height: int, width: int, epsilon: Fraction) -> Case:
     """Its columns repeat those of T_n, so it has the same β."""
     w = matrix_of(height, width, lambda i, j: 1 if i * width <= j * height else -1)
-    accuracy = {"epsilon": epsilon, "delta": shared.DELTA}
+    accuracy = {"epsilon": epsilon, "delta": DELTA}
     return {"w": w, "beta": least_triangular_beta(height), "noise": Fraction(1, 20), **accuracy}
 
 
@@ -158,18 +157,18 @@ _SEEN = 24
 
 
 @cache
-def _program(sides: Cell, m: int) -> tuple[Any, float, float]:
+def _program(sides: Sides, m: int) -> tuple[Any, float, float]:
     """Noisy cells of a triangular matrix, the max-norm, and the SDP's optimum."""
     from halfspec.impl.learners._matrix.program import solve_sdp
 
     seen = (min(sides[0], _SEEN), min(sides[1], _SEEN))
     signs = np.array(matrix_of(*seen, lambda i, j: 1 if i <= j else -1))
     examples = _noisy_cells(signs, 0.3, m, np.random.default_rng([*sides, m]))
-    gamma = 2 * float(least_triangular_beta(4).b)
+    gamma = 2 * float(least_triangular_beta(4))
     return _cells(sides, *examples), gamma, solve_sdp(_cells(seen, *examples), gamma).objective
 
 
-def _objectives(sides: Cell, m: int, shrink: float = 1) -> tuple[Fraction, Fraction, Fraction]:
+def _objectives(sides: Sides, m: int, shrink: float = 1) -> tuple[Fraction, Fraction, Fraction]:
     """The upper bound is worked out again from the factors, cut down to the max-norm."""
     cells, gamma, optimum = _program(sides, m)
     with warnings.catch_warnings(action="ignore"):  # The gap is judged by the predicate.
@@ -182,13 +181,15 @@ def _objectives(sides: Cell, m: int, shrink: float = 1) -> tuple[Fraction, Fract
 
 
 @plan_for("learn.matrix")
-@together_with(numerics.low_rank_solver)
 def matrix(profile: Profile) -> Plan:
     shapes, rounds, runs = profile.pick(
         quick=([(1, 3)], 200, 11), full=([(1, 3), (2, 2), (3, 3), (2, 4)], 600, 90)
     )
     scores = list(product((Fraction(-1), Fraction(-1, 4), Fraction(0), Fraction(1)), (1, -1)))
-    betas = (Fraction(1, 2), Fraction(7, 5))
+    triples = list(combinations_with_replacement(scores, 3))
+    betas, deltas = (Fraction(1, 2), Fraction(7, 5)), (Fraction(1, 2), Fraction(1, 10**9))
+    programs = [((4, 4), 200), ((13, 9), 200), ((90, 70), 150), ((24, 42_000), 150)]
+    adversaries = [changes_its_mind, finds_the_weakest_cell]
     return Plan(
         parts={
             "player": online_matrix,
@@ -204,47 +205,27 @@ def matrix(profile: Profile) -> Plan:
             "solver": low_rank,
         },
         checks=[
-            Exhaustive(
-                claim.matrix_size_is_as_stated,
-                "the size is the stated one on both sides of ln 4n = 13, and above the lower bound",
-                lambda: grid(n=(3, 10**7 + 1), beta=betas, **shared.ACCURACIES),
-            ),
-            Exhaustive(
-                claim.capacities_are_as_derived,
-                "the regret bound and the batch capacity have their proofs' constants",
-                lambda: grid(n=(3, 1000), beta=betas, rounds=(7, 10**6)),
-            ),
-            Exhaustive(
-                claim.dimension_covers_both_solvers,
-                "the sample size covers the proof's terms, on a grid up to n = 300",
-                lambda: grid(n=(1, 2, 10, 300), delta=(Fraction(1, 2), Fraction(1, 10**9))),
-            ),
-            Exhaustive(
-                claim.threshold_beats_random_rounding,
-                "the chosen threshold, on each sample of 3 examples with scores −1, −1/4, 0 and 1",
-                lambda: grid(scored=combinations_with_replacement(scores, 3)),
-            ),
-            Exhaustive(
+            on_grid(claim.matrix_size_is_as_stated, n=(3, 10**7 + 1), beta=betas, **ACCURACIES),
+            on_grid(claim.capacities_are_as_derived, n=(3, 1000), beta=betas, rounds=(7, 10**6)),
+            on_grid(claim.dimension_covers_both_solvers, n=(1, 2, 10, 300), delta=deltas),
+            on_grid(claim.threshold_beats_random_rounding, scored=triples),
+            on_grid(
                 claim.one_cell_follows_exponential_weights,
-                "`OnlineMatrix` against the closed form for one cell, at both learning rates",
-                lambda: grid(sides=[(2, 3), (5, 2)], beta=betas, rounds=(2, 300), y=(1, -1)),
+                sides=[(2, 3), (5, 2)],
+                beta=betas,
+                rounds=(2, 300),
+                y=(1, -1),
             ),
             Exhaustive(
                 claim.regret_is_bounded,
                 f"its regret over {rounds} rounds, against three adaptive adversaries",
                 lambda: [
                     *grid(sides=[(2, 2)], rounds=[rounds], adversary=[contradicts]),
-                    *grid(
-                        sides=shapes,
-                        rounds=[rounds],
-                        adversary=[changes_its_mind, finds_the_weakest_cell],
-                    ),
+                    *grid(sides=shapes, rounds=[rounds], adversary=adversaries),
                 ],
             ),
-            Exhaustive(
-                claim.conversion_averages_the_rounds,
-                "its conversion to a batch learner, against the closed form for one cell",
-                lambda: grid(sides=[(2, 3)], beta=betas, m=[7], y=(1, -1)),
+            on_grid(
+                claim.conversion_averages_the_rounds, sides=[(2, 3)], beta=betas, m=[7], y=(1, -1)
             ),
             Statistical(
                 claim.conversion_shuffles,
@@ -256,22 +237,13 @@ def matrix(profile: Profile) -> Plan:
                 claim.objectives_agree,
                 "the low-rank solver against the SDP, on noisy samples of matrices that are dense, "
                 "sparse, and past a million cells",
-                lambda: (
-                    {"sides": sides, "m": m}
-                    for sides, m in [
-                        ((4, 4), 200),
-                        ((13, 9), 200),
-                        ((90, 70), 150),
-                        ((24, 42_000), 150),
-                    ]
-                ),
+                lambda: ({"sides": sides, "m": m} for sides, m in programs),
             ),
             Statistical(
                 claim.matrices_are_learnt,
-                f"the low-rank solver at δ = {shared.DELTA}, with exact errors on noisy "
+                f"the low-rank solver at δ = {DELTA}, with exact errors on noisy "
                 "staircases: at the proved size on 4 × 8, and from n ln n/4ε² examples on "
-                "60 × 120, where the "
-                "table fails",
+                "60 × 120, where the table fails",
                 lambda: [
                     {**_staircase_case(60, 120, Fraction(1, 5)), "sample_size": _observed_size},
                     _staircase_case(4, 8, Fraction(1, 10)),
@@ -291,7 +263,7 @@ def matrix(profile: Profile) -> Plan:
                 sample_size=lambda n, b, e, d: int(spec.matrix_sample_size(n, b, e, d) * e),
             ),
             Mutant(
-                "the regret has p = n", regret=lambda n, b, t: spec.regret_bound(n, b, t) * 0.75
+                "the regret has p = n", regret=lambda n, b, t: spec.regret_bound(n, b, t) * 3 / 4
             ),
             Mutant(
                 "the max-norm is kept to β, not 2β",

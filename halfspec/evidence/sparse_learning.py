@@ -1,8 +1,8 @@
 """The plans for Theorem 4.1, and for the spectral learner."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from math import ceil, log
 from typing import Any
 from unittest.mock import patch
@@ -13,13 +13,12 @@ from numpy.random import Generator
 from halfspec import spec
 from halfspec._learners.batch import IndexBatch
 from halfspec._learners.built_in import learner as built_in
-from halfspec.evidence import classifiers as shared
-from halfspec.evidence import numerics
-from halfspec.evidence.joining import together_with
-from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
+from halfspec.evidence.common import ACCURACIES, DELTA, on_grid
+from halfspec.evidence.common import sparse as shared
+from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, plan_for
 from halfspec.impl._random_formulas import random_triples
 from halfspec.spec.claims import sparse_learning as claim
-from halfspec.spec.claims.learning import LearnerFor, SampleSize
+from halfspec.spec.claims.learning import ClassSize, LearnerFor
 from halfspec.spec.hypotheses import HypothesisClass, domain
 
 _NOISE = Fraction(1, 20)
@@ -30,7 +29,7 @@ def _classifier(members: HypothesisClass, **settings: Any) -> Any:
     return built_in("matrix", **settings)
 
 
-def _observed_size(matrices: Fraction) -> SampleSize:
+def _observed_size(matrices: Fraction) -> ClassSize:
     """n ln n/2ε² examples for each copy of C_{n,2} that the distribution fills."""
     return lambda members, e, d: ceil(matrices * members.n * log(members.n) / (2 * e**2))
 
@@ -56,9 +55,11 @@ def _rate_cases(profile: Profile) -> Iterator[Case]:
 
 
 def _blurred(blur: Callable[[spec.Vector], spec.Vector]) -> LearnerFor:
-    def learner(members: HypothesisClass) -> spec.Learner:
+    def learner(members: HypothesisClass, points: Sequence[spec.Vector]) -> spec.Learner:
+        original = shared.as_learner(_classifier)(members, list(map(blur, points)))
+
         def learn(sample: spec.Sample) -> spec.Hypothesis:
-            h = shared.as_learner(_classifier)(members)([(blur(x), y) for x, y in sample])
+            h = original([(blur(x), y) for x, y in sample])
             return lambda x: h(blur(x))
 
         return learn
@@ -78,12 +79,12 @@ def _with_solver(solve: Any) -> Any:
     return patch("halfspec.impl.learners._matrix.low_rank.solve_low_rank", solve)
 
 
-def _program(n: int, copies: int) -> claim.Program:
+def _request(n: int, copies: int) -> claim.SolverRequest:
     asked, games = [], spec.Rankings(n)
 
     def solve(cells: Any, gamma: float, rng: Generator, tolerance: float) -> Any:
         examples = round(2 * copies / (cells.plus + cells.minus).max())
-        asked.append(claim.Program(max(cells.shape), examples, gamma, tolerance))
+        asked.append(claim.SolverRequest(max(cells.shape), examples, gamma, tolerance))
         return _flat_fit(cells, 0)
 
     with _with_solver(solve):
@@ -100,11 +101,10 @@ def _held_out(m: int, rng: Generator, seed: int | None = None) -> frozenset[int]
     return frozenset(i for i, x in enumerate(points) if h.score(x) == 0)
 
 
-def _rounded(members: HypothesisClass, score: Fraction, y: spec.Label, **settings: Any) -> Any:
-    x = (1, -2)
+def _rounded(score: Fraction, y: spec.Label, **settings: Any) -> Any:
+    model = _classifier(spec.Halfspaces(2, 2), **settings)
     with _with_solver(lambda cells, *_: _flat_fit(cells, float(score))):
-        model = shared.fitted(_classifier(members, **settings), members.n, [(x, y)] * 10)
-    return model.hypothesis_(x)
+        return model.fit([[1, -1]] * 10, [y] * 10).predict([[1, -1]]).item()
 
 
 def _size_with_holdout(members: HypothesisClass, e: Fraction, d: Fraction, share: Fraction) -> Any:
@@ -116,64 +116,50 @@ def _other_solvers() -> Iterator[Case]:
     games = spec.Rankings(2)
     duel = shared.noisy(games, spec.Ranking((2, 1)), domain(games), _NOISE, Fraction(1, 5))
     for solver in ("sdp", "online"):
-        learner = shared.as_learner(lambda h, solver=solver: _classifier(h, solver=solver))  # type: ignore[misc]
+        learner = shared.as_learner(partial(_classifier, solver=solver))
         yield {**duel, "learner": learner, "sample_size": lambda *_: 16}
 
 
+def _halfspaces_to_fit(most: int) -> Iterator[Case]:
+    for n, k in [(3, 2), (4, 3), (4 * most, 2), (most, 3)]:
+        members = spec.Halfspaces(n, k)
+        weights = [tuple((-1) ** i * (i + 1) for i in range(n)), tuple(range(-n, n, 2))]
+        for h in (spec.Halfspace(w, b) for w in weights for b in (0, -3)):
+            yield {"members": members, "h": h, "points": domain(members), "copies": 40}
+    # The solver changes its way for a matrix of over a million cells, of which few are seen.
+    n = 1100
+    games = [spec.vector((i + 1, -((i + gap) % n + 1))) for i in range(n) for gap in (1, 37, 400)]
+    h = spec.Halfspace(tuple(np.random.default_rng(n).permutation(n).tolist()))
+    yield {"members": spec.Rankings(n), "h": h, "points": games, "copies": 8}
+
+
 @plan_for("learn.sparse")
-@together_with(numerics.ranking_scores)
 def sparse(profile: Profile) -> Plan:
     most, runs = profile.pick(quick=(8, 8), full=(24, 45))
     parts = shared.parts_of(_classifier)
     classes: list[HypothesisClass] = [
         spec.Rankings(9),
-        *(spec.Halfspaces(n, k) for n, k in [(9, 1), (9, 2), (2, 3), (3, 3), (21, 3)]),
+        *(spec.Halfspaces(n, k) for n, k in [(9, 1), (9, 2), (3, 3), (21, 3)]),
     ]
-
-    def halfspaces() -> Iterator[Case]:
-        for n, k in [(3, 2), (4, 3), (4 * most, 2), (most, 3)]:
-            weights = [tuple((-1) ** i * (i + 1) for i in range(n)), tuple(range(-n, n, 2))]
-            yield from grid(h=[spec.Halfspace(w, b) for w in weights for b in (0, -3)], k=[k])
-
+    holdouts, accuracies = (Fraction(1, 5), Fraction(1, 10**6)), (Fraction(1, 2), Fraction(1, 1000))
+    scores = [Fraction(halves, 2) for halves in range(-4, 5)]
     return Plan(
         parts={
             **parts,
             "opt": shared.exact_opt,
             "size_with_holdout": _size_with_holdout,
-            "program": _program,
+            "request": _request,
             "held_out": _held_out,
             "rounded": _rounded,
         },
         checks=[
-            Exhaustive(
-                claim.size_pays_for_both_shares,
-                "the size is the proof's, whichever of training and choosing needs more",
-                lambda: grid(
-                    members=classes,
-                    holdout=(Fraction(1, 5), Fraction(1, 10**6)),
-                    **shared.ACCURACIES,
-                ),
+            on_grid(
+                claim.size_pays_for_both_shares, members=classes, holdout=holdouts, **ACCURACIES
             ),
-            Exhaustive(
-                claim.size_grows_as_stated,
-                "its growth, on a grid up to n = 300",
-                lambda: grid(n=(4, 30, 300), k=(2, 3), epsilon=(Fraction(1, 2), Fraction(1, 1000))),
-            ),
+            on_grid(claim.size_grows_as_stated, n=(4, 30, 300), k=(2, 3), epsilon=accuracies),
             shared.barrier(*classes),
-            Exhaustive(
-                claim.solver_gets_the_proofs_program,
-                "the max-norm and the duality gap that the solver is given, for n up to 12",
-                lambda: grid(n=(2, 5, 12), copies=(1, 30)),
-            ),
-            Exhaustive(
-                claim.threshold_mends_the_scores,
-                "the learner rounds at the chosen threshold, and not at 0",
-                lambda: grid(
-                    members=[spec.Halfspaces(2, 2)],
-                    score=[Fraction(i, 2) for i in range(-4, 5)],
-                    y=(1, -1),
-                ),
-            ),
+            on_grid(claim.solver_gets_the_proofs_program, n=(2, 5, 12), copies=(1, 30)),
+            on_grid(claim.threshold_mends_the_scores, score=scores, y=(1, -1)),
             Statistical(
                 claim.holdout_is_a_random_fifth,
                 "the held-out examples are a random fifth",
@@ -183,12 +169,13 @@ def sparse(profile: Profile) -> Plan:
             shared.predictions(spec.Halfspaces(4, 3), spec.Rankings(3)),
             Exhaustive(
                 claim.parts_can_hold_a_halfspace,
-                f"it fits halfspaces on all of C_{{{4 * most},2}} and C_{{{most},3}}",
-                halfspaces,
+                f"it fits halfspaces on all of C_{{{4 * most},2}} and C_{{{most},3}}, and a few "
+                "games each of 1,100 players",
+                lambda: _halfspaces_to_fit(most),
             ),
             Statistical(
                 claim.glued_matrices_learn,
-                f"`MatrixLearner` at δ = {shared.DELTA}, with exact errors under 5% noise, from "
+                f"`MatrixLearner` at δ = {DELTA}, with exact errors under 5% noise, from "
                 "n ln n/2ε² examples for each copy of C_{n,2}, where the table fails: on H_{n,2}, "
                 f"slices of H_{{n,3}} and rankings, for n up to {profile.pick(quick=80, full=200)}",
                 lambda: _rate_cases(profile),
@@ -204,6 +191,7 @@ def sparse(profile: Profile) -> Plan:
         ],
         mutants=[
             shared.TABLE,
+            shared.swapped_names(parts),
             Mutant("a linear model stands for it", learner=shared.least_squares),
             Mutant(
                 "a slice ignores b",
@@ -216,17 +204,15 @@ def sparse(profile: Profile) -> Plan:
                 "the slices are not counted",
                 sample_size=lambda h, e, d: spec.sparse_sample_size(spec.Halfspaces(h.n, 2), e, d),
             ),
-            Mutant(
-                "ε stands for ε²", sample_size=shared.scaled(spec.sparse_sample_size, lambda e: e)
-            ),
+            Mutant("ε stands for ε²", sample_size=shared.times_epsilon(spec.sparse_sample_size)),
             Mutant(
                 "the threshold's examples are not paid for",
                 size_with_holdout=lambda h, e, d, share: spec.sparse_sample_size(h, e, d),
             ),
             Mutant(
                 "the max-norm is that of a matrix half the size",
-                program=lambda n, c: _program(n, c)._replace(
-                    max_norm=_program(n // 2 + 1, c).max_norm
+                request=lambda n, c: _request(n, c)._replace(
+                    max_norm=_request(n // 2 + 1, c).max_norm
                 ),
             ),
             Mutant(
@@ -264,7 +250,6 @@ def _parities(n: int) -> Case:
 
 
 @plan_for("learn.parities")
-@together_with(numerics.spectral_steps)
 def parities(profile: Profile) -> Plan:
     sizes, runs = profile.pick(quick=((200, 800), 11), full=((200, 800, 3200), 45))
     return Plan(

@@ -11,13 +11,13 @@ import numpy as np
 from hypothesis import strategies as st
 
 from halfspec import oracles, spec
+from halfspec.evidence.common import DELTA
 from halfspec.extend import Case, Mutant
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._truth_tables import as_vectors, labels_of, numbered_rows, truth_table
 from halfspec.spec.claims.dnf import OnlineRun
 from halfspec.spec.concepts import Concept, Tree
 
-DELTA = Fraction(1, 100)
 SHORT_SAMPLE = {"sample_size": lambda *_: 500}
 """For a mutant that no sample could mend. It would read a whole one to the end."""
 counted = partial(oracles.uniform_error, engine="bdd")
@@ -89,12 +89,11 @@ def by_listing(learner: Any, f: Concept, n: int, most: int) -> spec.Sample:
     return sequence
 
 
-def fitted(model: Any, f: Concept, draw: Callable[[int], Array], epsilon: Fraction) -> Concept:
-    """The classifier's hypothesis, from its own sample size at this ε."""
+def fitted(model: Any, f: Concept, draw: Callable[[int], Array], epsilon: Fraction) -> Any:
+    """The classifier, after `fit` on its own sample size at this ε."""
     n = draw(0).shape[1]
     rows = draw(model.sample_size(n, n, epsilon, DELTA))
-    hypothesis: Concept = model.fit(rows, labels_of(f, rows)).hypothesis_
-    return hypothesis
+    return model.fit(rows, labels_of(f, rows))
 
 
 def uniformly(n: int, rng: np.random.Generator) -> Callable[[int], Array]:
@@ -142,7 +141,7 @@ class RowMemorizer:
     """The same for a sample, at the sample size of the classifier that it stands in for."""
 
     def __init__(self, original: Any) -> None:
-        self.sample_size, self.hypothesis_ = original.sample_size, self
+        self.sample_size = original.sample_size
 
     def fit(self, rows: Array, y: Array) -> "RowMemorizer":
         self.negatives = self._numbers(rows[y < 0])
