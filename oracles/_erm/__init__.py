@@ -4,10 +4,9 @@ Nothing here knows about formulas, so `reduction.err-val` compares two separate 
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
-from typing import Any, cast
+from typing import cast
 
 from halfspec.oracles._engine import Engine, Found, choose
 from halfspec.oracles._erm import finite, real
@@ -15,7 +14,7 @@ from halfspec.oracles._erm.examples import on_the_domain
 from halfspec.oracles._erm.problem import Problem, first_guesses, simplify
 from halfspec.oracles._erm.task import Task
 from halfspec.oracles._finite import FiniteClass
-from halfspec.oracles._search import Bounds, Cutoff, Status, search
+from halfspec.oracles._search import Bounds, Cutoff, search
 from halfspec.oracles._search import ErmResult as ErmResult
 from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.concept_classes import ConceptClass

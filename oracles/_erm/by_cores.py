@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._engine import AtLeast, Found, Report
+from halfspec.oracles._engine import AtLeast, Found, Reporter
 from halfspec.oracles._erm import separation
 from halfspec.oracles._erm.cancelling import Cancelling
 from halfspec.oracles._erm.hitting import Core, Search
@@ -18,7 +18,7 @@ from halfspec.oracles._erm.problem import Problem
 _DENOMINATORS = np.arange(1, 361)[:, None]
 
 
-def solve(problem: Problem, report: Report) -> None:
+def solve(problem: Problem, report: Reporter) -> None:
     if not problem.examples:
         report(Found(([0] * problem.n, 0)))
         report(AtLeast(0))

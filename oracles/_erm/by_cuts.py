@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._engine import AtLeast, Event, Found, Report, Using
+from halfspec.oracles._engine import AtLeast, Event, Found, Reporter, Using
 from halfspec.oracles._erm import by_subsets, insertion
 from halfspec.oracles._erm.hitting import SLACK, Core, Search
 from halfspec.oracles._erm.problem import Problem, games
@@ -14,7 +14,7 @@ from halfspec.oracles._erm.problem import Problem, games
 _MOST_SHAKING = 2 * 10**6
 
 
-def solve(problem: Problem, report: Report, most_nodes: int | None = None) -> bool:
+def solve(problem: Problem, report: Reporter, most_nodes: int | None = None) -> bool:
     """Return whether it finished."""
     wins = games(problem)
     leads = {(a, b): wins[a, b] - wins[b, a] for a, b in wins if wins[a, b] > wins[b, a]}
@@ -31,7 +31,7 @@ def solve(problem: Problem, report: Report, most_nodes: int | None = None) -> bo
     return sum(1 for _ in islice(search.nodes(), most_nodes)) != most_nodes
 
 
-def solve_or_hand_over(problem: Problem, report: Report) -> None:
+def solve_or_hand_over(problem: Problem, report: Reporter) -> None:
     """Cuts are quick on real results, and slow on tournaments that are nearly regular."""
     if not solve(problem, report, most_nodes=10 + 2**problem.n // 10**5):
         report(Using("subsets"))

@@ -1,7 +1,7 @@
 """Binary-weight ERM by trying every weight vector."""
 
 from halfspec.oracles._cube.blocks import Demand, improvements
-from halfspec.oracles._engine import AtLeast, Found, Report
+from halfspec.oracles._engine import AtLeast, Found, Reporter
 from halfspec.oracles._erm.problem import Problem
 from halfspec.spec.vectors import Label, Vector, scale
 
@@ -11,7 +11,7 @@ def _to_be_right(x: Vector, y: Label) -> Demand:
     return (x, (len(x) + 1) // 2) if y > 0 else (scale(-1, x), len(x) // 2 + 1)
 
 
-def solve(problem: Problem, report: Report) -> None:
+def solve(problem: Problem, report: Reporter) -> None:
     demands = (_to_be_right(x, y) for x, y in problem.examples)
     costs = []
     for cost, weights in improvements(problem.n, zip(demands, problem.weights, strict=True)):

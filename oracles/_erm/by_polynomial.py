@@ -14,7 +14,7 @@ from halfspec.oracles._cube.cubic import CORNERS, Cubic, shift_to_fit
 from halfspec.oracles._cube.dense import DenseTree
 from halfspec.oracles._cube.semidefinite import HEADROOM, SemidefiniteTree
 from halfspec.oracles._cube.split import Goal
-from halfspec.oracles._engine import Event, Found, Report
+from halfspec.oracles._engine import Event, Found, Reporter
 from halfspec.oracles._erm.problem import Problem
 from halfspec.oracles._erm.separation import matrix
 
@@ -30,16 +30,16 @@ class _Mistakes:
         return int(self.weights[(self.points @ w >= 0) != self.is_positive].sum())
 
 
-def solve(problem: Problem, report: Report, jobs: int | None) -> None:
+def solve(problem: Problem, report: Reporter, jobs: int | None) -> None:
     _solve(problem, report, jobs, is_relaxed=False)
 
 
-def solve_relaxed(problem: Problem, report: Report, jobs: int | None) -> None:
+def solve_relaxed(problem: Problem, report: Reporter, jobs: int | None) -> None:
     """With semidefinite bounds, which suit points of two nonzeros."""
     _solve(problem, report, jobs, is_relaxed=True)
 
 
-def _solve(problem: Problem, report: Report, jobs: int | None, is_relaxed: bool) -> None:
+def _solve(problem: Problem, report: Reporter, jobs: int | None, is_relaxed: bool) -> None:
     is_positive = np.array([y > 0 for _, y in problem.examples], dtype=bool)
     mistakes = _Mistakes(
         matrix(problem.n, problem.examples), is_positive, np.array(problem.weights, dtype=object)

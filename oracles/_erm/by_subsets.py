@@ -3,11 +3,11 @@
 import numpy as np
 
 from halfspec.oracles._arrays import Array, sign_patterns
-from halfspec.oracles._engine import AtLeast, Found, Report
+from halfspec.oracles._engine import AtLeast, Found, Reporter
 from halfspec.oracles._erm.problem import Problem, games
 
 
-def solve(problem: Problem, report: Report) -> None:
+def solve(problem: Problem, report: Reporter) -> None:
     n, total = problem.n, sum(problem.weights)
     dtype = np.min_scalar_type(total)  # Python's own integers, if no machine word is enough.
     wins = np.zeros((n, n), dtype=dtype)

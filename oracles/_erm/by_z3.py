@@ -5,7 +5,7 @@ from math import lcm
 
 import z3
 
-from halfspec.oracles._engine import Report
+from halfspec.oracles._engine import Reporter
 from halfspec.oracles._erm.problem import Problem, games
 from halfspec.oracles._z3 import minimize
 from halfspec.spec.vectors import Label, Vector
@@ -17,7 +17,7 @@ def _reals(count: int, context: z3.Context) -> Sequence[z3.ArithRef]:
     return [z3.Real(f"w{i}", context) for i in range(count)]
 
 
-def solve_halfspace(problem: Problem, report: Report) -> None:
+def solve_halfspace(problem: Problem, report: Reporter) -> None:
     context = z3.Context()
     *w, b = _reals(problem.n + 1, context)
 
@@ -36,7 +36,7 @@ def solve_halfspace(problem: Problem, report: Report) -> None:
     minimize(context, [], soft, decode, report)
 
 
-def solve_binary(problem: Problem, report: Report) -> None:
+def solve_binary(problem: Problem, report: Reporter) -> None:
     context = z3.Context()
     is_plus = [z3.Bool(f"w{i}", context) for i in range(problem.n)]
 
@@ -55,7 +55,7 @@ def solve_binary(problem: Problem, report: Report) -> None:
     minimize(context, [], soft, decode, report)
 
 
-def solve_ranking(problem: Problem, report: Report) -> None:
+def solve_ranking(problem: Problem, report: Reporter) -> None:
     context = z3.Context()
     score = dict(enumerate(_reals(problem.n, context), 1))
     # A tie wins no game here, so breaking it afterwards loses nothing.

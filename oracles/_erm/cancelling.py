@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._erm.highs import Program
+from halfspec.oracles._erm.highs import OnWork, Program
 from halfspec.oracles._erm.hitting import SLACK, Core
 
 _VERTICES = 4
@@ -18,12 +18,12 @@ _FIRST_ROUND = 32
 class Cancelling(ABC):
     """Most of a `Geometry`. An example is right when (w, b) has a positive product with its row."""
 
-    def __init__(self, rows: Array) -> None:
+    def __init__(self, rows: Array, on_work: OnWork | None = None) -> None:
         self._rows = rows
-        self._cancelling = Program.of_equations(rows.T)
+        self._cancelling = Program.of_equations(rows.T, on_work)
         self._sums = np.zeros_like(rows[0])
         # The dual of the hinge loss, which has a row for each coordinate and not for each example.
-        self._hinge = Program.of_equations(rows.T)
+        self._hinge = Program.of_equations(rows.T, on_work)
         self._hinge.set_costs(-np.ones(len(rows)))
         self._is_wrong = np.ones(len(rows), dtype=bool)
         self._rng = np.random.default_rng(0)
@@ -32,9 +32,6 @@ class Cancelling(ABC):
     @abstractmethod
     def _exact(self, members: Array, shares: Array) -> Core | None:
         """A core among rows that cancel as floats, in these shares."""
-
-    def _solve(self, program: Program) -> bool:
-        return program.solve()
 
     def light_cores(self, x: Array) -> list[Core]:
         """Every core has a member that the last guess got wrong. Cancel each of those cheaply."""
@@ -51,7 +48,7 @@ class Cancelling(ABC):
             self._sums = -self._rows[j]
             self._cancelling.set_sums(changed, self._sums[changed])
             self._cancelling.set_costs(costs)
-            if not self._solve(self._cancelling):
+            if not self._cancelling.solve():
                 continue
             for shares in self._light_vertices(x):
                 shares[j] += 1
@@ -88,7 +85,7 @@ class Cancelling(ABC):
         trust = (1 - x) ** 2
         for _ in range(3):
             self._hinge.set_bounds(np.zeros(len(x)), weights * trust)
-            if not self._solve(self._hinge):
+            if not self._hinge.solve():
                 return
             w = -self._hinge.duals
             yield w

@@ -6,7 +6,7 @@ from itertools import islice
 from math import lcm
 from typing import Any
 
-from halfspec.oracles._engine import AtLeast, Engine, Found, Report, choose
+from halfspec.oracles._engine import AtLeast, Engine, Found, Reporter, choose
 from halfspec.oracles._erm.examples import FOR_ROWS, on_the_domain
 from halfspec.oracles._erm.task import Task
 from halfspec.oracles._errors import TooLargeError
@@ -40,7 +40,7 @@ def concept_task(members: ConceptClass, examples: Any, engine: str) -> Task:
     )
 
 
-def solve_concept(problem: tuple[ConceptClass, Mapping[Example, int]], report: Report) -> None:
+def solve_concept(problem: tuple[ConceptClass, Mapping[Example, int]], report: Reporter) -> None:
     import z3
 
     from halfspec.oracles._concepts import unknown_member
@@ -84,7 +84,7 @@ def listed_task(members: list[Callable[[Any], Label]], examples: Any, engine: st
     )
 
 
-def report_least(costs: list[int], report: Report) -> None:
+def report_least(costs: list[int], report: Reporter) -> None:
     report(Found(costs.index(min(costs))))
     report(AtLeast(min(costs)))
 

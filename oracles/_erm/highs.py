@@ -1,7 +1,7 @@
 """Linear programs that are solved again and again with small changes. They only ever propose."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import highspy
 import numpy as np
@@ -17,12 +17,17 @@ _OPTIONS = {
     "simplex_dual_edge_weight_strategy": 0,
 }
 _STEEPEST_EDGE = 2
+_WORK_OF_A_RUN = 300_000
+
+OnWork: TypeAlias = Callable[[int], None]
+"""Is told of work, in about nanoseconds."""
 
 
 class Program:
     """Minimize costs·x, with bounds on each variable and each row."""
 
-    def __init__(self, size: int, is_long: bool = False) -> None:
+    def __init__(self, size: int, on_work: OnWork | None = None, is_long: bool = False) -> None:
+        self._on_work = on_work
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call, unused-ignore]
         for option, value in _OPTIONS.items():
             self._highs.setOptionValue(option, value)
@@ -32,9 +37,9 @@ class Program:
         self._columns = np.arange(size, dtype=np.int32)
 
     @classmethod
-    def of_equations(cls, matrix: Array) -> "Program":
+    def of_equations(cls, matrix: Array, on_work: OnWork | None = None) -> "Program":
         """matrix·x = 0, until `set_sums` says otherwise."""
-        program = cls(matrix.shape[1])
+        program = cls(matrix.shape[1], on_work)
         supports = [np.flatnonzero(row) for row in matrix]
         program.add_rows(supports, matrix[matrix != 0], 0, 0)
         return program
@@ -62,7 +67,16 @@ class Program:
     def solve(self) -> bool:
         """Whether it found an optimum."""
         self._highs.run()
+        if self._on_work:
+            self._on_work(self._work())
         return bool(self._highs.getModelStatus() == highspy.HighsModelStatus.kOptimal)
+
+    def _work(self) -> int:
+        """Of the last run. The product of the sides stands for the fill of the factors."""
+        rows, columns = self._highs.getNumRow(), len(self._columns)
+        of_a_pivot = 3000 + self._highs.getNumNz() + 10 * columns + rows * columns // 4
+        pivots = max(0, self._highs.getInfoValue("simplex_iteration_count")[1])
+        return int(_WORK_OF_A_RUN + (4 + pivots) * of_a_pivot)
 
     @property
     def values(self) -> Array:

@@ -14,8 +14,8 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._engine import AtLeast, Found, Report
-from halfspec.oracles._erm.highs import Program
+from halfspec.oracles._engine import AtLeast, Found, Reporter
+from halfspec.oracles._erm.highs import OnWork, Program
 
 Core: TypeAlias = tuple[tuple[int, int], ...]
 """Each member's position, with a multiplier under which the members cancel."""
@@ -63,13 +63,18 @@ class Search:
     """With a `ceiling`, it looks only for a cost below that, and proves no higher bound."""
 
     def __init__(
-        self, weights: Sequence[int], geometry: Geometry, report: Report, ceiling: int | None = None
+        self,
+        weights: Sequence[int],
+        geometry: Geometry,
+        report: Reporter,
+        ceiling: int | None = None,
+        on_work: OnWork | None = None,
     ) -> None:
         self.root = Node()
         self._weights = np.array(weights, dtype=object)
         self._geometry, self._report = geometry, report
         self._best = sum(weights) + 1 if ceiling is None else ceiling
-        self._pool = _Pool(len(weights))
+        self._pool = _Pool(len(weights), on_work)
         self._gains = np.ones((2, 2, len(weights)))
         """For each side of a split and each example: the sum of the bound's gains, and how many."""
 
@@ -179,9 +184,9 @@ def _packed(shares: list[tuple[float, Core]], unit: int, room: list[int]) -> Pac
 class _Pool:
     """Every core found, and a linear program over those that have mattered lately."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, on_work: OnWork | None) -> None:
         self._size = size
-        self._program = Program(size, is_long=size > 500)
+        self._program = Program(size, on_work, is_long=size > 500)
         self._cores: list[Core] = []
         self._known: set[Core] = set()
         self._members = self._owners = self._rows = self._idle = np.zeros(0, dtype=np.int64)

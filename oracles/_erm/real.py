@@ -58,7 +58,7 @@ def _choose(problem: Problem, name: str) -> tuple[str, Engine]:
         return name, choose(ENGINES, name, features, "features")
     is_small = len(problem) * problem.width <= max(_MOST_DENSE_ENTRIES, 2 * len(problem.values))
     if is_small and ENGINES["cores"].takes(features):
-        return "boxes" if features <= 6 else "cores", _AUTO
+        return "boxes" if features <= 9 else "cores", _AUTO
     return "z3", _DESCENT_THEN_Z3
 
 

@@ -10,46 +10,83 @@ ROW_BITS = 29
 """A row is scaled so that the sizes of its entries sum to 2^29, and then rounded towards zero."""
 NARROWEST = 2**10
 """Halving a side of this length would tell less than the rounding hides."""
+LANES = 16
+"""The kernel works on so many rows at once."""
 
 # A box is a row of integers: these fields, the low end of each axis, and then each high end.
 FLOOR = 0
 """No direction in the box has a lower cost, by an argument that the kernel does not repeat."""
 TRIED = 1
 """How many rows were undecided when the box, or one around it, was last handed over."""
-ENDS = 2
+IS_STUCK = 2
+"""1 from when the kernel hands the box over, until its caller has dealt with it."""
+ENDS = 3
 
 
-class Table(NamedTuple):
+class RoundedRows(NamedTuple):
     """The rows in machine integers."""
 
-    by_axis: Array
-    by_row: Array
+    entries: Array
     weights: Array
     """Rounded down, if they had to be rounded."""
     rounding: int
     """1 if they had to be, and otherwise 0."""
 
 
+class Floors(NamedTuple):
+    """Sets of rows, of which every direction gets at least some weight wrong."""
+
+    weights: Array
+    """That weight, for each set."""
+    holds: Array
+    """Whether the set k holds the row j, at [j, k]."""
+    overlap: Array
+    """Whether two sets share a row."""
+
+
 class Stack(NamedTuple):
-    """The boxes that wait, and each one's undecided rows as a stretch of the last three arrays."""
+    """The boxes that wait, and what is known about each.
+
+    A sheet lists the rows that were undecided in some box, and serves the boxes inside that one.
+    Its number is the place that the box had on the stack.
+    """
 
     boxes: Array
     states: Array
-    """For each box, the fields below."""
-    members: Array
-    highest: Array
-    """At least the largest product of the row with a direction in the box."""
-    lowest: Array
+    """For each box, the fields from SHEET on."""
+    sheets: Array
+    """For each sheet, the fields from FIRST on."""
+    plans: Array
+    """For each sheet, the axis to halve at each level, and by how many bits that shifts a row."""
+    unpaid: Array
+    """For each sheet and floor: what is left of it, after the wrong rows that the sheet omits."""
+    vectors: Array
+    """A sheet is a stretch of these for each axis, one of weights, and one of the rows' numbers."""
+    cells: Array
+    """The same memory, lane by lane."""
 
 
-START, COUNT, FREE = range(3)
-"""The box's stretch, and where the unused room starts. A START of −1 says that nothing is known."""
-WRONG = 3
+SHEET = 0
+"""−1 if the box has none yet."""
+LEVEL = 1
+"""How many splits lie between the sheet's box and this one."""
+HIGHEST = 2
+"""Where a stretch starts that has, for each row, at least its largest product in the box."""
+FREE = 3
+"""Where the unused vectors start."""
+WRONG = 4
 """The weight of the rows that are wrong throughout the box."""
-AT_CENTRE = 4
-"""The weight of those that are wrong at its centre, or that rounding leaves in doubt."""
-STALLS = 5
-"""For how many splits no row has been decided."""
+PUSHED = 5
+"""The work that had been done when the box was made."""
+
+FIRST, COUNT = 0, 1
+"""The sheet's first vector, and how many rows it has."""
+OMITTED = 2
+"""The weight of the wrong rows that it omits."""
+PLANNED = 3
+"""For how many levels it has a plan."""
+STALLS = 4
+"""For how many splits no row had been decided, when it was made."""
 
 
 class Notes(NamedTuple):
@@ -58,7 +95,13 @@ class Notes(NamedTuple):
     centre: Array
     """The best direction found."""
     trace: Array
-    """Unless it is empty: 0 for a closed box, and ±(i + 1) for a split of the axis i, which is
-    positive if the upper half comes first."""
+    """Unless it is empty: ±(i + 1) for a split of the axis i, which is positive if the upper half
+    comes first, and 0 for a closed box, after CITED + k for each floor k that closed it."""
+    kept: Array
+    gains: Array
+    shifts: Array
     spreads: Array
     gram: Array
+
+
+CITED = 100

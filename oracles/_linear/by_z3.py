@@ -6,12 +6,12 @@ from math import lcm
 
 import z3
 
-from halfspec.oracles._engine import Report
+from halfspec.oracles._engine import Reporter
 from halfspec.oracles._linear.problem import Problem
 from halfspec.oracles._z3 import minimize
 
 
-def solve(problem: Problem, report: Report) -> None:
+def solve(problem: Problem, report: Reporter) -> None:
     context = z3.Context()
     w = [z3.Real(f"w{i}", context) for i in range(problem.width)]
 

@@ -5,6 +5,7 @@ where none survives, the exact simplex method decides. So no tolerance can chang
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from math import gcd
 
 import numpy as np
@@ -34,26 +35,23 @@ def search(frame: Frame, progress: Progress, on_work: Callable[[int], None]) -> 
         elif isinstance(event, AtLeast):
             progress.prove(event.cost)
 
-    geometry = Halfspaces(frame, progress, on_work)
-    return Search(frame.rows.weights.tolist(), geometry, record, progress.cost)
+    geometry = RowGeometry(frame, progress, on_work)
+    return Search(frame.rows.weights.tolist(), geometry, record, progress.cost, on_work)
 
 
-class Halfspaces(Cancelling):
+class RowGeometry(Cancelling):
     """A `Geometry`. It takes up any better witness that another search puts into `progress`."""
 
     def __init__(self, frame: Frame, progress: Progress, on_work: Callable[[int], None]) -> None:
         self._frame, self._progress, self._on_work = frame, progress, on_work
-        super().__init__(frame.floats)
+        super().__init__(frame.floats, on_work)
         self._known_cost: int | None = None
         self._verdicts: dict[bytes, Core | None] = {}
-
-    def _solve(self, program: Program) -> bool:
-        self._on_work(self._frame.work_of_a_program)
-        return program.solve()
 
     def _exact(self, members: Array, shares: Array) -> Core | None:
         key = members.tobytes()
         if key not in self._verdicts:
+            self._on_work(50_000 + 15 * len(members) ** 3)
             combinations, count = fmpz_mat(self._frame.rows.values[members].T.tolist()).nullspace()
             times = [int(combinations[i, 0]) for i in range(len(members))]
             self._verdicts[key] = None
@@ -74,10 +72,42 @@ class Halfspaces(Cancelling):
         self._is_wrong = frame.may_be_wrong(best)
         return frame.witness(best), self._is_wrong
 
+    def core_without(self, given_up: list[int], costs: Array) -> Core | None:
+        """One that avoids costly rows. If there is none, the other rows' witness is offered."""
+        x = np.zeros(len(costs))
+        x[given_up] = 1
+        self._convex.set_bounds(np.zeros(len(x)), np.where(x, 0, np.inf))
+        self._convex.set_costs(costs + 0.05 * self._rng.random(len(x)))
+        if self._convex.solve():
+            shares = self._convex.values * (1 - x)
+            members = np.flatnonzero(shares > 1e-10)
+            if core := self._exact(members, shares[members]):
+                return core
+        for direction in self._hinge_fits(np.ones(len(x)), x):
+            witness = self._frame.witness(direction)
+            if x[self._frame.rows.is_wrong(witness)].all():
+                self._progress.offer(witness)
+                return None
+        verdict = self.decide(x == 0)
+        if isinstance(verdict, tuple):
+            return verdict
+        assert isinstance(verdict, list)
+        self._progress.offer(verdict)
+        return None
+
+    @cached_property
+    def _convex(self) -> Program:
+        """The rows cancel, in shares that sum to 1."""
+        floats = self._frame.floats
+        program = Program.of_equations(np.vstack([floats.T, np.ones(len(floats))]), self._on_work)
+        program.set_sums(np.array([self._frame.dimension]), np.ones(1))
+        return program
+
     def decide(self, is_kept: Array) -> Core | object:
         return self._decide(np.flatnonzero(is_kept))
 
     def _decide(self, members: Array) -> Core | object:
+        self._on_work(300 * len(members) * self._frame.rows.width**2)
         outcome = separate_rows(self._frame.rows.values[members])
         if isinstance(outcome, Separator):
             return [*outcome.weights, outcome.bias]

@@ -63,18 +63,19 @@ class _Hinge:
     """The dual of the hinge loss, which has a row for each coordinate and not for each example."""
 
     def __init__(self, frame: Frame) -> None:
-        self._frame, self._solved = frame, 0
-        self._program = Program.of_equations(frame.floats.T)
+        self._frame = frame
+        self._work: list[int] = []
+        self._program = Program.of_equations(frame.floats.T, self._work.append)
         self._program.set_costs(-np.ones(len(frame.rows)))
 
     def minimize(self, given_up: Array) -> tuple[float, Array]:
         """The least loss on the other rows, and its direction."""
-        self._solved += 1
         self._program.set_bounds(np.zeros(len(given_up)), self._frame.rows.shares * ~given_up)
         if not self._program.solve():
             return 1e100, np.zeros(self._frame.dimension)
         return float(self._program.values.sum()), -self._program.duals
 
     def take_work(self) -> int:
-        solved, self._solved = self._solved, 0
-        return solved * self._frame.work_of_a_program
+        work = sum(self._work)
+        self._work.clear()
+        return work

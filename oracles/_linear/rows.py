@@ -1,14 +1,18 @@
 """Weighted rows of whole numbers, and what a search knows about them so far."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._engine import AtLeast, Found, Report
+from halfspec.oracles._engine import AtLeast, Found, Reporter
 from halfspec.oracles._linear.problem import Problem, Witness
+
+Steps: TypeAlias = Iterator[int]
+"""A search that does a little each time that it is asked, and yields that work in nanoseconds."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Progress:
     With a `ceiling`, only a witness that costs less is of interest.
     """
 
-    def __init__(self, rows: Rows, report: Report | None = None, ceiling: int | None = None):
+    def __init__(self, rows: Rows, report: Reporter | None = None, ceiling: int | None = None):
         self.rows, self._report = rows, report
         self.witness: Witness | None = None
         self.cost = int(rows.weights.sum()) + 1 if ceiling is None else ceiling

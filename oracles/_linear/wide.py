@@ -6,14 +6,14 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._engine import Found, Report
+from halfspec.oracles._engine import Found, Reporter
 from halfspec.oracles._linear.problem import Problem
 
 _ROUNDS = 8
 _STEPS_IN_A_ROUND = 60
 
 
-def solve(problem: Problem, report: Report) -> None:
+def solve(problem: Problem, report: Reporter) -> None:
     sizes = np.ones(problem.width, dtype=object)
     np.maximum.at(sizes, problem.columns, np.abs(problem.values))
     bits = np.array([size.bit_length() for size in sizes], dtype=object)

@@ -4,7 +4,9 @@ import csv
 import os
 import shlex
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,10 +15,16 @@ from hypothesis import strategies as st
 
 import halfspec
 from halfspec import oracles
+from halfspec.oracles._linear import annealing, by_boxes, engines, parts
+from halfspec.oracles._linear.few_mistakes import FewMistakes
+from halfspec.oracles._linear.frame import Frame
+from halfspec.oracles._linear.problem import simplify
+from halfspec.oracles._linear.rows import Progress, Rows
 from halfspec.spec import RealHalfspace, RealHalfspaces, RealSample
 
 ENGINES = ["auto", "boxes", "cores"]
 UNITS = [1, -3, Fraction(1, 10), 10**30, Fraction(1, 10**25)]
+FILL_VALUE = 9.96921e36
 OFFSETS = [0, 7, 10**9, -(10**40)]
 WEIGHTS = [
     st.just(1),
@@ -170,7 +178,7 @@ def test_a_stopped_run_has_a_good_witness_and_some_bound(n):
 
 
 def test_every_bound_on_the_way_is_true():
-    points, labels = gaussians(1500, 4)
+    points, labels = gaussians(1500, 5)
     seen = []
     result = solve(RealSample.of(points.tolist(), labels), on_progress=lambda *b: seen.append(b))
     assert all(lower <= result.cost <= cost for lower, cost in seen)
@@ -213,3 +221,142 @@ def test_published_samples(path, options, least):
         assert result.lower <= least <= result.cost <= least + 2
     else:
         assert solve(sample).cost == least
+
+
+# Each search on its own: its bounds against Z3, and its counted work.
+
+
+def rows_of(sample):
+    return Rows.of(simplify(sample).problem)
+
+
+def least_by_z3(sample):
+    """In the units of the rows."""
+    simplified = simplify(sample)
+    cost = oracles.erm(RealHalfspaces(sample.n), sample, engine="z3").cost
+    return cost * simplified.unit - simplified.unavoidable
+
+
+@st.composite
+def samples_with_flats(draw):
+    """Features of few values, some of them mostly 0 or with fill values, and random labels."""
+    rng = np.random.default_rng(draw(st.integers(0, 10**6)))
+    size = draw(st.integers(8, 22))
+    pools = [[0, 1], [0, 0, 0, 1, 2], [1, 2, 3], range(40), [*range(6), FILL_VALUE, FILL_VALUE]]
+    chosen = draw(st.lists(st.sampled_from(pools), min_size=2, max_size=4))
+    columns = [[pool[i] for i in rng.integers(len(pool), size=size)] for pool in chosen]
+    weights = rng.integers(1, draw(st.sampled_from([2, 5, 10**12])), size).tolist()
+    return RealSample.of(zip(*columns, strict=True), rng.choice([1, -1], size).tolist(), weights)
+
+
+SAMPLES = (samples_with_flats() | awkward_samples()).filter(lambda sample: len(rows_of(sample)))
+
+
+def check_boxes(sample):
+    """With these settings, a small sample gets the ladder, and searches of its flats and cells."""
+    progress = Progress(rows_of(sample))
+    with patch.multiple(by_boxes, MANY_ROWS=3, _WORK_BEFORE_THE_LADDER=0, _FIRST_WAVE=10**5):
+        for _ in islice(by_boxes.steps(Frame.for_boxes(progress.rows), progress, 1), 3000):
+            pass
+    assert progress.lower <= least_by_z3(sample) <= progress.cost
+    return progress
+
+
+def check_few_mistakes(sample):
+    progress, least = Progress(rows_of(sample)), least_by_z3(sample)
+    search = FewMistakes(Frame.centred(progress.rows).isotropic(), progress)
+    for rung in (least // 2, least, least + 1):
+        for _ in search.prove(rung):
+            pass
+        assert progress.lower == min(rung, least)
+    assert progress.cost == least
+
+
+def check_parts(sample):
+    rows, least = rows_of(sample), least_by_z3(sample)
+    with patch.object(parts, "_FIRST_ROWS_FOR_A_DIMENSION", 3):
+        for _, best in parts.rounds(rows, 1, np.zeros(len(rows), bool), engines._search_part, 1):
+            members = [j for stretch in best for j in stretch.members]
+            assert len(set(members)) == len(members)
+            assert sum(stretch.outcome.lower for stretch in best) <= least
+
+
+CHECKS = pytest.mark.parametrize("check", [check_boxes, check_few_mistakes, check_parts])
+
+
+@CHECKS
+@settings(max_examples=12)
+@given(sample=SAMPLES)
+def test_each_bound_agrees_with_z3(check, sample):
+    check(sample)
+
+
+@pytest.mark.slow
+@CHECKS
+@settings(max_examples=120)
+@given(sample=SAMPLES)
+def test_each_bound_agrees_with_z3_on_many_samples(check, sample):
+    check(sample)
+
+
+def work_of_boxes(sample):
+    progress = Progress(rows_of(sample))
+    frame = Frame.for_boxes(progress.rows)
+    by_boxes.offer_descent(frame, progress)
+    work = sum(by_boxes.steps(frame, progress, 1))
+    assert progress.is_settled
+    return work
+
+
+@pytest.mark.parametrize(("n", "filled"), [(2, [1]), (3, [0]), (4, [3]), (5, [3])])
+def test_fill_values_cost_little_work(n, filled):
+    """A tenth of a second, where the core search of each stuck box took minutes."""
+    points, labels = gaussians(400, n)
+    rng = np.random.default_rng(1)
+    for feature in filled:
+        points[rng.random(len(points)) < 0.1, feature] = FILL_VALUE
+    assert work_of_boxes(RealSample.of(points.round(3).tolist(), labels)) < 2 * 10**8
+
+
+def passengers(size):
+    """Labels that go by two features of few values, but for one pair of groups that goes by age."""
+    rng = np.random.default_rng(0)
+    deck, sex = rng.integers(3, size=size), rng.integers(2, size=size)
+    age, children = rng.integers(1, 70, size), rng.poisson(0.3, size)
+    scores = 1.5 * (2 - deck - 2 * sex) + (30 - age) / 20 + rng.logistic(size=size)
+    points = np.column_stack([deck, sex, age, children, rng.integers(500, size=size)])
+    return RealSample.of(points.tolist(), np.where(scores > 0, 1, -1).tolist())
+
+
+def test_features_of_few_values_cost_little_work():
+    assert work_of_boxes(passengers(400)) < 10**9
+
+
+def test_annealing_finds_the_optimum_that_the_descent_misses():
+    sample = passengers(400)
+    progress = Progress(rows_of(sample))
+    by_boxes.offer_descent(Frame.for_boxes(progress.rows), progress)
+    least = oracles.erm(RealHalfspaces(5), sample).cost - simplify(sample).unavoidable
+    assert progress.cost > least
+    for _ in islice(annealing.rounds(progress), 60):
+        pass
+    assert progress.cost == least
+
+
+def test_an_easy_problem_loads_no_other_search():
+    with patch.object(annealing, "rounds", side_effect=AssertionError):
+        for n in (2, 4, 20):
+            assert oracles.erm(RealHalfspaces(n), RealSample.of(*gaussians(40, n))).status
+
+
+@pytest.mark.slow
+def test_the_bound_of_parts_rises_and_is_the_same_for_any_jobs():
+    rows = rows_of(RealSample.of(*gaussians(700, 12)))
+
+    def bounds(jobs):
+        rounds = parts.rounds(rows, 13, np.zeros(len(rows), bool), engines._search_part, jobs)
+        return [(work, sum(s.outcome.lower for s in best)) for work, best in islice(rounds, 3)]
+
+    alone = bounds(1)
+    assert alone == bounds(2)
+    assert 0 < alone[0][1] < alone[-1][1]

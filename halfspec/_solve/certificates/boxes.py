@@ -23,8 +23,8 @@ REACH = 2**28
 _LARGE_SUBTREE = 64
 _MOST_CITED_PACKS = 1000
 
-_Node: TypeAlias = int | tuple[int]
-"""±i halves the axis i, and + takes the upper half first. A leaf is 0, or cites a lemma."""
+_Node: TypeAlias = int | tuple[int, ...]
+"""±i halves the axis i, and + takes the upper half first. A leaf is 0, or cites lemmas."""
 
 
 class Lemma(Struct):
@@ -64,11 +64,18 @@ def _verify_lemma(
         return _Pack.of([rows[j] for j in members], weights, len(lemma.basis))
 
     cited_pack = lru_cache(_MOST_CITED_PACKS)(lambda place: packed(earlier[place].members))
+
+    @lru_cache(_MOST_CITED_PACKS)
+    def are_disjoint(places: tuple[int, ...]) -> bool:
+        members = [j for place in places for j in earlier[place].members]
+        return len(set(members)) == len(members)
+
     for box, least_cost, cited in _leaves(packed(lemma.members), nodes, _tree_sizes(lemma.nodes)):
         for place in cited:  # Its bound stands in for its members.
             require(0 <= place < len(earlier), "a leaf cites no earlier lemma")
             pack = cited_pack(place)
             least_cost += earlier[place].bound - pack.wrong_weight(pack.greatest(box))
+        require(len(cited) < 2 or are_disjoint(cited), "a leaf cites lemmas that share an item")
         require(least_cost >= lemma.bound, "a box falls short of the lower bound")
     require(next(nodes, None) is None, "the tree goes on past its end")
 
