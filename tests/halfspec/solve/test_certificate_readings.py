@@ -25,10 +25,10 @@ TABLE_FLAGS = ["--label", "y", "--positive", "no", "--features", "a,b", "--drop-
         ("literal-zero.wcnf", "infeasible", None),
     ],
 )
-def test_version_1_checks_under_its_own_reading_with_a_warning(cli, name, status, cost):
+def test_version_1_checks_under_its_own_reading_and_says_so(cli, name, status, cost):
     run = cli("check", STORED / name, STORED / f"{name}.version-1.json", "--json")
     assert (run.returncode, run.json["status"], run.json["cost"]) == (0, status, cost)
-    assert "the certificate is of version 1" in run.stderr
+    assert "by the rules of version 1" in run.json["caveats"][0]
 
 
 def test_version_2_counts_a_weight_column(cli):

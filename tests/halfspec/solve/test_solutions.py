@@ -132,7 +132,7 @@ def test_a_check_reports_its_progress(write):
 
 def test_a_report_lists_the_labels_that_are_negative(write):
     result = halfspec.erm(write("a.csv", "x,y\n0.5,cat\n1.5,dog\n4,eel\n"), positive="cat")
-    assert re.search(r"'dog'.*'eel'.* -1", str(result))
+    assert re.search("-1.*'dog', 'eel'", str(result))
 
 
 def test_a_huge_header_is_refused_only_where_each_variable_is_printed(cli, write):

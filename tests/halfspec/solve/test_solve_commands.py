@@ -63,8 +63,8 @@ def test_large_numbers_are_strings(cli, write, weight, printed):
 
 
 def test_warnings_stay_off_standard_output(cli, write):
-    run = cli("val", write("a.cnf", TINY + "-1 0\n"), "--json")
-    assert (run.returncode, run.json["cost"]) == (0, 2)
+    run = cli("val", write("a.cnf", "p cnf 1 2\n1 0\n-1 2 0\n"), "--json")
+    assert (run.returncode, run.json["cost"]) == (0, 0)
     assert run.stderr.startswith("Warning: ")
 
 
