@@ -11,12 +11,12 @@ from halfspec.oracles._errors import LostWorkError, OracleError
 from halfspec.oracles._worker import run_in_worker, search_clock
 from halfspec.spec.arithmetic import Rational
 
-Status: TypeAlias = Literal["optimal", "bounded", "infeasible"]
+SearchStatus: TypeAlias = Literal["optimal", "bounded", "infeasible"]
 
 
 @dataclass(frozen=True)
 class ErmResult:
-    status: Status
+    status: SearchStatus
     cost: Rational
     """The weight of the examples that the hypothesis gets wrong."""
     lower: Rational
@@ -43,7 +43,7 @@ class Bounds:
     infeasible: bool = False
 
     @property
-    def status(self) -> Status:
+    def status(self) -> SearchStatus:
         if self.infeasible:
             return "infeasible"
         return "optimal" if self.cost == self.lower else "bounded"

@@ -18,7 +18,7 @@ from halfspec._solve.options import ErmOptions, RankOptions, SearchOptions, ValO
 from halfspec._solve.problems import FOR_EXAMPLES, FOR_FORMULAS, pose
 from halfspec._solve.problems.base import BestMember, Problem, labelled
 from halfspec.oracles import TooLargeError, ValResult
-from halfspec.oracles._search import ErmResult, Status
+from halfspec.oracles._search import ErmResult, SearchStatus
 from halfspec.oracles._worker import search_clock
 from halfspec.spec.formulas import Formula
 
@@ -36,7 +36,7 @@ class Solution(Report):
 
     job = "solve"
 
-    status: Status
+    status: SearchStatus
     cost: Any
     lower: Any
     engine: str

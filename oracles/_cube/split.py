@@ -6,7 +6,7 @@ only on the waves before, so the result is the same on any number of cores.
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -72,11 +72,10 @@ def run_task(objective: Objective, nodes: Array, ceiling: int, budget: int) -> t
     return ceiling, Step(best, nodes, spent)
 
 
-class Waves(ExitStack):
+class Waves:
     """Runs waves on `jobs` threads, or on the cluster."""
 
     def __init__(self, objective: Objective, jobs: int | None) -> None:
-        super().__init__()
         self._objective, self._jobs = objective, jobs
 
     def run(self, nodes: Array, ceiling: int, budget: int) -> tuple[int, Step]:

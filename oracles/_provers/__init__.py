@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from halfspec.oracles._engine import Engine, Event, Found
@@ -32,12 +33,10 @@ _PROVERS = {
 }
 
 
-def find_proof(
-    goal: Goal, time_limit: float | None, stop_on_interrupt: bool
-) -> dict[str, Any] | None:
+def find_proof(goal: Goal, seconds: float, stop_on_interrupt: bool) -> dict[str, Any] | None:
     """The prover's last proof, which is its best. None if it gives up or is stopped before one."""
     prover = _PROVERS[goal.item_kind]
-    cutoff = Cutoff(time_limit, stop_on_interrupt)
+    cutoff = Cutoff(None if seconds == inf else seconds, stop_on_interrupt)
     proofs = []
 
     def keep(event: Event) -> None:

@@ -11,7 +11,7 @@ from itertools import compress
 
 from halfspec.oracles._engine import Engine, Found, choose
 from halfspec.oracles._errors import TooLargeError
-from halfspec.oracles._search import Bounds, Cutoff, Status, search
+from halfspec.oracles._search import Bounds, Cutoff, SearchStatus, search
 from halfspec.oracles._val import shape
 from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.formulas import Assignment, Clause, Formula
@@ -33,7 +33,7 @@ _MOST_IDLE_VARIABLES = 100_000
 
 @dataclass(frozen=True)
 class ValResult:
-    status: Status
+    status: SearchStatus
     cost: Rational | None
     """The soft weight that the assignment falsifies."""
     lower: Rational | None

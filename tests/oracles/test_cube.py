@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from halfspec import impl, oracles, spec
-from halfspec.evidence.cube import concepts
+from halfspec.evidence.common.cube import concepts
 from halfspec.oracles._degree import majorities, table
 from halfspec.oracles._truth_tables import labels_of
 from halfspec.spec.claims.dnf import disjoint_terms

@@ -3,7 +3,6 @@
 To trust `halfspec check`, read `checking`, and what it imports from here and from `problems`.
 """
 
-import hashlib
 import json
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -47,5 +46,7 @@ def require(condition: bool, fault: str) -> None:
 
 
 def digest(value: object) -> str:
+    import hashlib  # A search without a certificate should not wait for it.
+
     text = json.dumps(value, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()

@@ -23,6 +23,7 @@ from halfspec._read.source import RULES, InputError, PathLike, Source
 from halfspec._solve import problems
 from halfspec._solve.certificates import Rejected, Statement, digest, require
 from halfspec._solve.certificates.boxes import Boxes
+from halfspec._solve.certificates.parts import Parts, Pool
 from halfspec._solve.certificates.proofs import CaseTree, Enumeration, StoredWitness
 from halfspec._solve.problems.base import Problem, labelled
 from halfspec.spec.arithmetic import Rational
@@ -50,7 +51,7 @@ class Certificate(Struct):
     cost: Exact | None
     lower: Exact | None
     witness: StoredWitness | None
-    proof: Enumeration | CaseTree | Boxes | None
+    proof: Enumeration | CaseTree | Boxes | Pool | Parts | None
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import replace
+from fractions import Fraction
 from math import inf
 from typing import Any
 
@@ -21,9 +22,10 @@ from halfspec._solve.solving import Solution, check_destination
 from halfspec.oracles import OracleError
 from halfspec.oracles._provers import Goal, find_proof
 from halfspec.oracles._worker import search_clock
-from halfspec.spec.arithmetic import Rational
+from halfspec.spec.arithmetic import Rational, rational
 
 _QUICK_ENUMERATION = 2**34
+_SECONDS_AFTER_AN_INTERRUPT = 5
 
 
 @keywords
@@ -127,16 +129,35 @@ def _best_proof(
     statement: Statement, result: Any, options: Limited, started: float
 ) -> tuple[Rational | None, Any]:
     """The lower bound that could be proved, which is None for infeasible, and its proof."""
-    if result.status == "bounded" or result.cost == 0:
+    if result.cost == 0:
         return 0, None
     wanted = statement.forbidden if result.lower is None else int(result.lower * statement.unit)
     bound = (wanted or 0) - statement.unavoidable
-    left = options.time_limit and max(0, started + options.time_limit - search_clock())
-    proof = _prove(statement, bound, left, options.stop_on_interrupt)
-    return (0, None) if proof is None else (result.lower, proof)
+
+    def seconds_left() -> float:
+        limit = inf if options.time_limit is None else options.time_limit
+        return max(0, started + limit - search_clock())
+
+    if result.status != "bounded" and (proof := _prove(statement, bound, seconds_left(), options)):
+        return result.lower, proof
+    if not (statement.has_rows and statement.items and bound > 0):
+        return 0, None
+
+    # Parts of the sample can still show some of the bound.
+    seconds = seconds_left()
+    if seconds == 0:
+        seconds = (options.time_limit or 0) / 2
+    elif options.stop_on_interrupt:  # Someone may be waiting for the answer.
+        seconds = min(seconds, _SECONDS_AFTER_AN_INTERRUPT)
+    goal = Goal(statement.item_kind, statement.items, statement.weights, bound, is_partial=True)
+    proof = find_proof(goal, seconds, options.stop_on_interrupt)
+    if proof is None:
+        return 0, None
+    shown = min(bound, sum(part["bound"] for part in proof["parts"]))
+    return rational(Fraction(statement.unavoidable + int(shown), statement.unit)), proof
 
 
-def _prove(statement: Statement, bound: int, seconds: float | None, stop_on_interrupt: bool) -> Any:
+def _prove(statement: Statement, bound: int, seconds: float, options: Limited) -> Any:
     if bound <= 0:
         return {"method": "tree", "scale": 1, "nodes": [[]]}
     if not statement.items:
@@ -147,4 +168,4 @@ def _prove(statement: Statement, bound: int, seconds: float | None, stop_on_inte
         return fallback
     # A tree is quicker to check, so it gets a short try even where enumeration would do.
     goal = Goal(statement.item_kind, statement.items, statement.weights, bound, bool(fallback))
-    return find_proof(goal, seconds, stop_on_interrupt) or fallback
+    return find_proof(goal, seconds, options.stop_on_interrupt) or fallback

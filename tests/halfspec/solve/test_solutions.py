@@ -2,7 +2,9 @@
 
 import json
 import pickle
+import random
 import re
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -176,3 +178,14 @@ def test_names_and_counts_in_words(write):
     assert rule == "+1 where 3*hours - 'net pay' >= 150"
     assert share_in_words(7, 1372) == "7 of 1,372"
     assert share_in_words(Fraction(1, 2), 3) == "1/2 of 3"
+
+
+def test_a_stopped_search_certifies_its_bound_and_a_weaker_one_cannot_replace_it(tmp_path):
+    rng, path = random.Random(0), tmp_path / "proof"
+    rows = [(rng.randint(-99, 99), rng.randint(-99, 99)) for _ in range(60)]
+    subject = spec.RealHalfspaces(2), [(x, rng.choice((1, -1))) for x in rows]
+    best = oracles.erm(*subject)
+    for lower, kept in [(best.cost - 4, best.cost - 4), (2, best.cost - 4), (best.cost - 1, None)]:
+        assert not halfspec.certify(subject, replace(best, status="bounded", lower=lower), path)
+        checked = halfspec.check(subject, path)
+        assert checked == halfspec.CheckResult("bounded", best.cost, kept or lower)
