@@ -20,8 +20,11 @@ def to_json(value: object) -> Any:
         case float():  # JSON has no NaN and no infinity.
             return float(value) if math.isfinite(value) else str(value)
         case int() | Fraction():
-            is_safe = value.denominator == 1 and abs(value.numerator) <= _SAFE_INTEGER
-            return int(value) if is_safe else str(value)
+            if value.denominator == 1 and abs(value.numerator) <= _SAFE_INTEGER:
+                return int(value)
+            # `str` refuses an integer of over 4,300 digits, and `Decimal` does not.
+            above, below = Decimal(int(value.numerator)), Decimal(int(value.denominator))
+            return f"{above}/{below}".removesuffix("/1")
         case Distribution():
             return [{"x": to_json(x), "y": y, "p": to_json(p)} for (x, y), p in value.items()]
         case Mapping() if all(isinstance(key, str) for key in value):

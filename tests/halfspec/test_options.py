@@ -4,6 +4,7 @@ import inspect
 import json
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 
 import click
 import numpy as np
@@ -96,6 +97,10 @@ def test_the_errors_share_a_base_class():
     errors = [getattr(m, name) for m in modules for name in m.__all__ if name.endswith("Error")]
     assert len(errors) > 5
     assert all(issubclass(error, halfspec.HalfspecError) for error in errors)
+
+
+def test_json_keeps_every_digit():
+    assert to_json([10**5000, Fraction(-1, 10**5000)]) == ["1" + "0" * 5000, "-1/1" + "0" * 5000]
 
 
 def test_json_keeps_floats():
