@@ -17,7 +17,7 @@ from halfspec._core.naming import OptionError, named
 from halfspec.spec.signatures import signature
 
 T = TypeVar("T")
-Check: TypeAlias = Callable[[Any], Any]
+ValueCheck: TypeAlias = Callable[[Any], Any]
 """It returns the value to use, or raises `Unfit`."""
 
 
@@ -28,7 +28,7 @@ class Unfit(Exception):
 @dataclass(frozen=True)
 class Declaration:
     help: str
-    check: Check | None
+    check: ValueCheck | None
     choices: Sequence[str] | None
     metavar: str | None
     parse: Callable[[Any], Any]
@@ -40,7 +40,7 @@ def option(
     default: Any,
     help: str,
     *,
-    check: Check | None = None,
+    check: ValueCheck | None = None,
     choices: Sequence[str] | None = None,
     metavar: str | None = None,
     parse: Callable[[Any], Any] = str,
@@ -136,7 +136,7 @@ def keywords(function: Callable[..., T]) -> Callable[..., T]:
     return with_keywords
 
 
-def whole(least: int, most: float = math.inf) -> Check:
+def whole(least: int, most: float = math.inf) -> ValueCheck:
     """NumPy's integers become Python's, which JSON can hold."""
 
     def check(value: object) -> int:
