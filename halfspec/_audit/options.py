@@ -6,7 +6,15 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal
 
-from halfspec._core.options import Check, Options, Unfit, listed, listed_integers, option, whole
+from halfspec._core.options import (
+    Options,
+    Unfit,
+    ValueCheck,
+    listed,
+    listed_integers,
+    option,
+    whole,
+)
 from halfspec._core.running import (
     RUNNING,
     Effortful,
@@ -45,7 +53,7 @@ def _factor(value: object) -> Fraction:
     return number
 
 
-def _one_or_more(check: Check) -> Check:
+def _one_or_more(check: ValueCheck) -> ValueCheck:
     def check_each(given: Any) -> tuple[Any, ...]:
         is_list = isinstance(given, Iterable) and not isinstance(given, str)
         if not (values := tuple(dict.fromkeys(map(check, given if is_list else [given])))):

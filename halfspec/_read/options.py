@@ -8,7 +8,7 @@ from numbers import Number
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from halfspec._core.naming import OptionError, named
-from halfspec._core.options import Check, Options, Unfit, option
+from halfspec._core.options import Options, Unfit, ValueCheck, option
 
 Mark: TypeAlias = Literal["point", "comma"]
 """The decimal mark. The other sign may group thousands."""
@@ -62,7 +62,7 @@ def joined(texts: Sequence[str]) -> str:
     return line.getvalue()
 
 
-def _either(first: object, second: object) -> Check:
+def _either(first: object, second: object) -> ValueCheck:
     def check(value: object) -> object:
         if value not in (first, second):
             raise Unfit(f"{first} or {second}")
