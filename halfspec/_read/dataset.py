@@ -169,7 +169,8 @@ def read_labels(
             raise origin.error(None, f"{cause}: the labels are {listed(labels)}")
         plus = first[spelling]
     elif len(labels) > 2:
-        cause = f"{quoted(labels[2])} is a third label, after {quoted(labels[0])} and {quoted(labels[1])}"
+        one, two, three = map(quoted, labels[:3])
+        cause = f"{three} is a third label, after {one} and {two}"
         advice = f"Say which of the {len(labels):,} is +1 with {named('positive')}{other_advice}"
         origin.fault(lines[cells.index(labels[2])], f"{cause}. {advice}")
     elif len(labels) == 1 and (value := value_of(labels[0])) is not None and value <= 0:

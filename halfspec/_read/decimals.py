@@ -6,6 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 from math import gcd
+from operator import mul
 from typing import Any, TypeAlias
 
 from halfspec._read.options import Mark
@@ -125,25 +126,29 @@ def exact(text: str) -> Rational:
 
 
 def column_of(cells: Sequence[Any], positions: Sequence[int] | None = None) -> Column:
-    """Numbers, or their plain texts, over their least common denominator."""
+    """Numbers or their plain texts, over one denominator. A float counts as it prints."""
     kinds = set(map(type, cells))
     if Fraction in kinds:
         return Column.of(cells, positions)
     if float not in kinds:
         with suppress(ValueError):
             return Column(list(map(int, cells)), 1, positions)
-    parts = list(map(_digits_and_places, cells))
-    lengths = {places for _, places in parts}
-    most = max(0, *lengths)
-    factor = {places: 10 ** (most - places) for places in lengths}
-    numerators = [digits * factor[places] for digits, places in parts]
+    texts = list(map(str, cells))
+    if "e" in "".join(texts).lower():
+        digits, places = zip(*map(_digits_and_places, texts), strict=True)
+    else:  # This is the same, but quicker.
+        digits = tuple(int(text.replace(".", "")) for text in texts)
+        places = tuple(len(text.partition(".")[2]) for text in texts)
+    most = max(0, *set(places))
+    factor = {count: 10 ** (most - count) for count in set(places)}
+    numerators = list(map(mul, digits, map(factor.__getitem__, places)))
     if (common := gcd(10**most, *numerators)) > 1:
         numerators = [numerator // common for numerator in numerators]
     return Column(numerators, 10**most // common, positions)
 
 
-def _digits_and_places(number: str | float) -> tuple[int, int]:
-    """The number is digits / 10^places. A float counts as the decimal that it prints as."""
-    mantissa, _, exponent = str(number).lower().partition("e")
+def _digits_and_places(text: str) -> tuple[int, int]:
+    """The number is digits / 10^places."""
+    mantissa, _, exponent = text.lower().partition("e")
     whole, _, fraction = mantissa.partition(".")
     return int(whole + fraction), len(fraction) - (int(exponent) if exponent else 0)

@@ -248,7 +248,7 @@ def _doubt_mixture(table: Table, place: int) -> bool:
     cause = f"has {quoted(codes[0])} among numbers"
     if not words:
         cause = f"has {quoted(codes[0])}, which is not a plain number within the limits"
-    advice = f"Correct that, or leave the column out with {table.flag('ignore', place)}"
+    advice = f"Write numbers, in one unit, or leave it out with {table.flag('ignore', place)}"
     is_missing_code = all(map(_MISSING_CODE.fullmatch, codes))
     has_digits = any(character.isdigit() for code in codes for character in code)
     if is_missing_code or (len(codes) <= 3 and not has_digits):

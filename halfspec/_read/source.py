@@ -55,6 +55,7 @@ _BINARY = {
     "a 7z, rar or zstd archive": rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd",
 }
 _BAD_BYTES = re.compile("[\0\udc80-\udcff]")
+_QUOTED_BAD_BYTES = re.compile(r"\\x00|\\udc[89a-f]")
 
 
 class InputError(HalfspecError, ValueError):
@@ -96,13 +97,17 @@ class Origin:
         """The data will be refused, but reading goes on, to find the other faults."""
         if len(self._faults) == _MOST_FAULTS:
             raise self.error(None, "there are more faults than these")
+        if _QUOTED_BAD_BYTES.search(cause):  # In the wrong encoding, all else is wrong too.
+            raise self.error(line, cause)
         self._faults[self._at(line, cause)] = None
 
     def doubt(self, line: int | None, cause: str, advice: str, is_settled: bool = False) -> None:
         """Another reading would change the answer. The caller goes on, as old rules did."""
         if is_settled:
             self.caveat(f"read as asked, though {cause}")
-        elif not self.keeps_old_rule(f"it is no fault that {cause}"):
+        elif self.rules < RULES:
+            self.caveat(f"by the rules of version {self.rules}, as today's refuse it: {cause}")
+        else:
             self.fault(line, f"{cause}. {advice}")
 
     def keeps_old_rule(self, rule: str, last_version: int = 2) -> bool:
@@ -151,7 +156,7 @@ class Origin:
 
     def _at(self, line: int | None, cause: str) -> str:
         place = f", {self.unit} {line}" if line else ""
-        if re.search(r"\\udc[89a-f]|\\x00", cause):  # So `quoted` shows bytes that are no text.
+        if _QUOTED_BAD_BYTES.search(cause):
             examples = f"{named('encoding', 'cp1252')} or {named('encoding', 'utf-16')}"
             cause = cause.partition(". ")[0]
             cause += f". The file is not UTF-8 text: name its encoding, as in {examples}"

@@ -209,10 +209,11 @@ def _rows_with_gaps(
     """Any other value that is no number is a fault."""
 
     def gaps(name: str, values: Sequence[Cell], holders: Sequence[int]) -> list[int]:
-        missing = missing_among(values, reading.missing)
+        texts = (value for value in values if isinstance(value, str) and value not in ("1", "-1"))
+        others = list(filterfalse(PLAIN.fullmatch, texts))
+        missing = missing_among(values if reading.missing else others, reading.missing)
         may_be_words = name == "the label" and not isinstance(origin, Source)
-        texts = [] if may_be_words else [t for t in dict.fromkeys(values) if isinstance(t, str)]
-        if odd := next((t for t in filterfalse(PLAIN.fullmatch, texts) if t not in missing), None):
+        if not may_be_words and (odd := next((t for t in others if t not in missing), None)):
             cause = f"{name} has the value {quoted(odd)}, which is not a number within the limits"
             origin.fault(rows.lines[holders[values.index(odd)]], cause)
         found = list(compress(holders, map(missing.__contains__, values))) if missing else []

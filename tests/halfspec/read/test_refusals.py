@@ -139,7 +139,9 @@ def test_short_codes_that_differ_in_case(save):
     assert read_data(path, **advised(read_data, path)).sample.n == 3
 
 
-@pytest.mark.parametrize("cells", [["checked"] * ROWS, [2024] * ROWS, [""] * ROWS, SHUFFLED])
+@pytest.mark.parametrize(
+    "cells", [["checked"] * ROWS, [2024] * ROWS, [""] * ROWS, [i / 4 for i in SHUFFLED]]
+)
 def test_a_last_column_that_is_no_label(save, cells):
     path = save({"dose": DOSE, "ill": ILL, "remark": cells})
     data = read_data(path, **advised(read_data, path))
