@@ -133,6 +133,8 @@ def _coplanar() -> _NamedRows:
     beside = _labelled("+-", (1, 1, 3), (1, 1, 1)) * 3
     yield "coplanar-xor", _COPLANAR, _labelled("++--", *plane) + beside
     yield "coplanar-apart", _COPLANAR, _labelled("+-+-", *plane) + beside
+    corners = _labelled("+-+-", (0, 0, 0), (0, 0, 1), (0, 1, 0), (1, 0, 0))
+    yield "tetrahedron", _COPLANAR, corners
     for n, side in [(2, 3), (3, 2)]:
         board: _Rows = [(x, (-1) ** sum(x)) for x in product(range(side), repeat=n)]
         yield f"chequered-{n}", _COPLANAR, board

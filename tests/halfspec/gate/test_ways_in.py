@@ -190,3 +190,19 @@ def test_an_adapter_that_forks_answers_once(write, quick):
         "    return {'x': [r['b'] * i for i in r['clause']], 'y': r['b']}\n",
     )
     assert quick(adapter, only="example.order-*")["verdict"] == "passed"
+
+
+@pytest.mark.slow
+def test_assert_learns_takes_a_reference_and_laws():
+    def constant(X, y):
+        return lambda X: [1] * len(X)
+
+    def first_label(X, y):
+        return lambda X: [y[0]] * len(X)
+
+    options = {"n": 2, "samples": 200, "effort": 0.05, "jobs": 1}
+    assert halfspec.assert_learns(constant, against=constant, **options).passed
+    with pytest.raises(AssertionError, match=r"(?i)refuted"):
+        halfspec.assert_learns(constant, against="table", **options)
+    with pytest.raises(AssertionError, match=r"(?i)refuted"):
+        halfspec.assert_learns(first_label, laws="order", **options)
