@@ -19,9 +19,14 @@ def _with_its_points(n: int) -> Case:
 @plan_for("domain.size")
 def size(profile: Profile) -> Plan:
     return Plan(
-        parts={"size": claim.cubic_size, "domain_size": spec.domain_size},
+        parts={
+            "size": claim.cubic_size,
+            "domain_size": spec.domain_size,
+            "has_point": spec.Halfspaces.has_point,
+        },
         checks=[
             on_grid(claim.domain_has_cubic_size, n=range(1, profile.pick(quick=17, full=61))),
+            on_grid(claim.class_has_that_domain, n=range(1, 6)),
             Symbolic(claim.domain_outgrows_the_cube),
         ],
         mutants=[
@@ -31,6 +36,7 @@ def size(profile: Profile) -> Plan:
                 size=lambda n: Fraction(4 * n * (n - 1) * (n - 2), 3),
             ),
             Mutant("k counts from 0", domain_size=lambda n, k: spec.domain_size(n, k - 1)),
+            Mutant("any short vector will do", has_point=lambda members, x: len(x) <= members.n),
         ],
         printed=Exhaustive(
             claim.domain_is_below_the_cube, "n ≤ 6", lambda: map(_with_its_points, range(1, 7))

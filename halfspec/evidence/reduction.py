@@ -113,10 +113,14 @@ def _small_formulas(*sizes: tuple[int, int]) -> Iterator[spec.Formula]:
 
 
 def _on_every_assignment(predicate: Predicate) -> Exhaustive:
+    weighted = spec.Formula(3, ((1, 2, 3), (1, -2, -3)), "maj", (Fraction(2, 3), Fraction(5, 2)))
     return Exhaustive(
         predicate,
-        "every assignment of each formula with n = 3 and up to 3 clauses, up to symmetry",
-        lambda: grid(n=[3], phi=_small_formulas((3, 1), (3, 2), (3, 3)), psi=spec.cube(3)),
+        "every assignment of each formula with n = 3 and up to 3 clauses, up to symmetry, and of "
+        "one with weights",
+        lambda: grid(
+            n=[3], phi=[*_small_formulas((3, 1), (3, 2), (3, 3)), weighted], psi=spec.cube(3)
+        ),
     )
 
 
@@ -153,6 +157,10 @@ def err_val(profile: Profile) -> Plan:
             Mutant(
                 "a repeated clause counts once in D_φ",
                 distribution=lambda phi: spec.Distribution(set(impl.formula_distribution(phi))),
+            ),
+            Mutant(
+                "D_φ ignores the weights",
+                distribution=lambda phi: impl.formula_distribution(replace(phi, weights=())),
             ),
             _NEGATED,
             Mutant("b flips the label but not the point", distribution=with_fixed_points),

@@ -241,8 +241,18 @@ def _errors(model: Any, n: int, noise: Fraction, m: int, rng: Generator) -> list
     return list((model.predict(fresh) != truth).tolist())
 
 
-def spectral() -> Any:
-    return built_in("spectral")
+def _from_a_quarter(model: Any, n: int, noise: Fraction, m: int, rng: Generator) -> list[bool]:
+    return _errors(model, n, noise, m // 4, rng)
+
+
+def _from_a_blind_start(model: Any, n: int, noise: Fraction, m: int, rng: Generator) -> list[bool]:
+    from halfspec.impl.learners._spectral import _top_direction
+
+    def unsigned(own: Any, pairs: Any, values: Any, n: int) -> Any:
+        return _top_direction(own, pairs, np.abs(values), n)
+
+    with patch("halfspec.impl.learners._spectral._top_direction", unsigned):
+        return _errors(model, n, noise, m, rng)
 
 
 def _parities(n: int) -> Case:
@@ -253,7 +263,7 @@ def _parities(n: int) -> Case:
 def parities(profile: Profile) -> Plan:
     sizes, runs = profile.pick(quick=((200, 800), 11), full=((200, 800, 3200), 45))
     return Plan(
-        parts={"learner": spectral, "errors": _errors},
+        parts={"learner": lambda: built_in("spectral"), "errors": _errors},
         checks=[
             Statistical(
                 claim.parities_are_recovered,
@@ -262,7 +272,11 @@ def parities(profile: Profile) -> Plan:
                 runs=runs,
             )
         ],
-        mutants=[Mutant("the majority table stands for it", learner=lambda: built_in("table"))],
+        mutants=[
+            Mutant("the majority table stands for it", learner=lambda: built_in("table")),
+            Mutant("the start ignores the labels", errors=_from_a_blind_start),
+            Mutant("only a quarter of the entries is read", errors=_from_a_quarter),
+        ],
         worked=_parities(200),
         untested="The constant is measured, and nothing is proved.",
     )

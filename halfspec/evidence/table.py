@@ -81,9 +81,9 @@ def _trees(n: int) -> Iterator[Case]:
     return grid(tree=(cube.parity_tree((1, n)), uneven, path, cube.parity_tree((1, 2, n))), n=[n])
 
 
-def _shipped_tree(n: int) -> Case:
-    state, most = partial(impl.LevelledRules, n, 2), bounds.tree_mistake_bound(n, 4)
-    return cube.shipped("TreeLearner", cube.parity_tree((1, n)), n, state, most, size=4)
+def _shipped_tree(n: int, s: int) -> Case:
+    state, most = partial(impl.LevelledRules, n, tree_rank(s)), bounds.tree_mistake_bound(n, s)
+    return cube.shipped("TreeLearner", cube.parity_tree((1, n)), n, state, most, size=s)
 
 
 @plan_for("table.decision-trees")
@@ -107,8 +107,9 @@ def decision_trees(profile: Profile) -> Plan:
             on_grid(claim.tree_bound_is_as_stated, n=(2, 9), size=range(1, 18)),
             Exhaustive(
                 classifier_is_the_online_learner,
-                "`TreeLearner` is that learner, with that bound",
-                lambda: [_shipped_tree(5)],
+                "`TreeLearner` is that learner, with that bound, also where `predict` takes the "
+                "cube in two batches",
+                lambda: [_shipped_tree(5, 4), _shipped_tree(10, 16)],
             ),
             Exhaustive(
                 claim.tree_is_a_short_list,
@@ -333,6 +334,7 @@ def intersections(profile: Profile) -> Plan:
                 ],
             ),
             on_grid(claim.two_signs_make_a_polynomial, heaviest=range(1, weight + 1)),
+            on_grid(claim.sign_is_exact_at_powers_of_two, levels=range(1, 13)),
             Exhaustive(
                 claim.whole_cube_gives_exact_coefficients,
                 "from the whole cube at n = 13, which `fit` and `predict` take in three batches, "
@@ -358,6 +360,10 @@ def intersections(profile: Profile) -> Plan:
             Mutant(
                 "the approximation has half the levels",
                 approximation=lambda t, levels: degrees.sign_approximation(t, levels // 2),
+            ),
+            Mutant(
+                "a level is lost",
+                approximation=lambda t, levels: degrees.sign_approximation(t, levels - 1),
             ),
             *_threshold_mutants("intersection"),
             Mutant("the expansion stops at degree 1", estimate=_estimate(_degree=lambda n: 1)),

@@ -41,6 +41,15 @@ def domain_outgrows_the_cube(n: Positive, size: Callable[[int], Rational]) -> bo
     return n**3 <= size(n) <= 3 * n**3
 
 
+@step("domain.size")
+def class_has_that_domain(
+    n: Positive, size: Callable[[int], Rational], has_point: Callable[[Halfspaces, Vector], bool]
+) -> bool:
+    """Of all the vectors over n + 1 coordinates, H_{n,3} takes that many as its points."""
+    vectors = sparse_vectors(n + 1, n + 1)
+    return sum(has_point(Halfspaces(n, 3), x) for x in vectors) == size(n)
+
+
 @as_printed("domain.size")
 def domain_is_below_the_cube(n: Positive) -> bool:
     """|C_{n,3}| < n³."""

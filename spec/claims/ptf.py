@@ -4,14 +4,11 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from halfspec.spec.claim import UnderTest, claim, lecture, step
+from halfspec.spec.claims.quantified import Positive
 from halfspec.spec.concepts import Concept, Intersection
-from halfspec.spec.degree import (
-    is_dual_witness,
-    is_majority_witness,
-    represents_majorities,
-    sign_represents,
-)
+from halfspec.spec.degree import is_majority_witness, represents_majorities, sign_represents
 from halfspec.spec.hypotheses import Halfspace
+from halfspec.spec.vectors import Label, coordinate_sum, cube
 
 DegreeOracle: TypeAlias = Callable[[Concept, int], Any]
 """Its answer has a `degree`, a `polynomial` and a `dual`."""
@@ -39,14 +36,25 @@ def degree_is_certified(
 
 
 @step("ptf.majority-degree")
+def sums_decide_both_majorities(n: Positive, of_sums: Callable[[int, int], Label]) -> bool:
+    """For odd n, the function on the grid of sums is MAJ_n ∧ MAJ_n."""
+    f = two_majorities(n)
+    return all(f(x) == of_sums(coordinate_sum(x[:n]), coordinate_sum(x[n:])) for x in cube(2 * n))
+
+
+@step("ptf.majority-degree")
 def symmetrizing_loses_nothing(
-    n: int, oracle: Callable[[int], Any], table_oracle: DegreeOracle
+    n: int,
+    oracle: Callable[[int], Any],
+    table_oracle: DegreeOracle,
+    is_witness: Callable[..., bool],
 ) -> bool:
-    """The program over all 2^2n points certifies the same degree."""
+    """The program over all 2^2n points certifies the same degree, and no higher one."""
     f, degree = two_majorities(n), oracle(n).degree
     whole = table_oracle(f, 2 * n)
     is_enough = whole.polynomial.degree <= degree and sign_represents(whole.polynomial, f, 2 * n)
-    return is_enough and is_dual_witness(whole.dual, f, 2 * n, degree)
+    is_needed = is_witness(whole.dual, f, 2 * n, degree)
+    return is_enough and is_needed and not is_witness(whole.dual, f, 2 * n, degree + 1)
 
 
 @claim("ptf.questions", source=lecture("Section 2"), status="open")

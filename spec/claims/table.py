@@ -265,6 +265,15 @@ def two_signs_make_a_polynomial(
 
 
 @step("table.intersections")
+def sign_is_exact_at_powers_of_two(
+    levels: Positive, approximation: Callable[[int, int], tuple[int, int]]
+) -> bool:
+    """With ℓ levels, the approximate sign is exactly ±1 at ±2^i, for each i ≤ ℓ."""
+    ratios = [(b, *approximation(b * 2**i, levels)) for i in range(levels + 1) for b in (1, -1)]
+    return all(numerator == b * denominator != 0 for b, numerator, denominator in ratios)
+
+
+@step("table.intersections")
 def low_degree_learns(
     f: Intersection,
     n: int,

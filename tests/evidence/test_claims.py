@@ -78,6 +78,7 @@ def test_a_whole_run_rarely_raises_a_false_alarm(profile):
     assert 0 < total < Fraction(1, 10**6)
 
 
+@pytest.mark.slow
 def test_the_case_that_explains_occams_bound_has_bad_concepts_and_can_fail():
     worked = halfspec.explain("pac.occam").worked
     values = {line.expression: line.value for line in worked.lines}
@@ -129,6 +130,12 @@ def test_each_check_can_fail_and_no_mutant_is_caught_only_by_luck(claim_id):
     [
         ("table.intersections", "_polynomials.py", "self.sums_ += ", "self.sums_ = "),
         (
+            "table.decision-trees",
+            "../_mistake_driven.py",
+            "self._accepts(points[part]) for",
+            "self._accepts(points[: len(points[part])]) for",
+        ),
+        (
             "learn.sparse",
             "_matrix/learner.py",
             "        self.gap_: float | None = None\n",
@@ -137,7 +144,11 @@ def test_each_check_can_fail_and_no_mutant_is_caught_only_by_luck(claim_id):
             "        self._label = lambda asked: asked.map(lambda x: -1 if x in seen else 1)\n",
         ),
     ],
-    ids=["only the last batch counts", "a lookup table stands behind predict"],
+    ids=[
+        "only the last batch counts",
+        "each batch is the first",
+        "a lookup table stands behind predict",
+    ],
 )
 def test_a_fault_that_only_users_would_meet_is_noticed(
     real_cli, planted, claim_id, file, right, wrong

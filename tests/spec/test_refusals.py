@@ -16,7 +16,6 @@ import pytest
 from halfspec import oracles, spec
 from halfspec.spec.claims.ptf import two_majorities
 from halfspec.spec.decomposability import dual_value
-from halfspec.spec.degree import both_majorities, sign_approximation
 from halfspec.spec.laws import at_most_heads
 from halfspec.spec.matrices import diagonal, difference
 
@@ -179,13 +178,6 @@ def test_the_dual_bounds_of_one_entry(accepts=spec.is_lower_bound):
         assert accepts(spec.DualBound(((q,),), d), ((w,),), beta) == is_dual
 
 
-def test_the_sums_decide_both_majorities(of_sums=both_majorities):
-    for n in (1, 3):
-        for x in spec.cube(2 * n):
-            a, b = sum(map(spec.sign, x[:n])), sum(map(spec.sign, x[n:]))
-            assert of_sums(a, b) == two_majorities(n)(x)
-
-
 def spoilt(masses):
     first = next(iter(masses))
     heavier = {**masses, first: masses[first] + 1}
@@ -225,13 +217,6 @@ def test_a_polynomial_in_the_sums_is_tried_on_the_whole_grid():
     assert not spec.represents_majorities({(1, 0): 1, (0, 1): 1}, 1)
     last = oracles.majority_degree(21).polynomial
     assert [spec.represents_majorities(last, n) for n in (19, 21, 23)] == [True, True, False]
-
-
-def test_the_approximate_sign_is_exact_at_powers_of_two(quotient=sign_approximation):
-    for levels in range(1, 13):
-        for i, b in product(range(levels + 1), (1, -1)):
-            numerator, denominator = quotient(b * 2**i, levels)
-            assert numerator == b * denominator != 0
 
 
 def whatever_n_is(d, w, beta):
@@ -274,14 +259,8 @@ FAULTS = {
     "a dual need not be positive semidefinite": lambda: test_the_dual_bounds_of_one_entry(
         lambda dual, w, beta: sum(dual.diagonal) > 0 and beta <= dual_value(dual, w)
     ),
-    "one majority is enough": lambda: test_the_sums_decide_both_majorities(
-        lambda a, b: spec.sign(max(a, b))
-    ),
     "the top degree is not checked": lambda: test_only_equal_masses_show_that_parity_has_degree_n(
         lambda masses, f, n, degree: spec.is_dual_witness(masses, f, n, degree - 1)
-    ),
-    "a level is lost": lambda: test_the_approximate_sign_is_exact_at_powers_of_two(
-        lambda t, levels: sign_approximation(t, levels - 1)
     ),
 }
 
