@@ -83,7 +83,7 @@ def _trees(n: int) -> Iterator[Case]:
 
 def _shipped_tree(n: int, s: int) -> Case:
     state, most = partial(impl.LevelledRules, n, tree_rank(s)), bounds.tree_mistake_bound(n, s)
-    return cube.shipped("TreeLearner", cube.parity_tree((1, n)), n, state, most, size=s)
+    return cube.shipped("TreeLearner", cube.parity_tree((2, n)), n, state, most, size=s)
 
 
 @plan_for("table.decision-trees")
