@@ -72,7 +72,7 @@ def test_the_manuals_links_and_python_examples_work(page):
     examples = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
     assert doctest.DocTestRunner().run(examples) == (0, len(re.findall("(?m)^>>>", text)))
     prose = re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
-    for file, section in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
+    for file, section in re.findall(r"\]\((?!https://)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / (file or page.name)
         assert target.exists()
         assert not section or section in anchors(target)
