@@ -41,6 +41,8 @@ class DistributionModel(Model[Case]):
     """The adversary chooses a distribution. The reading of a run is a `Contest`."""
 
     later_rounds = 36
+    more_families: Sequence[Family] = ()
+    """Beside those of the space."""
 
     def __init__(self, guarantee: Guarantee, rng: Random, effort: float) -> None:
         super().__init__(guarantee, rng, effort)
@@ -120,7 +122,7 @@ class DistributionModel(Model[Case]):
             if number == 0 and space.first_family:
                 chosen.insert(0, space.first_family)
         else:
-            due = list(space.families)
+            due = [*space.families, *self.more_families]
             if space.size > self._draft.broad_size and later % _THIN_PERIOD == 0:
                 due.append(space.thin_family)
             # At most size/(e·samples) of the mass can go unseen.

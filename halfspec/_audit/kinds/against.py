@@ -20,6 +20,8 @@ from halfspec._audit.options import AuditOptions
 from halfspec._audit.scenarios import Refuting, Rows, Scenario, Spot, surely
 from halfspec._audit.search import DistributionModel
 from halfspec._audit.sizing import Sampled
+from halfspec._audit.spaces.base import DenseSpace
+from halfspec._audit.spaces.families import Draft, Family, Planted
 from halfspec._audit.terms import REPLAYED, Json, Member, Point, counted, wrap
 from halfspec._audit.trial import Outcome, TableTrial, performed
 from halfspec._core.codec import to_json
@@ -196,10 +198,33 @@ class BettingTest:
         self._doubts += np.log1p(0.9 * loss * np.array(_STAKES, dtype=float))
 
 
+def _any_labels(draft: Draft, turn: int) -> Planted:
+    """From a handful of points to about one for each example, where flexible learners differ."""
+    most = min(max(draft.samples, 4), draft.space.most_points)
+    count = round(4 * (most / 4) ** (0, 0.1, 0.9, 0.2, 0.5, 0.05, 0.7, 0.3)[turn % 8])
+    points = draft.points(count, freedom=(1, 2, None)[turn % 3])
+    return {(x, draft.rng.choice((1, -1))): 1 for x in points}, draft.plant(points)
+
+
+def _parities(draft: Draft, turn: int) -> Planted:
+    """The corners of a box, with labels of which no one coordinate says anything."""
+    points = draft.points(2)
+    corners = {points[0]: 1}
+    if isinstance(draft.space, DenseSpace):
+        differing = [j for j, value in enumerate(points[-1]) if value != points[0][j]]
+        for j in differing[: 2 + turn % 2]:
+            corners |= {(*x[:j], points[-1][j], *x[j + 1 :]): -y for x, y in corners.items()}
+    return {(x, y): 1 for x, y in corners.items() if x in draft.space}, draft.plant(points)
+
+
 class PairedModel(DistributionModel):
     """A run's evidence has the answers of each side, by its name."""
 
     guarantee: Paired
+    more_families = (
+        Family("any labels", _any_labels, per_round=2, needs_noise=True),
+        Family("corners of a box", _parities, needs_noise=True),
+    )
 
     def job(self, subject: Case, seeds: np.random.SeedSequence, is_thorough: bool) -> TableTrial:
         """The rest of the learner's contract is no part of the claim."""

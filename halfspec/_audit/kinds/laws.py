@@ -41,7 +41,7 @@ _LAWS = {
     "order": (("sorted", "shuffled"), "a sample that is sorted by label as on a shuffled one"),
 }
 """Each law's two sides, and what they are."""
-_NAMES = (("no", "yes"), ("spam", "ham"), (1, 0), (1, 2), (7, 3), (False, True), (0, 1))
+_NAMES = (("no", "yes"), ("spam", "ham"), ("2", "10"), (1, 0), (1, 2), (7, 3), (False, True))
 """For −1 and +1."""
 _SCORING = ("decision_function", "predict_proba")
 _TIE = 1e-6
