@@ -96,8 +96,7 @@ class Data:
 
     @classmethod
     def read(cls, data: object, kind: type[AuditClass], reading: DataReading) -> "Data":
-        read = given.games_from if kind.reads == "ranking" else given.sample_from
-        content = read(data, reading)
+        content = kind.read_data(data, reading)
         return cls(str(data) if given.is_path(data) else FAMILY, content, *kind.for_data(content))
 
     @property

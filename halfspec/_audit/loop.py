@@ -182,7 +182,7 @@ class Auditor(Generic[Subject]):
             return record.failures < 3 and record.runs - record.failures < 2
 
         self._rerun(record, _SCREENING_RUNS, is_open)
-        return record.failures >= 3
+        return record.failures >= 3 and not self._model.is_faint(record)
 
     def _finalists(self, retuned: Sequence[Sequence[Subject]]) -> list[Record[Subject]]:
         subjects = {each.key: each for each in chain(*retuned, self._model.tuned())}

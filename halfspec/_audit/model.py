@@ -232,6 +232,10 @@ class Model(ABC, Generic[Subject]):
     def closest_calls(self) -> list[Record[Subject]]:
         return by_promise(record for leaders in self._leaders.values() for record in leaders)
 
+    def is_faint(self, suspect: Record[Subject]) -> bool:
+        """Whether it would take so long to confirm that the search should go on first."""
+        return False
+
     def excess_to_keep(self, confirmed: Record[Subject]) -> Fraction:
         """While shrinking, a failure counts only with so much."""
         return Fraction(0)

@@ -4,9 +4,10 @@ Both sides learn from the same samples, and each run gives a difference d of two
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from itertools import tee
 from random import Random
 from typing import TYPE_CHECKING, Any, Self
@@ -15,7 +16,7 @@ import numpy as np
 
 from halfspec._audit.case import Case, Contest
 from halfspec._audit.guarantee import Guarantee, SizeOrigin
-from halfspec._audit.model import Record, Run
+from halfspec._audit.model import Pass, Record, Run
 from halfspec._audit.options import AuditOptions
 from halfspec._audit.scenarios import Refuting, Rows, Scenario, Spot, surely
 from halfspec._audit.search import DistributionModel
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from halfspec._audit.session import Session
 
 _STAKES = (Fraction(1), Fraction(1, 2), Fraction(1, 4), Fraction(1, 16))
+_FAINT, _MANY_EXAMPLES = 1.25, 100
 _LEAST_RUNS_ALLOWED = 400
 """However low the effort, a test that is going well may take so many."""
 
@@ -276,12 +278,22 @@ class PairedModel(DistributionModel):
         most = max(most, _LEAST_RUNS_ALLOWED)
         return BettingTest(self.guarantee.epsilon, reach, alpha, most, patience)
 
+    def is_faint(self, suspect: Record[Case]) -> bool:
+        return suspect.mean_excess < _FAINT * self.guarantee.epsilon
+
     def excess_to_keep(self, confirmed: Record[Case]) -> Fraction:
         """A difference that is barely above ε would take long to confirm again."""
-        epsilon = self.guarantee.epsilon
-        return min(
-            epsilon + (confirmed.total_excess / confirmed.finished - epsilon) / 2, 2 * epsilon
-        )
+        epsilon, mean = self.guarantee.epsilon, confirmed.total_excess / confirmed.finished
+        return min((epsilon + 3 * mean) / 4, 2 * epsilon)
+
+    def passes(self) -> Sequence[Pass[Case]]:
+        """A large distribution is worth confirming again only at half its size."""
+
+        def worthwhile(way: Pass[Case], latest: Callable[[], Run[Case]]) -> Iterator[Case]:
+            most = max(_MANY_EXAMPLES, latest().subject.size // 2)
+            return (case for case in way.candidates(latest) if case.size <= most)
+
+        return [replace(way, candidates=partial(worthwhile, way)) for way in super().passes()]
 
     def counterexample(self, record: Record[Case]) -> PairedCounterexample:
         case, g, contest = record.subject, record.subject.guarantee, record.last.reading
