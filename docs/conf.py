@@ -1,6 +1,11 @@
 """Sphinx's settings for the manual. `make site` builds it."""
 
 import re
+from inspect import isclass
+
+from sphinx.util.docutils import SphinxDirective
+
+import halfspec
 
 project = "halfspec"
 html_title = "halfspec"
@@ -16,6 +21,21 @@ napoleon_use_ivar = True
 add_module_names = False
 python_use_unqualified_type_names = True
 toc_object_entries = False
+
+
+class Exports(SphinxDirective):
+    """The public names of `halfspec` that some of its packages define, with the functions first."""
+
+    required_arguments = 1
+    final_argument_whitespace = True
+
+    def run(self):
+        packages = self.arguments[0].split()
+        exports = {name: getattr(halfspec, name) for name in halfspec.__all__}
+        names = [name for name in exports if exports[name].__module__.split(".")[1] in packages]
+        entries = [f".. autofunction:: {name}" for name in names if not isclass(exports[name])]
+        entries += [f".. autoclass:: {name}" for name in names if isclass(exports[name])]
+        return self.parse_text_to_nodes("\n\n".join(entries))
 
 
 def leave_out_module_docstrings(app, what, *event):
@@ -37,6 +57,7 @@ def skip_metadata_routing(app, what, name, *_):
 
 
 def setup(app):
+    app.add_directive("exports", Exports)
     app.connect("autodoc-process-docstring", leave_out_module_docstrings)
     app.connect("autodoc-skip-member", skip_metadata_routing)
     app.connect("autodoc-process-docstring", keep_mathematics_as_text)

@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pytest
 
+import halfspec
+
 PAGES = [
-    Path(__file__).parents[2] / "README.md",
+    *sorted(Path(__file__).parents[2].glob("*.md")),
     *sorted(Path(__file__).parents[2].glob("docs/**/*.md")),
 ]
 
@@ -48,13 +50,20 @@ def test_heavy_libraries_load_only_when_used(module):
 
 
 @pytest.mark.parametrize(
-    "suffix", ["", ".extend", ".spec", ".impl", ".impl.learners", ".oracles", ".strategies"]
+    "name", ["extend", "spec", "spec.arithmetic", "impl", "impl.learners", "oracles", "strategies"]
 )
-def test_every_export_exists_and_is_in_the_manual(root, suffix):
-    module = importlib.import_module(f"halfspec{suffix}")
+def test_every_export_exists_and_is_in_the_manual(root, name):
+    module = importlib.import_module(f"halfspec.{name}")
     manual = (root / "docs/reference/python.md").read_text(encoding="utf-8")
-    assert all(hasattr(module, name) for name in module.__all__)
-    assert f".. automodule:: halfspec{suffix}\n" in manual
+    assert all(hasattr(module, export) for export in module.__all__)
+    assert f".. automodule:: halfspec.{name}\n" in manual
+
+
+def test_each_name_at_the_top_stands_under_one_task(root):
+    manual = (root / "docs/reference/python.md").read_text(encoding="utf-8")
+    listed = " ".join(re.findall(r"\.\. exports:: (.*)", manual)).split()
+    homes = {getattr(halfspec, name).__module__.split(".")[1] for name in halfspec.__all__}
+    assert sorted(listed) == sorted(homes)
 
 
 def test_the_page_of_claims_is_current(root, cli):
