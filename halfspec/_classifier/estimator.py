@@ -143,7 +143,7 @@ class ExactLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
         return [rational(w * factors[y]) for y, w in examples]
 
     def decision_function(self, X: Any) -> Any:
-        """⟨coef_, x⟩ + intercept_, for each row x."""
+        """The product of `coef_` with each row, plus `intercept_`."""
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
         return X @ self.coef_[0] + self.intercept_[0]
