@@ -42,7 +42,9 @@ _NAMES_WEIGHTS = re.compile(
     r"(?:sample|sampling|instance|example|case|row|obs|observation|survey|freq|frequency)"
     r" ?(?:weights?|wt|wgt)"
 )
-_NAMES_THE_LABEL = {"label", "target", "class", "y"}
+_NAMES_THE_LABEL = {"label", "target"}
+_MAY_NAME_THE_LABEL = {*_NAMES_THE_LABEL, "class", "y", "outcome", "result", "survived"}
+"""Such a name tells only at either end of a row."""
 
 _FEWEST_IDS = 5
 _FEW_WORDS = 10
@@ -225,10 +227,15 @@ def _are_ids(table: Table, place: int, values: Sequence[int], roles: _Roles) -> 
     span = max(values) - min(values) + 1
     if place != roles.features[0] and span > rows:
         return False
-    is_rising = rows >= 2 * _FEWEST_IDS and all(a < b for a, b in pairwise(values))
     # Measurements that lie so close together would all but surely have repeated a value.
-    chance_of_no_repeat = math.prod(1 - taken / span for taken in range(rows))
-    return (is_rising and (not name or span <= 10 * rows)) or chance_of_no_repeat < 1e-4
+    if math.prod(1 - taken / span for taken in range(rows)) < 1e-4:
+        return True
+    if rows < 2 * _FEWEST_IDS or not all(a < b for a, b in pairwise(values)):
+        return False
+    # A table may well be sorted by a measurement, but hardly by its label at the same time.
+    labels = table.columns[roles.label]
+    is_sorted_by_label = sum(a != b for a, b in pairwise(labels)) < len(set(labels))
+    return not name or span <= (10 if is_sorted_by_label else 3) * rows
 
 
 def _is_numeric(cell: Cell) -> bool:
@@ -297,11 +304,15 @@ def _rows_by_word(table: Table, place: int, is_declared: bool) -> list[tuple[str
 
 def _doubt_last_column(table: Table, roles: _Roles) -> None:
     """It is the label by default, but may hold remarks."""
-    if table.spaced_name(roles.label) in _NAMES_THE_LABEL or len(table.lines) == 1:
+    if table.spaced_name(roles.label) in _MAY_NAME_THE_LABEL or len(table.lines) == 1:
         return
     labels = set(table.columns[roles.label])
     two_valued = [place for place in roles.features if len(set(table.columns[place])) == 2]
-    likelier = [place for place in two_valued if table.spaced_name(place) in ("label", "target")]
+    likelier = [
+        place
+        for place in two_valued
+        if table.spaced_name(place) in (_NAMES_THE_LABEL if place else _MAY_NAME_THE_LABEL)
+    ]
     candidates = likelier or two_valued
     flag = table.flag("label", candidates[-1]) if candidates else named("label")
     advice, label = f"Name the column of labels with {flag}", table.describe(roles.label)

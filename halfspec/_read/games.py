@@ -29,7 +29,8 @@ _NAMES_A_COUNT = re.compile(
 _NAMES_A_CIRCUMSTANCE = re.compile(
     r"\b(?:date|datetime|time|timestamp|year|season|month|week|day|matchday|round|stage|period|id"
     r"|index|unnamed|no|nr|game|match|board|table|court|venue|city|event|tournament|league|division"
-    r"|group|referee|judge|attendance|duration|minutes|margin|age|rank|rating|elo|seed|notes?)\b"
+    r"|group|referee|judge|attendance|duration|minutes|margin|age|rank|rating|elo|seed|notes?"
+    r"|sets|moves)\b"
 )
 
 
@@ -157,10 +158,10 @@ def _wins(
     usual = (place for name in _COUNT_COLUMNS for place in spare if results.name(place) == name)
     weight = table.lookup(reading.weight) if reading.weight else next(usual, None)
     spare = [place for place in spare if place != weight and set(table.columns[place]) != {""}]
+    unexplained = [place for place in spare if not _is_circumstance(table, place)]
     if results.scores:
         leads = outcomes.leads(results, reading.positive)
     else:
-        unexplained = [place for place in spare if not _is_circumstance(table, place)]
         leads = outcomes.leads_without_score(results, spare, unexplained)
 
     won: list[tuple[str, str] | None] = []
@@ -172,7 +173,7 @@ def _wins(
             won.append((first, second) if lead > 0 else (second, first))
     decided = table if all(won) else table.keeping(won)
     if reading.weight is None:
-        is_alone = weight is None and len(spare) == 1 and not results.scores
+        is_alone = weight is None and len(unexplained) == 1 and not results.scores
         for place in spare:
             _doubt_counts(decided, place, is_alone)
     counts: Sequence[Rational] = [1] * len(decided.lines)

@@ -50,7 +50,7 @@ def advised(read, path, **options):
         ("Lfd", [f"{i}.0" for i in COUNTING]),
         ("Lfd", SHUFFLED),
         ("Lfd", COUNTING[::-1]),
-        ("Lfd", WITH_GAPS),
+        ("Lfd", sorted(random.Random(0).sample(range(100, 180), ROWS))),
         (None, WITH_GAPS),
         (None, SHUFFLED),
         ("code", [f"P-{i:03}" for i in SHUFFLED]),
@@ -65,6 +65,27 @@ def test_a_column_that_tells_the_rows_apart(save, name, cells):
     path = save({name: cells, "dose": DOSE, "ill": ILL}, header=name is not None)
     data = read_data(path, **advised(read_data, path))
     assert (list(data.sample), data.ignored) == (EXAMPLES, (name or "1",))
+
+
+def test_a_rising_column_in_a_table_that_is_sorted_by_its_label(save):
+    path = save({"Lfd": WITH_GAPS, "dose": DOSE, "ill": sorted(ILL)})
+    assert advised(read_data, path) == {"ignore": "Lfd"}
+
+
+@pytest.mark.parametrize("name", ["Class", "y", "outcome"])
+def test_a_label_that_stands_first(save, name):
+    path = save({name: ILL, "dose": DOSE, "smokes": [i % 2 for i in COUNTING]})
+    assert list(read_data(path, **advised(read_data, path)).sample.labels) == LABELS
+
+
+def test_a_first_feature_may_be_called_class(save):
+    path = save({"class": [i % 2 for i in COUNTING], "dose": DOSE, "survived": ILL})
+    assert read_data(path).label == "survived"
+
+
+def test_a_column_that_may_count_the_games_beside_their_year(write):
+    path = write("games.csv", "winner,loser,year,repeats\nAnn,Bob,2020,3\nBob,Ann,2021,1\n")
+    assert advised(read_games, path) == {"weight": "repeats", "ignore": "repeats"}
 
 
 def test_ids_that_are_named_as_features_are_read(save):
@@ -82,8 +103,9 @@ def test_ids_that_are_named_as_features_are_read(save):
         {"platelets": [i * 7919 % 100_003 for i in COUNTING], "dose": DOSE},
         {"body mass index": [15 + i % 17 for i in COUNTING], "dose": DOSE},
         {"clinic_id": [i % 3 for i in COUNTING], "count": [i % 4 for i in COUNTING]},
+        {"cholesterol": WITH_GAPS, "dose": DOSE},
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_plain_columns_are_features(save, columns):
     data = read_data(save(columns | {"ill": ILL}))
