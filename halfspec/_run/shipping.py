@@ -1,10 +1,12 @@
 """Work and results as bytes. Code that a worker could not import travels whole."""
 
 import io
+import linecache
+import marshal
 import sys
 import threading
 from functools import lru_cache
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -31,6 +33,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.registered: list[ModuleType] = []
 
     def reducer_override(self, value: object) -> Any:
+        if isinstance(value, CodeType):
+            # cloudpickle would drop the file's name, which errors show and proofs need.
+            return _code_with_source, (marshal.dumps(value), _sources_of(value))
         if isinstance(value, ModuleType):
             self._register_if_stray(value.__name__)
         elif isinstance(value, type | FunctionType):
@@ -48,6 +53,24 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         ):
             cloudpickle.register_pickle_by_value(module)
             self.registered.append(module)
+
+
+def _sources_of(code: CodeType) -> dict[str, list[str]]:
+    """The lines of the file or the notebook's cell, which a worker may not have."""
+    if lines := linecache.getlines(code.co_filename):
+        return {code.co_filename: lines}
+    # Under a magic such as %%time, the code has no file, and its text is inside some cell.
+    entries = (entry for entry in list(linecache.cache.values()) if len(entry) == 4)
+    cells = {name: lines for _, changed, lines, name in entries if changed is None}
+    return {
+        name: lines for name, lines in cells.items() if code.co_name.strip("<>") in "".join(lines)
+    }
+
+
+def _code_with_source(code: bytes, sources: dict[str, list[str]]) -> Any:
+    for name, lines in sources.items():
+        linecache.cache[name] = (sum(map(len, lines)), None, lines, name)
+    return marshal.loads(code)
 
 
 @lru_cache(maxsize=1024)
