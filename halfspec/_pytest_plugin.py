@@ -3,9 +3,12 @@
 PYTEST_DONT_REWRITE
 """
 
+import os
+import shlex
 import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import pytest
@@ -51,13 +54,14 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
 class _ClaimTest(pytest.Item):
     def runtest(self) -> None:
         from halfspec._registry import verify
-        from halfspec._verify.text import failure
+        from halfspec._verify.report import failure
 
         (result,) = verify([self.name], jobs=1).claims
         if not result.passed:
-            pytest.fail(failure(result), pytrace=False)
+            repeat = shlex.join(["pytest", f"{os.path.relpath(self.path)}::{self.name}"])
+            pytest.fail(failure(replace(result, repeat=repeat)), pytrace=False)
         if result.status in ("open", "cited") and not result.cases:
             pytest.skip(f"{result.status}, with no checks")
 
     def reportinfo(self) -> tuple[Any, int, str]:
-        return self.path, 0, self.name
+        return self.path, 0, f"claim {self.name}"  # Given the id alone, pytest turns . into ::.

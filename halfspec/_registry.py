@@ -1,7 +1,7 @@
 """The one list of claims, behind `claims`, `verify`, `explain`, the tests and the manual."""
 
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from importlib import import_module
@@ -16,17 +16,20 @@ from halfspec._core.output import OutputError, write_whole
 from halfspec._core.running import RunOptions, Seeded
 from halfspec._run.faults import Fault
 from halfspec._run.runner import Runner
+from halfspec._run.shipping import pack
 from halfspec._verify.explanation import Explanation, explanation, printed_statement
-from halfspec._verify.judge import Hearing, check_info, kinds_of
+from halfspec._verify.judge import Hearing
 from halfspec._verify.options import VerifyOptions
-from halfspec._verify.plan import Plan, Planning, Profile
+from halfspec._verify.plan import Plan, Planning, Profile, evidence_of
 from halfspec._verify.proofs import Symbolic
 from halfspec._verify.report import ClaimList, Verification
-from halfspec._verify.results import ClaimInfo, ClaimResult
+from halfspec._verify.results import CheckInfo, ClaimInfo, ClaimResult, kinds_of
 from halfspec.spec.claim import CLAIMS, Claim, is_built_in
 
 Patterns = str | PathLike[str] | Iterable[str | PathLike[str]]
 """Globs over the claims' ids. One that ends in `.py` is a file, and stands for its claims."""
+_Judged = tuple[ClaimResult, dict[str, str]]
+"""With the obligations of its proofs, by name."""
 
 
 def select(patterns: Patterns) -> list[str]:
@@ -72,7 +75,10 @@ def claims(patterns: Patterns = ()) -> ClaimList:
 def _info(claim: Claim, plan: Plan) -> ClaimInfo:
     # Only a run can tell whether a proof that is merely tried is found.
     certain = (c for c in plan.checks if not (c.is_optional and isinstance(c, Symbolic)))
-    checks = tuple(check_info(check, claim, plan) for check in certain)
+    checks = tuple(
+        CheckInfo(evidence_of(check, claim, plan), check.scope, sensitivity=check.sensitivity())
+        for check in certain
+    )
     return ClaimInfo(
         id=claim.id,
         source=claim.source,
@@ -105,7 +111,6 @@ class _ClaimJob:
     profile: Profile
     seed: int
     with_obligations: bool
-    sources: Mapping[str, list[str]]
 
 
 @keywords
@@ -114,28 +119,39 @@ def verify(patterns: Patterns = (), *, options: VerifyOptions) -> Verification:
     ids, profile = select(patterns), Profile(options.profile)
     if options.smt is not None:
         _make_folder(Path(options.smt))
-    work = []
-    for planning in map(_planning, ids):
-        sources = {} if is_built_in(planning.claim.predicate) else extensions.sources_of(planning)
-        work.append(_ClaimJob(planning, profile, options.seed, options.smt is not None, sources))
+    work = [_ClaimJob(_planning(id), profile, options.seed, options.smt is not None) for id in ids]
 
     results = {}
     with Runner(RunOptions.of(options), most_workers=len(work), trusted=True) as runner:
-        for job, answer in runner.as_completed(_judge, work):
-            claim = job.planning.claim
-            if isinstance(answer, Fault):
-                answer = ClaimResult.of(claim, "error", answer.message), {}
-            results[claim.id] = _with_repeat(answer[0], profile, options.seed)
+        for result, obligations in _judged(work, runner):
+            results[result.id] = _with_repeat(result, profile, options.seed)
             if options.smt is not None:
-                _write_obligations(Path(options.smt) / _file_name(claim.id), answer[1])
+                _write_obligations(Path(options.smt) / _file_name(result.id), obligations)
             if options.on_result:
-                options.on_result(results[claim.id])
+                options.on_result(results[result.id])
     return Verification(tuple(results[id] for id in ids), profile.name, options.seed)
 
 
-def _judge(job: _ClaimJob) -> tuple[ClaimResult, dict[str, str]]:
-    """With the obligations of its proofs, by name."""
-    extensions.restore_sources(job.sources)
+def _judged(work: Sequence[_ClaimJob], runner: Runner) -> Iterator[_Judged]:
+    """A claim that cannot reach a worker, as with a lock or a cache in it, is judged here."""
+    travelling, staying = [], []
+    for job in work:
+        try:
+            pack(job)
+            travelling.append(job)
+        except Exception:
+            staying.append(job)
+    for job, answer in runner.as_completed(_judge, travelling):
+        if not isinstance(answer, Fault):
+            yield answer
+        elif answer.where and answer.is_fatal:  # The worker raised as it unpacked the job.
+            staying.append(job)
+        else:
+            yield ClaimResult.of(job.planning.claim, "error", answer.message), {}
+    yield from map(_judge, staying)
+
+
+def _judge(job: _ClaimJob) -> _Judged:
     try:
         plan = job.planning.plan(job.profile)
     except ValueError as error:
@@ -146,7 +162,7 @@ def _judge(job: _ClaimJob) -> tuple[ClaimResult, dict[str, str]]:
     ]
     hearing = Hearing(job.planning.claim, replace(plan, checks=checks), job.seed)
     result = hearing.verdict()
-    proofs = [run.attempt for _, run in hearing.runs if run.attempt and run.is_evidence]
+    proofs = [run.attempt for run in hearing.runs if run.attempt and run.is_evidence]
     obligations = {
         f"{number}-{name}": text
         for number, proof in enumerate(proofs, 1)

@@ -23,6 +23,10 @@ from halfspec.spec.signatures import signature
 _T = TypeVar("_T")
 _UNDER_TEST = "under test"
 _MOST_SHOWN = 12
+_USE_THESE = (
+    ". Use int, bool, Fraction, float, Literal, list[...] or tuple[...] of these, "
+    "or a Hypothesis strategy inside Annotated"
+)
 
 UnderTest: TypeAlias = Annotated[_T, _UNDER_TEST]
 """Marks an argument as code or an oracle that the plan supplies. The others are quantified."""
@@ -327,7 +331,9 @@ def quantifiers_of(
             problems.append(f"the argument {name} of {predicate.__name__} {error}")
             domains[name] = NumberDomain(int)  # So that later arguments are not blamed for it.
     if problems:
-        raise QuantifierError("; ".join(problems))
+        message = "; ".join(problems)
+        repeats = max(message.count(_USE_THESE) - 1, 0)
+        raise QuantifierError(message.replace(_USE_THESE, "", repeats))
     return domains
 
 
@@ -370,10 +376,7 @@ def _domain(annotation: Any, earlier: Quantifiers) -> Domain:
     elif isinstance(base, str | ForwardRef):
         raise QuantifierError(f"has the annotation {base!r}, which its module cannot evaluate")
     else:
-        raise QuantifierError(
-            f"has the type {inspect.formatannotation(base)}. Use int, bool, Fraction, float, "
-            "Literal, list[...] or tuple[...] of these, or a Hypothesis strategy inside Annotated"
-        )
+        raise QuantifierError(f"has the type {inspect.formatannotation(base)}{_USE_THESE}")
     if marks:
         raise QuantifierError(f"has {marks[0]!r}, but only numbers and lists take bounds")
     return domain

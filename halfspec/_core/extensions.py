@@ -4,19 +4,15 @@ They register themselves as their module runs. A job sends them to its workers b
 worker needs neither the file nor the registry.
 """
 
-import io
 import linecache
 import sys
 import sysconfig
 import traceback
 import zlib
-from collections.abc import Mapping
-from contextlib import suppress
 from functools import cache
 from os import PathLike, fspath, sep
 from pathlib import Path
-from types import FunctionType, ModuleType
-from typing import Any
+from types import ModuleType
 
 from halfspec.spec.errors import HalfspecError
 
@@ -58,30 +54,6 @@ def load(path: str | PathLike[str]) -> ModuleType:
         if _is_beside(file, name):
             cloudpickle.register_pickle_by_value(sys.modules[name])
     return module
-
-
-def sources_of(value: object) -> dict[str, list[str]]:
-    """The files and notebook cells of the functions in this value. A worker may have neither."""
-    import cloudpickle
-
-    sources: dict[str, list[str]] = {}
-
-    class Noting(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, part: object) -> Any:
-            if isinstance(part, FunctionType) and not is_library(part.__code__.co_filename):
-                file = part.__code__.co_filename
-                sources[file] = linecache.getlines(file)
-            return super().reducer_override(part)
-
-    with suppress(Exception):  # What cannot be pickled can still run in this process.
-        Noting(io.BytesIO()).dump(value)
-    return sources
-
-
-def restore_sources(sources: Mapping[str, list[str]]) -> None:
-    for file, lines in sources.items():
-        if linecache.getlines(file) != lines:
-            linecache.cache[file] = (sum(map(len, lines)), None, lines, file)
 
 
 @cache

@@ -168,6 +168,8 @@ class _Drawing(_Source):
 
     def items(self, lengths: Span, item: Domain, earlier: Case) -> list[Any]:
         least, most = lengths.low, min(lengths.high, lengths.low + int(self.longest))
+        if self.longest > _SHORT:  # Left to itself, Hypothesis rarely draws a long list.
+            least = most = self.draw(st.integers(least, most))
         if least == most:
             return [self.value(item, earlier) for _ in range(least)]
         return self.draw(st.lists(_item(self, item, earlier), min_size=least, max_size=most))

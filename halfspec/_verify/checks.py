@@ -6,55 +6,89 @@ code and oracles under test. A mutant replaces parts, or a predicate itself by i
 
 import traceback
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import hypothesis
 import numpy as np
 from hypothesis import strategies as st
 
 from halfspec._core.extensions import is_library
-from halfspec._verify.cases import UNMET, smallest_cases
+from halfspec._verify.cases import UNMET
 from halfspec._verify.cases import Case as Case
 from halfspec.oracles._pac_test import MeasuredRate
 from halfspec.oracles._symbolic import Attempt
-from halfspec.spec import signatures
 from halfspec.spec.arithmetic import Undecided
-from halfspec.spec.claim import Claim
-from halfspec.spec.quantifiers import described, is_finite, quantifiers_of
+from halfspec.spec.signatures import signature
 
 Evidence: TypeAlias = Literal[
     "proved", "lemma", "certified", "exhaustive", "randomized", "statistical"
 ]
-Parts: TypeAlias = Mapping[str, Any]
+PlanParts: TypeAlias = Mapping[str, Any]
 Seed: TypeAlias = np.random.SeedSequence
 
 _TRIES_FOR_EACH_EXAMPLE = 8
 
 
+@dataclass(frozen=True)
+class Check(ABC):
+    evidence: ClassVar[Evidence]
+    predicate: Callable[..., Any]
+    scope: str = ""
+    """What is checked, and on which cases."""
+    is_optional: bool = field(default=False, kw_only=True)
+    """Whether it may end with no evidence, and leave the claim to the other checks."""
+
+    @abstractmethod
+    def run(self, parts: PlanParts, seed: Seed) -> "CheckRun": ...
+
+    def run_on(self, cases: Iterable[Case | None], parts: PlanParts, seed: Seed) -> "CheckRun":
+        return CheckRun(self, parts).test_each(cases)
+
+    def sensitivity(self) -> str | None:
+        """The smallest fault that it catches nine times in ten, if that is left to chance."""
+        return None
+
+    def uses(self, name: str) -> bool:
+        return name == self.predicate.__name__ or name in parameters_of(self.predicate)
+
+    def predicate_among(self, parts: PlanParts) -> Any:
+        return parts.get(self.predicate.__name__, self.predicate)
+
+    def call(self, parts: PlanParts, case: Case) -> Any:
+        predicate = self.predicate_among(parts)
+        known = {**parts, **{name: _copied(value) for name, value in case.items()}}
+        wanted = [name for name in parameters_of(predicate) if name in known]
+        return predicate(**{name: known[name] for name in wanted})
+
+
 @dataclass
 class CheckRun:
-    """What a check found, on one set of parts."""
+    """A check on one set of parts, and what it has found."""
 
+    check: Check
+    parts: PlanParts
+    tries: int = 0
     met: list[Case] = field(default_factory=list)
     """The cases that met the assumptions."""
     failing: Case | None = None
     """The case on which the predicate was false, or crashed."""
     crash: str | None = None
-    scope: str = ""
-    """What was checked, if only the run could tell."""
+    scope_ending: str = ""
+    """What only the run could tell about its cases."""
+    left_out: Counter[str] = field(default_factory=Counter)
+    """For each reason, how many cases are no evidence."""
     rates: list[MeasuredRate] = field(default_factory=list)
     too_rare: int = 0
-    """The cases that had too few runs for their bounds, and so are no evidence."""
+    """The cases that had too few runs for their bounds."""
     vacuous: int = 0
     """Those that needed no run, as with a bound of 1. They make up for no case that is too rare."""
-    ties: int = 0
-    """The cases that were left out, since no precision told two real numbers apart."""
     attempt: Attempt | None = None
 
     @property
@@ -83,6 +117,42 @@ class CheckRun:
         is_rejected = any(not refusal.is_unsupported for refusal in self.attempt.refusals)
         return is_rejected or self.failing is not None
 
+    def test(self, case: Case | None) -> bool | None:
+        """Whether the predicate holds, or None if the case does not count."""
+        self.tries += 1
+        if case is None:
+            return None
+        try:
+            holds, crash = self._answer(case), None
+        except UNMET:
+            return None
+        except Undecided:
+            self.left_out["a tie that no precision settles"] += 1
+            return None
+        except Exception as error:
+            holds, crash = False, describe(error)
+        if self.failing is None:  # Past a failure, Hypothesis is only shrinking it.
+            self.met.append(case)
+        if not holds:
+            self.failing, self.crash = case, crash
+        return holds
+
+    def test_each(self, cases: Iterable[Case | None]) -> Self:
+        for case in cases:
+            if self.test(case) is False:
+                break
+        return self
+
+    def _answer(self, case: Case) -> bool:
+        return truth_of(self.check.call(self.parts, case), "the predicate")
+
+
+def truth_of(answer: object, who: str) -> bool:
+    if not isinstance(answer, bool | np.bool_):
+        advice = ". Return the condition, rather than assert it" if answer is None else ""
+        raise TypeError(f"{who} returned {answer!r}, not True or False{advice}")
+    return bool(answer)
+
 
 def grid(**axes: Iterable[Any]) -> Iterator[Case]:
     """Every combination of these arguments. The last varies fastest."""
@@ -93,12 +163,12 @@ def describe(error: BaseException) -> str:
     """With the last line of the user's own code that it passed."""
     frames = [f for f in traceback.extract_tb(error.__traceback__) if not is_library(f.filename)]
     place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}{f': {error}' if str(error) else ''}{place}"
+    return f"{type(error).__name__}: {error}".removesuffix(": ") + place
 
 
 @cache
 def parameters_of(function: Callable[..., Any]) -> tuple[str, ...]:
-    return tuple(signatures.signature(function).parameters)
+    return tuple(signature(function).parameters)
 
 
 def _copied(value: Any) -> Any:
@@ -109,87 +179,14 @@ def _copied(value: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Check(ABC):
-    evidence: ClassVar[Evidence]
-    predicate: Callable[..., Any]
-    scope: str = ""
-    """What is checked, and on which cases."""
-    is_optional: bool = field(default=False, kw_only=True)
-    """Whether it may end with no evidence, and leave the claim to the other checks."""
-
-    @abstractmethod
-    def run(self, parts: Parts, seed: Seed) -> CheckRun: ...
-
-    def completed(self, claim: Claim, parts: Parts) -> "Check":
-        """With whatever it leaves to the annotations and the decorator."""
-        return self
-
-    def evidence_for(self, claim: Claim) -> Evidence:
-        return self.evidence
-
-    def sensitivity(self) -> str | None:
-        """The smallest fault that it catches nine times in ten, if that is left to chance."""
-        return None
-
-    def uses(self, name: str) -> bool:
-        return name == self.predicate.__name__ or name in parameters_of(self.predicate)
-
-    def _call(self, parts: Parts, case: Case) -> Any:
-        predicate = parts.get(self.predicate.__name__, self.predicate)
-        known = {**parts, **{name: _copied(value) for name, value in case.items()}}
-        return predicate(
-            **{name: known[name] for name in parameters_of(predicate) if name in known}
-        )
-
-    def try_case(self, parts: Parts, case: Case | None, run: CheckRun) -> bool | None:
-        """Whether the predicate holds, or None if the case does not meet the assumptions."""
-        if case is None:
-            return None
-        try:
-            holds, crash = self._call(parts, case), None
-        except UNMET:
-            return None
-        except Undecided:
-            run.ties += 1
-            return None
-        except Exception as error:
-            holds, crash = False, describe(error)
-        if not isinstance(holds, bool | np.bool_):
-            holds, crash = False, f"the predicate returned {holds!r}, not True or False"
-        if run.failing is None:  # Past a failure, Hypothesis is only shrinking it.
-            run.met.append(case)
-        if not holds:
-            run.failing, run.crash = case, crash
-        return bool(holds)
-
-    def try_each(self, parts: Parts, cases: Iterable[Case | None], run: CheckRun) -> CheckRun:
-        for case in cases:
-            if self.try_case(parts, case, run) is False:
-                break
-        return run
-
-
-@dataclass(frozen=True)
 class Exhaustive(Check):
-    """Every listed case. They come smallest first, so the first to fail needs no shrinking.
-
-    With no list, it is every case that the predicate's annotations allow.
-    """
+    """Every listed case. They come smallest first, so the first to fail needs no shrinking."""
 
     evidence: ClassVar[Evidence] = "exhaustive"
-    cases: Callable[[], Iterable[Case | None]] | None = None
+    cases: Callable[[], Iterable[Case | None]] = tuple
 
-    def completed(self, claim: Claim, parts: Parts) -> Check:
-        if self.cases is not None:
-            return self
-        quantifiers = quantifiers_of(self.predicate, parts)
-        if not is_finite(quantifiers):
-            raise ValueError(f"{self.predicate.__name__} has endless cases: use Quantified")
-        scope = self.scope or f"every case of {described(self.predicate, quantifiers)}"
-        return replace(self, scope=scope, cases=lambda: smallest_cases(quantifiers))
-
-    def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        return self.try_each(parts, self.cases() if self.cases else (), CheckRun())
+    def run(self, parts: PlanParts, seed: Seed) -> CheckRun:
+        return self.run_on(self.cases(), parts, seed)
 
 
 @dataclass(frozen=True)
@@ -207,10 +204,14 @@ class Randomized(Check):
     cases: st.SearchStrategy[Case] = field(default_factory=st.nothing)
     examples: int = 100
 
-    def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        run = CheckRun()
-        search(self.cases, self.examples, seed, lambda case: self.try_case(parts, case, run))
+    def run(self, parts: PlanParts, seed: Seed) -> CheckRun:
+        run = CheckRun(self, parts)
+        search(self.cases, self.examples, seed, run.test)
         return run
+
+
+def number_from(seed: Seed) -> int:
+    return int(seed.generate_state(1)[0])
 
 
 class _Failure(Exception):
@@ -227,7 +228,7 @@ def search(
     """Have Hypothesis draw cases, and shrink one that fails. `test` is None for one to skip."""
     tries_left, is_shrinking = _TRIES_FOR_EACH_EXAMPLE * examples, False
 
-    @hypothesis.seed(int(seed.generate_state(1)[0]))
+    @hypothesis.seed(number_from(seed))
     @hypothesis.settings(
         # Built on the defaults, so that neither the caller's profile nor CI changes a verdict.
         hypothesis.settings.get_profile("default"),

@@ -1,20 +1,24 @@
 """One claim, laid out for a reader who has the source open."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import ast
+import inspect
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass, fields, is_dataclass, replace
+from fractions import Fraction
+from textwrap import dedent
 from typing import Any, ClassVar
 
 from halfspec._core.codec import to_json
 from halfspec._core.report import Report
-from halfspec._verify.checks import Case, Check, CheckRun, Exhaustive
-from halfspec._verify.judge import Hearing, runs_the_statement
-from halfspec._verify.plan import Plan
+from halfspec._verify.checks import Case, CheckRun, Exhaustive
+from halfspec._verify.judge import Hearing
+from halfspec._verify.plan import Plan, runs_the_statement
+from halfspec._verify.report import extent, sections, wrapped
 from halfspec._verify.results import PROOFS, CheckOutcome, ClaimResult
 from halfspec._verify.statistical import Statistical
-from halfspec._verify.text import extent, sections, wrapped
-from halfspec._verify.values import dullness, show
-from halfspec._verify.working import Notebook, WorkedLine, source_of
+from halfspec._verify.working import WorkedLine, Working, show
 from halfspec.oracles._symbolic.axioms import AXIOMS
+from halfspec.oracles._symbolic.source import definition_of
 from halfspec.spec.claim import Claim, paragraphs_of
 from halfspec.spec.quantifiers import SUPPLIED
 from halfspec.spec.signatures import signature
@@ -106,41 +110,33 @@ class Explanation(Report):
         }
 
     def page_fields(self) -> dict[str, Any]:
-        return {
-            "axioms": AXIOMS,
-            "proofs_heading": self._proofs_heading,
-            "is_quoted": self._is_quoted,
-        }
+        return {"explanation": self, "axioms": AXIOMS, "headings": self._headings}
 
     @property
-    def _is_quoted(self) -> bool:
-        """Whether someone else printed the statement."""
+    def _headings(self) -> dict[str, str]:
         source = self.result.source
-        return bool(self.corrected or source) and not source.startswith("halfspec's own")
-
-    @property
-    def _proofs_heading(self) -> str:
+        is_quoted = bool(self.corrected or source) and not source.startswith("halfspec's own")
         bounded = [size for check in self.proved for size in check.bounded]
-        return f"Proved, {extent(bounded)}" if self.proved else "Proved"
+        return {
+            "printed": "As printed (in our words)" if is_quoted else "The statement",
+            "note": "Note (ours, and not the source's)" if is_quoted else "Note",
+            "proved": f"Proved, {extent(bounded)}" if self.proved else "Proved",
+        }
 
     def __str__(self) -> str:
         return sections(self._sections())
 
     def _sections(self) -> Iterator[tuple[str, str]]:
-        result = self.result
+        result, headings = self.result, self._headings
         yield f"{result.id} - {result.status}", result.source or "No source is given."
-        heading = "As printed (in our words)" if self._is_quoted else "The statement"
-        yield heading, wrapped(self.printed or "")
+        yield headings["printed"], wrapped(self.printed or "")
         yield "As corrected", wrapped(self.corrected or "")
-        yield (
-            "Note (ours, and not the source's)" if self._is_quoted else "Note",
-            wrapped(result.note),
-        )
+        yield headings["note"], wrapped(result.note)
         yield "Why the printed statement is false", str(self.against_printed or "")
         yield "The predicate", (self.code or "").rstrip()
         yield "One case, worked", str(self.worked or "")
         yield "Why the run failed", "" if result.passed else result.details()
-        yield self._proofs_heading, "\n".join(map(_bullet, self.proved)) or "Nothing."
+        yield headings["proved"], "\n".join(map(_bullet, self.proved)) or "Nothing."
         yield "Taken on trust", "\n".join(_item(f"{a}: {AXIOMS[a]}") for a in result.axioms)
         obstacles = result.unproved.splitlines() if result.unproved and result.passed else []
         yield "Why no proof was found", "\n".join(map(_item, obstacles))
@@ -157,12 +153,7 @@ def _bullet(check: CheckOutcome) -> str:
     kinds = {"proved": "The whole claim", "lemma": "A step"}
     kind = kinds.get(check.evidence, f"{check.evidence.capitalize()}, {cases}")
     sensitivity = f" Sensitivity: {check.sensitivity}." if check.sensitivity else ""
-    rates = [
-        f"{rate}, which is no evidence" if rate.verdict == "inconclusive" else str(rate)
-        for rate in check.rates
-        if rate.runs
-    ]
-    details = (_item(line, "  ") for line in (*check.for_all, *dict.fromkeys(rates)))
+    details = (_item(line, "  ") for line in check.details)
     return "\n".join([_item(f"{kind}: {check.scope}.{sensitivity}"), *details])
 
 
@@ -175,24 +166,31 @@ def explanation(claim: Claim, plan: Plan, seed: int) -> Explanation:
     hearing = Hearing(claim, plan, seed)
     result = hearing.verdict()
     is_erratum = claim.status == "erratum"
-    watched, against = hearing.watch_failure(), None
-    if watched and hearing.against:
-        against = _worked(hearing.against[0], plan, *watched)
+    failure = hearing.work_failure()
+    against = _worked(plan, *failure) if failure else None
     return Explanation(
         result,
         printed=printed_statement(plan) if is_erratum else claim.statement,
         corrected=claim.statement if is_erratum else None,
-        code=source_of(claim.predicate) if plan.checks else None,
+        code=_source_of(inspect.unwrap(claim.predicate)) if plan.checks else None,
         worked=against if result.status == "refuted" else _instructive_case(hearing),
         against_printed=against if result.status == "erratum" else None,
     )
 
 
+def _source_of(function: Any) -> str | None:
+    try:
+        return dedent(inspect.getsource(function))
+    except OSError:  # Under a notebook's %%time there is only the syntax, and at a prompt not that.
+        definition = definition_of(function)
+        return ast.unparse(definition) if definition else None
+
+
 def _instructive_case(hearing: Hearing) -> WorkedCase | None:
     """The plan's case, or else a short one that is not degenerate, of those that were tested."""
     claim, plan = hearing.claim, hearing.plan
-    own = [pair for pair in hearing.runs if runs_the_statement(pair[0], claim, plan)]
-    candidates = [(check, case) for check, run in own for case in run.met]
+    own = [run for run in hearing.runs if runs_the_statement(run.check, claim, plan)]
+    candidates = [(run.check, case) for run in own for case in run.met]
     if plan.worked is not None:
         # A statistical check gives its predicate the coins, and any other can stand in.
         coins = [check for check in plan.checks if isinstance(check, Statistical)]
@@ -202,9 +200,9 @@ def _instructive_case(hearing: Hearing) -> WorkedCase | None:
     candidates.sort(key=lambda pair: _burden(pair[1]))
     worked = []
     for check, case in candidates[:_CANDIDATES]:
-        notebook, run = hearing.watch(check, case)
+        working, run = hearing.work(check, case)
         if run.met and not run.crash:
-            worked.append(_worked(check, plan, notebook, run))
+            worked.append(_worked(plan, working, run))
         if isinstance(check, Statistical):
             break
     return max(worked, key=_variety, default=None)
@@ -213,7 +211,21 @@ def _instructive_case(hearing: Hearing) -> WorkedCase | None:
 def _burden(case: Case) -> tuple[float, int]:
     texts = [show(value) for value in case.values()]
     too_long = sum(len(text) // _EASY_TO_READ + 2 * ("..." in text) for text in texts)
-    return round(too_long + sum(map(dullness, case.values()))), sum(map(len, texts))
+    return round(too_long + sum(map(_dullness, case.values()))), sum(map(len, texts))
+
+
+def _dullness(value: object) -> float:
+    """How little a value would teach in a worked case, as 0, an empty list or [1, 1] do."""
+    if isinstance(value, int | Fraction | float):
+        return 2 if value == 0 else value in (1, -1)
+    if is_dataclass(value):
+        items = [getattr(value, field.name) for field in fields(value)]
+        return min(map(_dullness, items), default=0)
+    if not isinstance(value, Mapping | list | tuple | Set):
+        return 0
+    items = list(value.items() if isinstance(value, Mapping) else value)
+    lacking = max(0, 3 - len(items)) + (len({show(item) for item in items}) < 2)
+    return lacking + sum(map(_dullness, items)) / (2 * len(items) or 1)
 
 
 def _variety(worked: WorkedCase) -> int:
@@ -221,15 +233,15 @@ def _variety(worked: WorkedCase) -> int:
     return len({line.value for line in worked.lines} - {"0", "0.0", "1", "1.0"})
 
 
-def _worked(check: Check, plan: Plan, notebook: Notebook, run: CheckRun) -> WorkedCase:
+def _worked(plan: Plan, working: Working, run: CheckRun) -> WorkedCase:
     shown = {
-        name: notebook.arguments.get(name) or show(parameter.default)
-        for name, parameter in signature(check.predicate).parameters.items()
+        name: working.arguments.get(name) or show(parameter.default)
+        for name, parameter in signature(run.check.predicate).parameters.items()
         if name not in SUPPLIED
     }
     return WorkedCase(
         quantified={name: value for name, value in shown.items() if name not in plan.parts},
         under_test={name: value for name, value in shown.items() if name in plan.parts},
-        lines=notebook.lines(),
+        lines=tuple(working.lines),
         holds=not run.refutes,
     )

@@ -1,60 +1,47 @@
 """The rules of evidence: from a claim and its plan to a status."""
 
 import inspect
+import random
 import sys
 import time
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from fractions import Fraction
 from types import FrameType
-from typing import Any, get_args
 
 import numpy as np
 
 from halfspec._core.codec import to_json
-from halfspec._verify.checks import Case, Check, CheckRun, Evidence, Exhaustive, Parts, describe
-from halfspec._verify.plan import Mutant, Plan, Profile, checks_of
-from halfspec._verify.proofs import Proved
-from halfspec._verify.results import CheckInfo, CheckOutcome, ClaimResult, ClaimStatus, Side
-from halfspec._verify.statistical import Statistical
-from halfspec._verify.working import Notebook
+from halfspec._verify.checks import Case, Check, CheckRun, PlanParts, Seed, describe, number_from
+from halfspec._verify.plan import Mutant, Plan, Profile, checks_of, evidence_of, runs_the_statement
+from halfspec._verify.results import CheckOutcome, ClaimResult, ClaimStatus, Side, kinds_of
+from halfspec._verify.statistical import OutcomeRate, Statistical
+from halfspec._verify.working import Working
+from halfspec.oracles._symbolic import Attempt
 from halfspec.spec.claim import Claim, Predicate, is_built_in
 
 
-def kinds_of(checks: Sequence[CheckInfo]) -> tuple[str, ...]:
-    """Their kinds of evidence, strongest first."""
-    return tuple(kind for kind in get_args(Evidence) if any(c.evidence == kind for c in checks))
-
-
-def runs_the_statement(check: Check, claim: Claim, plan: Plan) -> bool:
-    """Whether the check's predicate is the claim's own, and no part stands in for it."""
-    return plan.parts.get(check.predicate.__name__, check.predicate) is claim.predicate
-
-
-def check_info(check: Check, claim: Claim, plan: Plan) -> CheckInfo:
-    evidence = check.evidence_for(claim)
-    if evidence == "proved" and not runs_the_statement(check, claim, plan):
-        evidence = "lemma"
-    return CheckInfo(evidence, check.scope, sensitivity=check.sensitivity())
-
-
-def run_check(claim: Claim, check: Check, parts: Parts, seed: int) -> CheckRun:
+def run_check(
+    claim: Claim, check: Check, parts: PlanParts, seed: int, cases: Sequence[Case] = ()
+) -> CheckRun:
+    """On these cases, or else on its own."""
     # Seeded by name, so that nothing depends on which other claims or checks run, or where.
     name = f"{claim.id} {check.predicate.__name__}"
     seeds = np.random.SeedSequence(seed, spawn_key=[zlib.crc32(name.encode())])
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _global_generators_at(seeds):
             warnings.filterwarnings("ignore", "Using `(assume|reject)` outside a property-based")
-            return check.run(parts, seeds)
+            return check.run_on(cases, parts, seeds) if cases else check.run(parts, seeds)
     except (Exception, SystemExit) as error:
-        return CheckRun(crash=describe(error))
+        return CheckRun(check, parts, crash=describe(error))
 
 
-def judge(claim: Claim, plan: Plan, seed: int) -> ClaimResult:
-    return Hearing(claim, plan, seed).verdict()
+class _Fails(Exception):
+    def __init__(self, reason: str, status: ClaimStatus = "error") -> None:
+        self.reason, self.status = reason, status
 
 
 class Hearing:
@@ -62,85 +49,74 @@ class Hearing:
 
     def __init__(self, claim: Claim, plan: Plan, seed: int) -> None:
         self.claim, self.plan, self.seed = claim, plan, seed
-        self.runs: list[tuple[Check, CheckRun]] = []
-        self.against: tuple[Check, CheckRun] | None = None
+        self.runs: list[CheckRun] = []
+        self.against: CheckRun | None = None
         """What refuted the claim or its printed form, or crashed."""
         self.caught = 0
 
     def verdict(self) -> ClaimResult:
-        started = time.perf_counter()
-        status, reason = self._fault_in_checks() or self._fault_in_plan() or (None, None)
-        result = self._result(status or self.claim.status, reason)
+        claim, plan, started = self.claim, self.plan, time.perf_counter()
+        printed = checks_of(plan.printed, claim, plan, Profile("quick")) if plan.printed else []
+        try:
+            self._run_checks()
+            self._run_mutants(printed)
+            self._refute(printed)
+        except _Fails as failure:
+            result = self._result(failure.status, failure.reason)
+        else:
+            result = self._result(claim.status, None)
         return replace(result, seconds=time.perf_counter() - started)
 
-    def _fault_in_checks(self) -> tuple[ClaimStatus, str] | None:
+    def _run_checks(self) -> None:
         claim, plan, name = self.claim, self.plan, self.claim.predicate.__name__
         # If no check names the claim's predicate, one must be seen to call it.
-        is_watched = claim.is_asserted and not any(
-            runs_the_statement(c, claim, plan) for c in plan.checks
-        )
+        is_named = any(runs_the_statement(check, claim, plan) for check in plan.checks)
+        is_watched = claim.is_asserted and not is_named
         own: list[CheckRun] = []
         for check in plan.checks:
-            with ExitStack() as stack:
-                answers = stack.enter_context(_answers_of(claim.predicate)) if is_watched else ()
+            with _answers_of(claim.predicate) if is_watched else nullcontext(()) as answers:
                 run = self._run(check, plan.parts)
-            self.runs.append((check, run))
-            if run.has_failed:
-                self.against = check, run
-                if run.refutes:
-                    return "refuted", f"{_named(check)} failed"
-                return "error", f"{_named(check)} crashed with {run.crash}"
-            if not (run.is_evidence or run.too_rare or check.is_optional):
-                problem = "found no proof" if run.attempt else "ran no case"
-                return "error", f"{_named(check)} {problem}"
+            self._admit(run)
             if False in answers:
-                return "error", f"the checks passed, though {name} did not return True"
+                raise _Fails(f"the checks passed, though {name} did not return True")
             if answers or runs_the_statement(check, claim, plan):
                 own.append(run)
 
-        if not claim.is_asserted or any(run.is_evidence for run in own):
-            return self._unreached_step()
-        if not own:
-            never_ran = f"the claim's predicate, {name}, never ran"
-            return "error", never_ran if plan.checks else "a claim needs at least one check"
-        if any(run.too_rare for run in own):
-            return (
-                "inconclusive",
-                "each case needs more runs than it may have, for so small a bound",
-            )
-        return "inconclusive", "no case was found that meets the bounds and the assumptions"
+        if claim.is_asserted and not own:
+            raise _Fails(f"the claim's predicate, {name}, never ran")
+        if own and not any(run.is_evidence for run in own):
+            raise _Fails(_why_no_evidence(own), "inconclusive")
+        reached = {run.check.predicate for run in self.runs if run.is_evidence or run.too_rare}
+        if unreached := [c.predicate.__name__ for c in plan.checks if c.predicate not in reached]:
+            raise _Fails(f"no case meets the assumptions of {unreached[0]}", "inconclusive")
 
-    def _unreached_step(self) -> tuple[ClaimStatus, str] | None:
-        reached = {check.predicate for check, run in self.runs if run.is_evidence or run.too_rare}
-        for check, _ in self.runs:
-            if check.predicate not in reached:
-                return (
-                    "inconclusive",
-                    f"no case meets the assumptions of {check.predicate.__name__}",
-                )
-        return None
+    def _admit(self, run: CheckRun) -> None:
+        self.runs.append(run)
+        check = run.check
+        # The scope of a check that the annotations gave would only repeat them.
+        has_own_scope = check.scope and not check.is_optional
+        who = f"the check '{check.scope}'" if has_own_scope else check.predicate.__name__
+        if run.has_failed:
+            self.against = run
+        if run.refutes:
+            raise _Fails(f"{who} failed", "refuted")
+        if run.crash:
+            raise _Fails(f"{who} crashed with {run.crash}")
+        if not (run.is_evidence or run.too_rare or check.is_optional):
+            raise _Fails(f"{who} found no proof" if run.attempt else f"{who} ran no case")
 
-    def _fault_in_plan(self) -> tuple[ClaimStatus, str] | None:
+    def _run_mutants(self, printed: Sequence[Check]) -> None:
         claim, plan = self.claim, self.plan
-        printed = checks_of(plan.printed, claim, plan, Profile("quick")) if plan.printed else []
         checks = [*plan.checks, *printed]
         unused = [name for name in plan.parts if not any(check.uses(name) for check in checks)]
         if unused and checks:
-            return "error", f"no check uses the part {', '.join(unused)}"
+            raise _Fails(f"no check uses the part {', '.join(unused)}")
         if claim.is_asserted and is_built_in(claim.predicate) and not plan.mutants:
-            return "error", "a built-in claim needs at least one mutant"
+            raise _Fails("a built-in claim needs at least one mutant")
         escapes = [escape for mutant in plan.mutants if (escape := self._escape(mutant))]
         self.caught = len(plan.mutants) - len(escapes)
         if escapes:
-            return "error", "; ".join(escapes)
-
-        if claim.status != "erratum":
-            return ("error", "it has a printed form, but is no erratum") if printed else None
-        for check in printed:
-            if (run := self._run(check, plan.parts)).has_failed:
-                self.against = check, run
-                return ("error", run.crash) if run.crash else None
-        return "error", "the printed statement was not refuted"
+            raise _Fails("; ".join(escapes))
 
     def _escape(self, mutant: Mutant) -> str | None:
         """How the mutant got away, if it did."""
@@ -148,79 +124,86 @@ class Hearing:
         for name in mutant.changes:
             if not any(check.uses(name) for check in self.plan.checks):
                 return f"{uncaught} whole, since none uses {name}"
-        for check, passed in self.runs:
-            if mutant.reaches(check) and passed.is_evidence:
-                run = self._run(check, {**self.plan.parts, **mutant.changes})
+        for passed in self.runs:
+            if mutant.reaches(passed.check) and passed.is_evidence:
+                run = self._run(passed.check, {**self.plan.parts, **mutant.changes})
                 if run.catches:
                     return None
                 if run.crash:
                     return f"the mutant '{mutant.fault}' crashed with {run.crash}"
         return uncaught
 
-    def _run(self, check: Check, parts: Parts) -> CheckRun:
+    def _refute(self, printed: Sequence[Check]) -> None:
+        if self.claim.status != "erratum":
+            if printed:
+                raise _Fails("it has a printed form, but is no erratum")
+            return
+        runs = (self._run(check, self.plan.parts) for check in printed)
+        self.against = next((run for run in runs if run.has_failed), None)
+        if self.against is None:
+            raise _Fails("the printed statement was not refuted")
+        if self.against.crash:
+            raise _Fails(f"the printed statement crashed with {self.against.crash}")
+
+    def _run(self, check: Check, parts: PlanParts) -> CheckRun:
         return run_check(self.claim, check, parts, self.seed)
 
-    def watch(self, check: Check, case: Case | None) -> tuple[Notebook, CheckRun]:
-        """Run the check's predicate on this case, with notes. With none, run the check again."""
-        cases = [case]
-        if not isinstance(check, Statistical):
-            check = Exhaustive(check.predicate, cases=lambda: cases)
-        elif case is not None:
-            check = check.on([case])
-        notebook = Notebook()
-        watched = {check.predicate.__name__: notebook.watching(check.predicate)}
-        return notebook, self._run(check, {**self.plan.parts, **watched})
+    def work(self, check: Check, *cases: Case) -> tuple[Working, CheckRun]:
+        """Run the check again, on these cases or else on its own, with notes of the last."""
+        working = Working()
+        parts = {**self.plan.parts, check.predicate.__name__: working.watching(check.predicate)}
+        return working, run_check(self.claim, check, parts, self.seed, cases)
 
-    def watch_failure(self) -> tuple[Notebook, CheckRun] | None:
-        if self.against is None or isinstance(self.against[0], Proved):
+    def work_failure(self) -> tuple[Working, CheckRun] | None:
+        if self.against is None or self.against.failing is None or self.against.crash:
             return None
-        check, run = self.against
-        if not run.refutes:
-            return None
+        check = self.against.check
         # A random failure comes again only after the same draws.
-        notebook, again = self.watch(check, None if isinstance(check, Statistical) else run.failing)
-        return (notebook, again) if again.refutes else None
+        cases = [] if isinstance(check, Statistical) else [self.against.failing]
+        working, again = self.work(check, *cases)
+        return (working, again) if again.refutes else None
 
     def _sides(self) -> tuple[Side, ...] | None:
-        rates = self.against[1].rates if self.against else []
-        if rates and rates[-1].verdict == "refuted":
-            rate, bound = (float(f"{number:.4g}") for number in (rates[-1].rate, rates[-1].bound))
-            return Side(f"the rate in {rates[-1].runs:,} runs", rate), Side("the bound", bound)
-        watched = self.watch_failure()
-        return watched[0].sides() if watched else None
+        rates = self.against.rates if self.against else []
+        if not rates or rates[-1].verdict != "refuted":
+            worked = self.work_failure()
+            return worked[0].sides() if worked else None
+        last = rates[-1]
+        claimed = f"the law of {last.outcome}" if isinstance(last, OutcomeRate) else "the bound"
+        rate, bound = (float(f"{number:.4g}") for number in (last.rate, last.bound))
+        return Side(f"the rate in {last.runs:,} runs", rate), Side(claimed, bound)
 
-    def _outcome(self, check: Check, run: CheckRun) -> CheckOutcome:
-        info = check_info(check, self.claim, self.plan)
-        ties = f", but for {run.ties} with a tie that no precision settles" if run.ties else ""
-        proof: dict[str, Any] = {}
-        if run.attempt and run.is_evidence:
-            proof = {name: getattr(run.attempt, name) for name in ("for_all", "bounded", "axioms")}
+    def _outcome(self, run: CheckRun) -> CheckOutcome:
+        proof = run.attempt if run.attempt and run.is_evidence else Attempt()
         return CheckOutcome(
-            info.evidence,
-            (run.scope or info.scope) + ties,
-            sensitivity=info.sensitivity,
+            evidence_of(run.check, self.claim, self.plan),
+            run.check.scope + run.scope_ending,
+            sensitivity=run.check.sensitivity(),
             cases=run.cases,
             passed=run.is_evidence,
             rates=tuple(run.rates),
             too_rare=run.too_rare,
-            **proof,
+            left_out=dict(+run.left_out),
+            for_all=proof.for_all,
+            bounded=proof.bounded,
+            axioms=proof.axioms,
         )
 
     def _result(self, status: ClaimStatus, reason: str | None) -> ClaimResult:
         outcomes = [
-            self._outcome(check, run)
-            for check, run in self.runs
-            if run.is_evidence or run.has_failed or run.too_rare or not check.is_optional
+            self._outcome(run)
+            for run in self.runs
+            if run.is_evidence or run.has_failed or +run.left_out or not run.check.is_optional
         ]
-        refusals = [str(r) for _, run in self.runs if run.attempt for r in run.attempt.refusals]
-        statistical = (check for check, _ in self.runs if isinstance(check, Statistical))
+        refusals = [str(r) for run in self.runs if run.attempt for r in run.attempt.refusals]
+        statistical = (run.check for run in self.runs if isinstance(run.check, Statistical))
         return replace(
             ClaimResult.of(self.claim, status, reason),
             evidence=kinds_of([outcome for outcome in outcomes if outcome.passed]),
             cases=sum(outcome.cases for outcome in outcomes),
             mutants=len(self.plan.mutants),
             mutants_caught=self.caught,
-            counterexample=to_json(self.against[1].failing) if self.against else None,
+            counterexample=to_json(self.against.failing) if self.against else None,
             false_alarm=sum((check.false_alarm for check in statistical), Fraction(0)),
             checks=tuple(outcomes),
             untested=self.plan.untested,
@@ -229,11 +212,23 @@ class Hearing:
         )
 
 
-def _named(check: Check) -> str:
-    """The scope of a check that the annotations gave would only repeat them."""
-    if check.is_optional or not check.scope:
-        return f"the predicate {check.predicate.__name__}"
-    return f"the check '{check.scope}'"
+def _why_no_evidence(runs: Sequence[CheckRun]) -> str:
+    if reasons := dict.fromkeys(reason for run in runs for reason in +run.left_out):
+        return f"each case had {' or '.join(reasons)}"
+    return "no case was found that meets the bounds and the assumptions"
+
+
+@contextmanager
+def _global_generators_at(seed: Seed) -> Iterator[None]:
+    """A predicate may draw from `random` or `np.random`, and a failure must still come again."""
+    pythons, numpys = random.getstate(), np.random.get_state()
+    random.seed(number_from(seed))
+    np.random.seed(number_from(seed))
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias, TypeVar
 
-from halfspec._verify.checks import Case, Check, Parts, describe
+from halfspec._verify.checks import Case, Check, Evidence, PlanParts, describe
 from halfspec._verify.proofs import PROOF_HINTS, Symbolic
 from halfspec._verify.quantified import Quantified
 from halfspec.spec.claim import (
@@ -35,7 +35,7 @@ class Mutant:
 
     def __init__(self, fault: str, **changes: Any) -> None:
         self.fault = fault
-        self.changes: Parts = changes
+        self.changes: PlanParts = changes
 
     def reaches(self, check: Check) -> bool:
         return any(map(check.uses, self.changes))
@@ -43,7 +43,7 @@ class Mutant:
 
 @dataclass(frozen=True)
 class Plan:
-    parts: Parts = field(default_factory=dict)
+    parts: PlanParts = field(default_factory=dict)
     checks: Sequence[Any] = ()
     """Each is a `Check`, or `Quantified`, as the claim's predicate and steps are by default."""
     mutants: Sequence[Mutant] = ()
@@ -113,7 +113,7 @@ class Planning:
             wanted = [Quantified(predicate) for predicate in (claim.predicate, *self.steps)]
         checks = [check for each in wanted for check in checks_of(each, claim, plan, profile)]
         wants_proof = claim.prove or any(getattr(claim, hint) for hint in PROOF_HINTS)
-        if wants_proof and not any(check.evidence_for(claim) == "proved" for check in checks):
+        if wants_proof and not any(evidence_of(c, claim, plan) == "proved" for c in checks):
             proof = Symbolic(claim.predicate, is_optional=not claim.prove)
             checks.append(proof.completed(claim, plan.parts))
         printed = plan.printed or (Quantified(self.misprint) if self.misprint else None)
@@ -125,11 +125,25 @@ def checks_of(
 ) -> list[Check]:
     if isinstance(wanted, Quantified):
         checks = wanted.checks(claim, plan.parts, profile.pick(quick=1, full=10))
-    elif isinstance(wanted, Check):
+    elif isinstance(wanted, Symbolic):
         checks = [wanted.completed(claim, plan.parts)]
+    elif isinstance(wanted, Check):
+        checks = [wanted]
     else:
         raise ValueError(f"its plan has {wanted!r} among its checks, and that is no check")
-    if wanted.predicate is claim.predicate or getattr(wanted, "scope", ""):
+    if wanted.predicate is claim.predicate or (isinstance(wanted, Check) and wanted.scope):
         return checks
     step = paragraphs_of(wanted.predicate)[0].removesuffix(".") or wanted.predicate.__name__
     return [replace(check, scope=f"{step}: {check.scope}") for check in checks]
+
+
+def runs_the_statement(check: Check, claim: Claim, plan: Plan) -> bool:
+    """Whether the check's predicate is the claim's own, and no part stands in for it."""
+    return check.predicate is claim.predicate is check.predicate_among(plan.parts)
+
+
+def evidence_of(check: Check, claim: Claim, plan: Plan) -> Evidence:
+    """What a pass says about the claim. It is `proved` only for the whole of it."""
+    if not isinstance(check, Symbolic):
+        return check.evidence
+    return "proved" if runs_the_statement(check, claim, plan) and not check.skipping else "lemma"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar
 
-from halfspec._verify.checks import Check, CheckRun, Evidence, Parts, Seed
+from halfspec._verify.checks import Check, CheckRun, Evidence, PlanParts, Seed, number_from
 from halfspec.oracles import _proofs
 from halfspec.oracles._symbolic import Attempt, Inputs, Statement
 from halfspec.spec.claim import Claim, Predicate
@@ -20,18 +20,18 @@ class Proved(Check):
     evidence: ClassVar[Evidence] = "lemma"
     predicate: Callable[..., Iterable[_proofs.Theorem]]
 
-    def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        theorems = list(self._call(parts, {}))
+    def run(self, parts: PlanParts, seed: Seed) -> CheckRun:
+        theorems = list(self.call(parts, {}))
         for theorem in theorems:
             if (model := _proofs.countermodel(theorem)) is not None:
-                return CheckRun(failing={"theorem": theorem.name, "model": model})
+                return CheckRun(self, parts, failing={"theorem": theorem.name, "model": model})
         attempt = Attempt(
             is_proved=True,
             paths=len(theorems),
             for_all=tuple(line for theorem in theorems for line in _proofs.for_all(theorem)),
             obligations={f"{i}-{t.name}": _proofs.obligation(t) for i, t in enumerate(theorems, 1)},
         )
-        return CheckRun(attempt=attempt if theorems else None)
+        return CheckRun(self, parts, attempt=attempt if theorems else None)
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class Symbolic(Check):
     """Functions whose calls are passed over, arguments and all. That leaves only a `lemma`."""
     with_obligations: bool = False
 
-    def completed(self, claim: Claim, parts: Parts) -> Check:
+    def completed(self, claim: Claim, parts: PlanParts) -> "Symbolic":
+        """With whatever it leaves to the annotations and the decorator."""
         check = self.with_hints(claim)
         if self.inputs is not None:
             return check
@@ -71,24 +72,21 @@ class Symbolic(Check):
         hints = {name: getattr(self, name) or getattr(claim, name) for name in PROOF_HINTS}
         return replace(self, **hints)
 
-    def evidence_for(self, claim: Claim) -> Evidence:
-        return "proved" if self.predicate is claim.predicate and not self.skipping else "lemma"
-
     def uses(self, name: str) -> bool:
         return super().uses(name) or any(_as_lemma(lemma).uses(name) for lemma in self.lemmas)
 
-    def statement(self, parts: Parts) -> Statement:
-        predicate = parts.get(self.predicate.__name__, self.predicate)
+    def statement(self, parts: PlanParts) -> Statement:
+        predicate = self.predicate_among(parts)
         inputs = quantifiers_of(self.predicate, parts) if self.inputs is None else self.inputs
         lemmas = tuple(_as_lemma(lemma).statement(parts) for lemma in self.lemmas)
         return Statement(
             predicate, inputs, parts, self.induction, self.invariants, self.skipping, lemmas
         )
 
-    def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        number = int(seed.generate_state(1)[0])
-        attempt = self.statement(parts).attempt(number, with_obligations=self.with_obligations)
-        return CheckRun(failing=attempt.counterexample, crash=attempt.crash, attempt=attempt)
+    def run(self, parts: PlanParts, seed: Seed) -> CheckRun:
+        statement = self.statement(parts)
+        found = statement.attempt(number_from(seed), with_obligations=self.with_obligations)
+        return CheckRun(self, parts, failing=found.counterexample, crash=found.crash, attempt=found)
 
 
 def _as_lemma(lemma: Symbolic | Predicate) -> Symbolic:

@@ -17,7 +17,17 @@ from hypothesis.internal.conjecture.providers import HypothesisProvider
 
 from halfspec._core.extensions import is_library
 from halfspec._verify.cases import Case, Reach, drawn_cases, smallest_cases
-from halfspec._verify.checks import Check, CheckRun, Evidence, Exhaustive, Parts, Seed, search
+from halfspec._verify.checks import (
+    Check,
+    CheckRun,
+    Evidence,
+    Exhaustive,
+    PlanParts,
+    Seed,
+    number_from,
+    parameters_of,
+    search,
+)
 from halfspec._verify.proofs import PROOF_HINTS, Symbolic
 from halfspec._verify.statistical import TESTS, Statistical, with_coins
 from halfspec.oracles._pac_test import MOST_RUNS
@@ -25,6 +35,7 @@ from halfspec.oracles._symbolic import Statement
 from halfspec.spec.claim import Claim, Predicate
 from halfspec.spec.quantifiers import (
     SUPPLIED,
+    Excluded,
     QuantifierError,
     Quantifiers,
     described,
@@ -33,7 +44,6 @@ from halfspec.spec.quantifiers import (
     narrowed,
     quantifiers_of,
 )
-from halfspec.spec.signatures import signature
 
 _FIRST_REACHES = (4, 8)
 # The steps are short at first, where the cost of a case may double with each integer.
@@ -46,8 +56,8 @@ _FEW_CASES = 500
 
 _COSTLY_LINES, _MOST_WORK = 100_000, 400_000
 _COSTLY_SECONDS, _SECONDS_A_LINE = 0.1, 1e-4
-_FIRST_CASES = 50
-"""Recursion that goes too deep within these is the predicate's fault, and not the case's size."""
+_FIRST_CASES, _MOST_LINES_AT_FIRST = 50, 3_000_000
+"""These may cost more. Recursion that goes too deep in them is the predicate's own fault."""
 
 # Hypothesis mixes in constants of whichever modules are loaded, so a seed would not fix the cases.
 _without_constants = patch.object(
@@ -81,10 +91,10 @@ class Quantified:
         if any(count and count < 0 for count in (self.largest, self.smallest, self.examples)):
             raise ValueError("largest, smallest and examples cannot be negative")
 
-    def checks(self, claim: Claim, parts: Parts, scale: int) -> list[Check]:
+    def checks(self, claim: Claim, parts: PlanParts, scale: int) -> list[Check]:
         """`scale` multiplies the usual numbers of cases."""
         tested = quantifiers_of(self.predicate, parts, narrowed(self.predicate, self.within))
-        is_random = any(name in SUPPLIED for name in signature(self.predicate).parameters)
+        is_random = any(name in SUPPLIED for name in parameters_of(self.predicate))
         smallest, examples = (4, 9) if is_random else (_FEW_CASES, 200)
         if self.largest is None and not is_random:
             smallest *= 8  # They stop sooner if they are not cheap.
@@ -139,20 +149,15 @@ class _Supply:
     def listed(self) -> Iterator[Case | None]:
         return smallest_cases(self.quantifiers, math.inf if self.largest is None else self.largest)
 
-    def draw(
-        self, reach: Reach, count: int, seed: Seed, test: Callable[[Any], bool | None]
-    ) -> None:
+    def draw(self, run: CheckRun, reach: Reach, count: int, seed: Seed) -> None:
         with _without_constants:
-            search(drawn_cases(self.quantifiers, reach), count, seed.spawn(1)[0], test)
+            search(drawn_cases(self.quantifiers, reach), count, seed.spawn(1)[0], run.test)
 
-    def solved(self, predicate: Predicate, parts: Parts, count: int, seed: Seed) -> Sequence[Case]:
-        """Cases from the solver, for assumptions that few others meet."""
-        statement = Statement(predicate, self.quantifiers, parts)
-        return (
-            statement.examples(count, int(seed.generate_state(1)[0]))
-            if is_listable(self.quantifiers)
-            else []
-        )
+    def solve(self, run: CheckRun, count: int, seed: Seed) -> None:
+        """Test cases from the solver, for assumptions that few others meet."""
+        if is_listable(self.quantifiers):
+            statement = Statement(run.check.predicate, self.quantifiers, run.parts)
+            run.test_each(statement.examples(count, number_from(seed)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,16 +165,15 @@ class _Smallest(Check):
     evidence: ClassVar[Evidence] = "exhaustive"
     supply: _Supply
 
-    def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        run, count = CheckRun(), self.supply.smallest
-        meter = _Meter(self, parts, run, is_on=self.supply.largest is None)
-        cases = islice(self.supply.listed(), count + _SPARE_TRIES)
+    def run(self, parts: PlanParts, seed: Seed) -> CheckRun:
+        count = self.supply.smallest
+        run = _MeteredRun(self, parts, is_metered=self.supply.largest is None)
         with suppress(_TooCostly):
-            for case in cases:
-                if meter.test(case) is False or run.cases == count:
+            for case in islice(self.supply.listed(), count + _SPARE_TRIES):
+                if run.test(case) is False or run.cases == count:
                     break
                 # It looks only at powers of two, since caches make the work vary a little.
-                if meter.tries.bit_count() == 1 and meter.work > _MOST_WORK:
+                if run.tries.bit_count() == 1 and run.work > _MOST_WORK:
                     break
         return run
 
@@ -181,21 +185,18 @@ class _Drawn(Check):
     evidence: ClassVar[Evidence] = "randomized"
     supply: _Supply
 
-    def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        run = CheckRun()
-        meter = _Meter(self, parts, run, is_on=False)
-        with suppress(_TooCostly):
+    def run(self, parts: PlanParts, seed: Seed) -> CheckRun:
+        run = _MeteredRun(self, parts, is_metered=self.supply.largest is None)
+        try:
             for reach, examples in self._rounds():
-                self.supply.draw(reach, examples, seed, meter.test)
+                self.supply.draw(run, reach, examples, seed)
                 if run.has_failed:
                     return run
-                meter.is_on = True
-
-        drawn = run.cases
-        if drawn < min(self.supply.examples, meter.tries) / 4 and not meter.is_spent:
-            solved = self.supply.solved(self.predicate, parts, _FROM_THE_SOLVER, seed)
-            if self.try_each(parts, solved, run).cases > drawn:
-                run.scope = f"{self.scope}, of which the solver supplied {run.cases - drawn}"
+            if (drawn := run.cases) < min(self.supply.examples, run.tries) / 4:
+                self.supply.solve(run, _FROM_THE_SOLVER, seed)
+                run.scope_ending = f", of which the solver supplied {run.cases - drawn}"
+        except _TooCostly:
+            run.scope_ending = ", until one took too long"
         return run
 
     def _rounds(self) -> list[tuple[Reach, int]]:
@@ -211,33 +212,37 @@ class _Drawn(Check):
 class _Sampled(Statistical):
     supply: _Supply
 
-    def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        # The assumptions are tried with tests that make no runs.
-        known = with_coins(parts, np.random.default_rng(seed), self.false_alarm)
-        known |= dict.fromkeys(TESTS, lambda *_, **__: True)
-        cases: dict[str, Case] = {}
+    def run(self, parts: PlanParts, seed: Seed) -> CheckRun:
+        distinct = {repr(case): case for case in self._meeting_the_assumptions(parts, seed)}
+        cases = sorted(distinct.values(), key=lambda case: len(repr(case)))
+        if not any(map(self.uses, TESTS)):  # It is itself the test, and one draw shows little.
+            cases = list(islice(cycle(cases), max(self.runs, len(cases))))
+        return self.run_on(cases, parts, seed)
 
-        def keep(case: Case | None) -> bool | None:
-            if case is None or self.try_case(known, case, CheckRun()) is None:
-                return None
-            cases[repr(case)] = case
-            return True
-
+    def _meeting_the_assumptions(self, parts: PlanParts, seed: Seed) -> list[Case]:
         supply, largest = self.supply, self.supply.largest
+        without_runs = dict.fromkeys(TESTS, lambda *_, **__: True)
+        known = with_coins(parts, np.random.default_rng(seed), self.false_alarm)
+        sieve = _Sieve(self, known | without_runs)
         for case in islice(supply.listed(), 250 * supply.smallest):
-            if keep(case) and len(cases) == supply.smallest:
+            if sieve.test(case) and sieve.cases == supply.smallest:
                 break
         reaches = _STATISTICAL_REACHES if largest is None else [Reach(largest, largest)]
         for reach in reaches if supply.examples else ():
             # One more, since Hypothesis starts with the simplest.
-            supply.draw(reach, 1 + math.ceil(supply.examples / len(reaches)), seed, keep)
-        for case in [] if cases else supply.solved(self.predicate, known, supply.smallest, seed):
-            keep(case)
+            supply.draw(sieve, reach, 1 + math.ceil(supply.examples / len(reaches)), seed)
+        if not sieve.met:
+            supply.solve(sieve, supply.smallest, seed)
+        return sieve.met
 
-        ordered = [cases[text] for text in sorted(cases, key=lambda text: (len(text), text))]
-        if not any(map(self.uses, TESTS)):  # It is itself the test, and one draw shows little.
-            ordered = list(islice(cycle(ordered), max(self.runs, len(ordered))))
-        return self.on(ordered).run(parts, seed)
+
+class _Sieve(CheckRun):
+    """It keeps the cases that meet the assumptions, whatever the predicate says of them."""
+
+    def test(self, case: Case | None) -> bool | None:
+        holds = super().test(case)
+        self.failing = self.crash = None
+        return None if holds is None else True
 
 
 class _TooCostly(BaseException):
@@ -245,40 +250,39 @@ class _TooCostly(BaseException):
 
 
 @dataclass
-class _Meter:
-    """It counts the lines that the user's own code runs, which a seed repeats.
+class _MeteredRun(CheckRun):
+    """For cases of any size. It counts the lines of the user's own code, which a seed repeats.
 
     The clock is only for what no line shows, such as `list(product((0, 1), repeat=n))`.
     """
 
-    check: Check
-    parts: Parts
-    run: CheckRun
-    is_on: bool
-    tries: int = 0
+    is_metered: bool = True
     work: int = 0
     """All the calls so far, and the lines of the user's code."""
-    is_spent: bool = False
 
-    def test(self, case: Case | None) -> bool | None:
-        run = self.run
-        self.tries += 1
-        if not self.is_on or not run.cases or run.has_failed:
-            return self.check.try_case(self.parts, case, run)
-        holds, is_slow = self._traced(case, run)
-        is_too_large = (run.crash or "").startswith(("RecursionError", "MemoryError"))
-        if is_too_large and run.cases > _FIRST_CASES:
-            run.failing = run.crash = None
-            run.met.pop()
+    def _answer(self, case: Case) -> bool:
+        if not self.is_metered:
+            return super()._answer(case)
+        try:
+            if not self.met or self.has_failed:
+                return super()._answer(case)
+            holds, is_slow = self._traced(case)
+        except OverflowError:
+            self.left_out["a number too large for a float"] += 1
+            raise Excluded from None
+        except (RecursionError, MemoryError):
+            if self.cases < _FIRST_CASES or self.has_failed:
+                raise
+            raise _TooCostly from None
         # It is timed twice, since the first time may have met an import or the garbage collector.
-        elif not (is_slow and holds and self._traced(case, CheckRun())[1]):
-            return holds
-        self.is_spent = True
-        raise _TooCostly
+        if holds and is_slow and self._traced(case)[1]:
+            raise _TooCostly
+        return holds
 
-    def _traced(self, case: Case | None, run: CheckRun) -> tuple[bool | None, bool]:
+    def _traced(self, case: Case) -> tuple[bool, bool]:
         """Whether the case holds, and whether it took much longer than its lines explain."""
         own_file, lines = inspect.unwrap(self.check.predicate).__code__.co_filename, 0
+        most_lines = _MOST_LINES_AT_FIRST if self.cases < _FIRST_CASES else _COSTLY_LINES
 
         def on_call(frame: FrameType, *_: object) -> Any:
             self.work += 1
@@ -288,16 +292,15 @@ class _Meter:
         def on_line(*_: object) -> Any:
             nonlocal lines
             lines += 1
-            if lines > _COSTLY_LINES:
-                self.is_spent = True
+            if lines > most_lines:
                 raise _TooCostly
             return on_line
 
         before, started = sys.gettrace(), time.thread_time()
         sys.settrace(on_call)
         try:
-            holds = self.check.try_case(self.parts, case, run)
+            holds = super()._answer(case)
         finally:
             sys.settrace(before)
-        self.work += lines
+            self.work += lines
         return holds, time.thread_time() - started > _COSTLY_SECONDS + _SECONDS_A_LINE * lines

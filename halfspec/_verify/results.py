@@ -1,11 +1,14 @@
 """What is known about a claim before a run, and what a run found."""
 
 import json
+import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
+from halfspec._verify.checks import Evidence
 from halfspec.oracles._pac_test import MeasuredRate
 from halfspec.spec.claim import Claim
 
@@ -23,6 +26,11 @@ class CheckInfo:
     scope: str
     sensitivity: str | None = field(default=None, kw_only=True)
     """For a statistical check, the smallest fault that it would catch nine times in ten."""
+
+
+def kinds_of(checks: Sequence[CheckInfo]) -> tuple[str, ...]:
+    """Their kinds of evidence, strongest first."""
+    return tuple(kind for kind in get_args(Evidence) if any(c.evidence == kind for c in checks))
 
 
 @dataclass(frozen=True)
@@ -55,11 +63,22 @@ class CheckOutcome(CheckInfo):
     rates: tuple[MeasuredRate, ...] = ()
     too_rare: int = 0
     """The cases that had too few runs for their bounds, and so are no evidence."""
+    left_out: dict[str, int] = field(default_factory=dict)
+    """For that reason and any other, how many cases are no evidence."""
     for_all: tuple[str, ...] = ()
     """A proof's unknowns with their bounds, and its assumptions."""
     bounded: tuple[str, ...] = ()
     """The sizes that those keep below some number."""
     axioms: tuple[str, ...] = ()
+
+    @property
+    def caveats(self) -> list[str]:
+        return [f"No evidence from {n:,} of its cases: {why}." for why, n in self.left_out.items()]
+
+    @property
+    def details(self) -> list[str]:
+        rates = dict.fromkeys(str(rate) for rate in self.rates if rate.runs)
+        return [*self.for_all, *rates, *self.caveats]
 
 
 @dataclass(frozen=True)
@@ -153,9 +172,18 @@ class ClaimResult:
             lines += [f"  {name} = {_plain(value)}" for name, value in self.counterexample.items()]
         if sides := [side for side in self.values or () if side.source != str(side.value)]:
             lines += ["Values:", *(f"  {side.source} = {side.value}" for side in sides)]
+        if _differ_by_rounding([side.value for side in self.values or ()]):
+            lines.append("That may be rounding. Allow a relative tolerance, or use Fraction.")
         if self.repeat:
             lines.append(f"Repeat with: {self.repeat}")
         return "\n".join(filter(None, lines))
+
+
+def _differ_by_rounding(sides: Sequence[Any]) -> bool:
+    if len(sides) != 2 or not all(isinstance(side, int | float) for side in sides):
+        return False
+    has_float = any(isinstance(side, float) for side in sides)
+    return has_float and sides[0] != sides[1] and math.isclose(*sides, abs_tol=1e-12)
 
 
 def _plain(value: object) -> str:

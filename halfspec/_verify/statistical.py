@@ -1,17 +1,27 @@
 """Checks on random samples."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from math import ceil
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from halfspec._verify.checks import Case, Check, CheckRun, Evidence, Parts, Seed, parameters_of
+from halfspec._verify.checks import (
+    Case,
+    Check,
+    CheckRun,
+    Evidence,
+    PlanParts,
+    Seed,
+    parameters_of,
+    truth_of,
+)
 from halfspec.oracles import _pac_test
 
 TESTS = ("is_rare", "is_pac", "has_law")
@@ -49,31 +59,40 @@ class Statistical(Check):
             return f"a probability that is 4 times its bound, or {margin:g} above it, in one case"
         return None
 
-    def on(self, cases: list[Case]) -> "Statistical":
-        """The same tests, on these cases."""
-        runs: dict[str, Any] = {"runs": self.runs, "most_runs": self.most_runs}
-        return Statistical(self.predicate, self.scope, lambda: cases, self.false_alarm, **runs)
+    def run(self, parts: PlanParts, seed: Seed) -> CheckRun:
+        return self.run_on(self.cases(), parts, seed)
 
-    def run(self, parts: Parts, seed: Seed) -> CheckRun:
-        cases = list(self.cases())
+    def run_on(self, cases: Iterable[Case | None], parts: PlanParts, seed: Seed) -> CheckRun:
+        cases = list(cases)
         share = self.false_alarm / (len(cases) or 1)
-        rng, run = np.random.default_rng(seed), CheckRun()
+        rng, run = np.random.default_rng(seed), CheckRun(self, parts)
         known = with_coins(parts, rng, share)
         for case in cases:
             tests = _TestsOfCase(self, share, rng)
-            holds = self.try_case(known | {name: getattr(tests, name) for name in TESTS}, case, run)
-            if holds is not None:
+            run.parts = known | {name: getattr(tests, name) for name in TESTS}
+            if run.test(case) is not None:
                 run.rates += tests.rates
                 run.too_rare += any(rate.verdict == "inconclusive" for rate in tests.rates)
-                run.vacuous += not tests.has_drawn
-            if holds is False:
+                run.vacuous += not any(rate.runs for rate in tests.rates)
+            if run.has_failed:
                 break
+        run.left_out["too few runs for so small a bound"] = run.too_rare
         return run
+
+
+@dataclass(frozen=True)
+class OutcomeRate(_pac_test.MeasuredRate):
+    """For a law, the outcome that came furthest from its probability, which is `bound`."""
+
+    outcome: str
+
+    def __str__(self) -> str:
+        return f"rate {self.rate:.2g} in {self.runs:,} runs, by the law {self.bound:.2g}"
 
 
 class _TestsOfCase:
     def __init__(self, check: Statistical, share: Fraction, rng: np.random.Generator) -> None:
-        self.check, self.rng, self.has_drawn = check, rng, False
+        self.check, self.rng = check, rng
         self.rates: list[_pac_test.MeasuredRate] = []
         # However many tests the predicate calls, their false alarms add up to the case's share.
         self.false_alarms = (share / (k * (k + 1)) for k in count(1))
@@ -81,33 +100,33 @@ class _TestsOfCase:
     def is_rare(self, event: Callable[[], bool], bound: Any) -> bool:
         if not callable(event):
             raise TypeError("is_rare takes a function that draws afresh, as in lambda: ...")
-
-        def happens() -> bool:
-            answer = event()
-            if not isinstance(answer, bool | np.bool_):
-                raise TypeError(f"the event returned {answer!r}, not True or False")
-            return bool(answer)
-
         rate = _pac_test.measure_rate(
-            happens,
+            lambda: truth_of(event(), "the event"),
             bound,
             runs=self.check.runs,
             most_runs=self.check.most_runs,
             false_alarm=next(self.false_alarms),
         )
         self.rates.append(rate)
-        self.has_drawn |= rate.runs > 0
         return rate.verdict != "refuted"
 
     def is_pac(self, learner: Any, d: Any, m: int, opt: Any, epsilon: Any, delta: Any) -> bool:
         return self.is_rare(_pac_test.failure_event(learner, d, m, opt, epsilon, self.rng), delta)
 
     def has_law(self, outcomes: Iterable[Any], law: Any) -> bool:
-        false_alarm, self.has_drawn = next(self.false_alarms), True
-        return _pac_test.has_law(outcomes, law, runs=self.check.runs, false_alarm=false_alarm)
+        runs = self.check.runs
+        seen = Counter(islice(outcomes, runs))
+        fits = _pac_test.has_law(
+            seen.elements(), law, runs=runs, false_alarm=next(self.false_alarms)
+        )
+        worst = max([*law, *seen], key=lambda x: abs(seen[x] - runs * law.get(x, 0)))
+        verdict: Literal["passed", "refuted"] = "passed" if fits else "refuted"
+        chance = float(law.get(worst, 0))
+        self.rates.append(OutcomeRate(seen[worst], runs, chance, verdict, repr(worst)))
+        return fits
 
 
-def with_coins(parts: Parts, rng: np.random.Generator, false_alarm: Fraction) -> dict[str, Any]:
+def with_coins(parts: PlanParts, rng: np.random.Generator, false_alarm: Fraction) -> dict[str, Any]:
     tossing = {
         name: partial(part, rng=rng)
         for name, part in parts.items()

@@ -6,22 +6,26 @@ comparison. So the values that are shown are the ones that decided.
 
 import ast
 import inspect
-import textwrap
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass, fields, is_dataclass
+from decimal import Decimal
 from fractions import Fraction
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, TypeVar
 
 import numpy as np
 
 from halfspec._core.codec import to_json
+from halfspec._core.extensions import is_library
 from halfspec._verify.results import Side
-from halfspec._verify.values import show
+from halfspec.oracles._symbolic.source import definition_of
 from halfspec.spec.claim import Predicate
 
 _T = TypeVar("_T")
-_NOTEBOOK = "_halfspec_notebook"
+_WORKING = "_halfspec_working"
+_LONGEST_FRACTION, _LONGEST_INTEGER = 10**9, 10**40
 
 
 @dataclass(frozen=True)
@@ -32,16 +36,14 @@ class WorkedLine:
     """The number of loops around it. Of a loop, the first and the last turn are shown."""
 
 
-class Notebook:
+class Working:
     def __init__(self) -> None:
         self.arguments: dict[str, str] = {}
-        self._notes: list[WorkedLine] = []
+        self.lines: list[WorkedLine] = []
         self._sides: dict[str, list[Side]] = {}
         self._deciding = ""
+        self._followed: set[str] = set()
         self._depth = 0
-
-    def lines(self) -> tuple[WorkedLine, ...]:
-        return tuple(self._notes)
 
     def sides(self) -> tuple[Side, ...] | None:
         """Those of the last comparison, or the arguments of the last call, that decided."""
@@ -54,13 +56,13 @@ class Notebook:
         @wraps(predicate)
         def watched(**arguments: Any) -> bool:
             self.arguments = {name: show(value) for name, value in arguments.items()}
-            self._notes, self._deciding = [], ""
+            self.lines, self._deciding = [], ""
             return annotated(**arguments)
 
         return watched
 
     def note(self, text: str, value: _T) -> _T:
-        self._notes.append(WorkedLine(text, show(value), self._depth))
+        self.lines.append(WorkedLine(text, show(value), self._depth))
         return value
 
     def side(self, text: str, condition: str, place: int, value: _T) -> _T:
@@ -70,47 +72,41 @@ class Notebook:
         return value
 
     def decide(self, text: str, value: _T) -> _T:
-        self._deciding = text
+        if text not in self._followed:
+            self._deciding = text
         return self.note(text, value)
+
+    def follow(self, text: str, function: Predicate) -> Predicate:
+        """A predicate may leave its comparison to another function of the user's."""
+        if not inspect.isfunction(function) or is_library(function.__code__.co_filename):
+            return function
+        annotated = _annotated(function, self)
+        if annotated is not function:
+            self._followed.add(text)
+        return annotated
 
     def loop(self, text: str, items: Iterable[_T]) -> Iterator[_T]:
         first_turn_end = None
         for item in items:
-            start = len(self._notes)
+            start = len(self.lines)
             self.note(f"for {text}", item)
             self._depth += 1
             try:
                 yield item
             finally:
                 self._depth -= 1
-                if len(self._notes) == start + 1:  # A filter skipped this item.
-                    del self._notes[start]
+                if len(self.lines) == start + 1:  # A filter skipped this item.
+                    del self.lines[start]
                 elif first_turn_end is None:
-                    first_turn_end = len(self._notes)
+                    first_turn_end = len(self.lines)
                 else:
-                    del self._notes[first_turn_end:start]
+                    del self.lines[first_turn_end:start]
 
 
-def source_of(function: Callable[..., Any]) -> str | None:
-    """There is none for a function that was typed at a bare prompt."""
-    try:
-        return textwrap.dedent(inspect.getsource(function))
-    except (OSError, TypeError):
-        return None
-
-
-def definition_of(function: Callable[..., Any]) -> ast.FunctionDef | None:
-    source = source_of(function)
-    try:
-        statement = ast.parse(source).body[0] if source else None
-    except SyntaxError:  # A lambda, cut from the middle of a statement.
-        return None
-    return statement if isinstance(statement, ast.FunctionDef) else None
-
-
-def _annotated(predicate: Predicate, notebook: Notebook) -> Predicate:
-    definition = definition_of(predicate)
-    if definition is None or hasattr(predicate, "__wrapped__"):
+def _annotated(predicate: Predicate, working: Working) -> Predicate:
+    is_plain = inspect.isfunction(predicate) and not hasattr(predicate, "__wrapped__")
+    definition = deepcopy(definition_of(predicate)) if is_plain else None  # type: ignore[arg-type]
+    if not isinstance(definition, ast.FunctionDef):
         return predicate
     arguments = definition.args
     for argument in (*arguments.args, *arguments.kwonlyargs):
@@ -120,7 +116,7 @@ def _annotated(predicate: Predicate, notebook: Notebook) -> Predicate:
     _Annotator().generic_visit(definition)
 
     enclosing = inspect.getclosurevars(predicate).nonlocals
-    namespace = {**predicate.__globals__, **enclosing, _NOTEBOOK: notebook}
+    namespace = {**predicate.__globals__, **enclosing, _WORKING: working}
     module = ast.fix_missing_locations(ast.Module([definition], []))
     try:
         exec(compile(module, f"<{definition.name}, worked>", "exec"), namespace)
@@ -181,7 +177,7 @@ def _condition(node: ast.expr) -> ast.expr:
             node.left, *node.comparators = _sides([node.left, *node.comparators], text)
             return _call("decide", node, text)
         case ast.Call():
-            node.args = _sides(node.args, text)
+            node.func, node.args = _call("follow", node.func, text), _sides(node.args, text)
             return _call("decide", node, text)
     return node
 
@@ -208,5 +204,43 @@ def _note_turns(loop: ast.For | ast.comprehension) -> None:
 
 
 def _call(method: str, value: ast.expr, *labels: str | int) -> ast.expr:
-    function = ast.Attribute(ast.Name(_NOTEBOOK, ast.Load()), method, ast.Load())
+    function = ast.Attribute(ast.Name(_WORKING, ast.Load()), method, ast.Load())
     return ast.Call(function, [*map(ast.Constant, labels), value], [])
+
+
+def show(value: object) -> str:
+    """As one would write it on a blackboard."""
+    return _Blackboard().repr(value)
+
+
+class _Blackboard(reprlib.Repr):
+    def __init__(self) -> None:
+        super().__init__()
+        self.maxtuple = self.maxlist = self.maxset = self.maxfrozenset = self.maxdict = 10
+        self.maxstring = self.maxother = 100
+
+    def repr_int(self, x: int, level: int) -> str:
+        return str(x) if abs(x) < _LONGEST_INTEGER else f"about {Decimal(x):.6g}"
+
+    def repr_float(self, x: float, level: int) -> str:
+        return repr(x) if float(f"{x:.6g}") == x else f"about {x:.6g}"
+
+    def repr_instance(self, x: Any, level: int) -> str:
+        if isinstance(x, Fraction):
+            is_short = max(abs(x.numerator), x.denominator) < _LONGEST_FRACTION
+            return str(x) if is_short else f"about {Decimal(x.numerator) / x.denominator:.6g}"
+        if isinstance(x, np.ndarray | np.generic):
+            return self.repr1(x.tolist(), level)
+        if isinstance(x, Mapping):
+            return self.repr1(dict(x), level)
+        if isinstance(x, partial):
+            return self.repr1(x.func, level)
+        if hasattr(x, "__qualname__"):
+            return "a function" if x.__name__ == "<lambda>" else str(x.__name__)
+        if is_dataclass(x):
+            named = (f"{f.name}={self.repr1(getattr(x, f.name), level - 1)}" for f in fields(x))
+            return f"{type(x).__name__}({', '.join(named) if level > 0 else '...'})"
+        # The default form holds an address, which differs from run to run.
+        return (
+            f"some {type(x).__name__}" if " at 0x" in repr(x) else super().repr_instance(x, level)
+        )

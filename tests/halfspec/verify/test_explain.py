@@ -9,17 +9,16 @@ import halfspec
 from halfspec._verify.checks import Exhaustive, grid
 from halfspec._verify.explanation import explanation
 from halfspec._verify.plan import Mutant, Plan
-from halfspec._verify.values import show
-from halfspec._verify.working import Notebook
+from halfspec._verify.working import Working, show
 from halfspec.spec import Halfspace
 from halfspec.spec.arithmetic import at_most, ln
 from halfspec.spec.claim import Claim
 
 
 def worked(predicate, **arguments):
-    notebook = Notebook()
-    holds = notebook.watching(predicate)(**arguments)
-    return holds, [(line.depth, line.expression, line.value) for line in notebook.lines()]
+    working = Working()
+    holds = working.watching(predicate)(**arguments)
+    return holds, [(line.depth, line.expression, line.value) for line in working.lines]
 
 
 def test_both_sides_of_a_comparison_and_of_a_call_are_shown():

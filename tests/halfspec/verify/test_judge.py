@@ -8,7 +8,7 @@ import pytest
 import z3
 from hypothesis import strategies as st
 
-from halfspec._verify.judge import judge
+from halfspec._verify.judge import Hearing
 from halfspec._verify.report import Verification
 from halfspec.extend import Exhaustive, Mutant, Plan, Proved, Randomized, Theorem, grid
 from halfspec.spec.claim import Claim
@@ -31,7 +31,7 @@ PLAN = Plan(
 
 
 def verdict(status="holds", seed=0, **changes):
-    return judge(replace(CLAIM, status=status), replace(PLAN, **changes), seed)
+    return Hearing(replace(CLAIM, status=status), replace(PLAN, **changes), seed).verdict()
 
 
 def test_a_true_claim_holds():
@@ -68,7 +68,7 @@ def test_the_seed_picks_the_cases():
         ({"mutants": [Mutant("half misspelt", double=abs, duble=abs)]}, "none uses duble"),
         ({"parts": {**PLAN.parts, "triple": abs}}, "no check uses the part triple"),
         ({"printed": SMALL}, "is no erratum"),
-        ({"checks": []}, "at least one"),
+        ({"checks": []}, "never ran"),
         ({"parts": {"double": sys.exit}}, "SystemExit"),
         ({"checks": [SMALL, replace(SMALL, cases=list)]}, "ran no case"),
         ({"checks": [replace(SMALL, cases=lambda: 1 / 0)]}, "ZeroDivisionError"),

@@ -101,7 +101,7 @@ def test_a_notebook_cell_may_run_again(tmp_path):
 import halfspec
 for number, cell in enumerate({cells!r}):
     exec(compile(cell, f"<cell {{number}}>", "exec"))
-    run = halfspec.verify(["mine.*", "ranking.inclusion"], jobs=2)
+    run = halfspec.verify(["mine.*", "hardness.r3sat"], jobs=2)
     print(bool(run), run.claims[-1].status)
 print(halfspec.explain("mine.false").worked.holds)
 """
