@@ -1,5 +1,3 @@
-from ._audit.api import audit as audit
-from ._audit.api import replay as replay
 from ._audit.comparing import Comparison as Comparison
 from ._audit.comparing import LearnerEntry as LearnerEntry
 from ._audit.comparing import compare as compare
@@ -22,6 +20,8 @@ from ._audit.samples import SampleSizes as SampleSizes
 from ._audit.samples import Threshold as Threshold
 from ._audit.samples import samples as samples
 from ._audit.scenarios import Scenario as Scenario
+from ._audit.session import audit as audit
+from ._audit.session import replay as replay
 from ._classifier import ExactLinearClassifier as ExactLinearClassifier
 from ._core.naming import OptionError as OptionError
 from ._core.output import OutputError as OutputError

@@ -4,9 +4,8 @@ import halfspec.spec.claims  # noqa: F401 (so that a clash with a built-in id sh
 from halfspec._audit.classes.base import AuditClass, audit_class
 from halfspec._audit.classes.finite import finite_class
 from halfspec._audit.spaces.cube import Cube
-from halfspec._audit.spaces.listed import Listed
 from halfspec._audit.spaces.real import Reals
-from halfspec._audit.spaces.rows import RowSpace
+from halfspec._audit.spaces.rows import Listed, RowSpace
 from halfspec._audit.spaces.sparse import Sparse
 from halfspec._audit.terms import Turn
 from halfspec._core.extensions import LoadError, load

@@ -1,20 +1,19 @@
 """A distribution with a witness, in whole numbers so that errors are exact and quick."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from math import gcd, lcm
+from math import gcd
 
 import numpy as np
 
-from halfspec._audit.guarantee import Agnostic, Guarantee, tallies
+from halfspec._audit.guarantee import Agnostic, Guarantee, relabelled
 from halfspec._audit.model import Challenge
-from halfspec._audit.scenarios import MOST_TOTAL
-from halfspec._audit.terms import Example, Masses, Member, Point, Weights, as_text
+from halfspec._audit.spaces.families import label
+from halfspec._audit.terms import Example, Masses, Member, Point, Weights
 from halfspec.oracles._arrays import Array
-from halfspec.spec.arithmetic import Rational
 
 _RESOLUTION = 10**9
 _MOST_EXACT_TOTAL = 2**38
@@ -68,14 +67,7 @@ class Case(Challenge):
 
     @cached_property
     def witness_answers(self) -> Array:
-        answers = [self.witness(x) for x in self.points]
-        for x, y in zip(self.points, answers, strict=True):
-            if y not in (1, -1):
-                name = self.guarantee.audited.name
-                raise ValueError(
-                    f"a member of {name} gives {as_text(x)} the label {y!r}, not +1 or -1"
-                )
-        return np.array(answers)
+        return np.array([label(self.witness, x, self.guarantee.audited.name) for x in self.points])
 
     def error(self, answers: Array) -> Fraction:
         """Err(h), from h's answers on the points."""
@@ -130,8 +122,7 @@ class Case(Challenge):
         g = self.guarantee
         if not g.eta:
             return None
-        counts = tallies(self.weights, self.witness)
-        weights = {(x, y): right + wrong for x, (y, right, wrong) in counts.items()}
+        weights = relabelled(self.weights, self.witness)
         return Case(replace(g, labelling=Agnostic(g.factor)), self.family, self.witness, weights)
 
 
@@ -148,15 +139,6 @@ class Contest:
     @classmethod
     def of(cls, case: Case, answers: Array, rival: Array) -> "Contest":
         return cls(answers, rival, losses(case.table, answers) - losses(case.table, rival))
-
-
-def whole_weights(masses: Mapping[Example, Rational]) -> dict[Example, int]:
-    unit = lcm(*{mass.denominator for mass in masses.values()})
-    weights = {example: int(mass * unit) for example, mass in masses.items() if mass}
-    common = gcd(*weights.values())
-    if sum(weights.values()) > MOST_TOTAL * common:
-        raise ValueError("the masses' common denominator is past the limit of 2^62")
-    return {example: weight // common for example, weight in weights.items()}
 
 
 def losses(table: Array, answers: Array) -> Array:

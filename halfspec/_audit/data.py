@@ -1,17 +1,18 @@
 """The user's own file, as a distribution with the oracle's witness."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import repeat
 from random import Random
 from statistics import median_low
 
-from halfspec._audit.case import Case, whole_weights
+from halfspec._audit.case import Case
 from halfspec._audit.classes.base import AuditClass
-from halfspec._audit.guarantee import Agnostic, Guarantee, tallies
+from halfspec._audit.guarantee import Agnostic, Guarantee, relabelled
 from halfspec._audit.model import Record
 from halfspec._audit.recorder import Recorder
-from halfspec._audit.scenarios import Scenario
+from halfspec._audit.scenarios import Scenario, whole_weights
 from halfspec._audit.terms import Example, Json, Member, Turn, as_text, counted, with_decimal
 from halfspec._core.codec import to_json
 from halfspec._read import given
@@ -96,7 +97,9 @@ class Data:
 
     @classmethod
     def read(cls, data: object, kind: type[AuditClass], reading: DataReading) -> "Data":
-        content = kind.read_data(data, reading)
+        content = (given.games_from if kind.reads == "ranking" else given.sample_from)(
+            data, reading
+        )
         return cls(str(data) if given.is_path(data) else FAMILY, content, *kind.for_data(content))
 
     @property
@@ -121,7 +124,7 @@ class Data:
                 raise InputError(f"{self.name}: {cause}")
         return weights
 
-    def solve(self, guarantees: list[Guarantee], time_limit: float | None) -> None:
+    def solve(self, guarantees: Sequence[Guarantee], time_limit: float | None) -> None:
         """Find the witnesses, in at most half of the time."""
         by_size = {g.n: g for g in guarantees if g.n not in self._solved}
         seconds = _ORACLE_SECONDS if time_limit is None else min(_ORACLE_SECONDS, time_limit / 2)
@@ -151,8 +154,7 @@ class Data:
             report = replace(report, reference_error=_median(rivals))
         if not is_claimed:
             # Its points still make a distribution of the claim's, with the witness's labels.
-            counts = tallies(case.weights, witness)
-            masses = {(x, y): right + wrong for x, (y, right, wrong) in counts.items()}
+            masses = relabelled(case.weights, witness)
             runs = list(recorder.run(repeat(Case.of(g, FAMILY, masses, witness), _RUNS)))
         record = model.observe(runs[0])
         for run in runs[1:]:

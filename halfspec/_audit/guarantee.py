@@ -2,20 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from math import ceil, log
 from random import Random
 from reprlib import repr as brief
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
 
 from halfspec._audit.classes.base import AuditClass
 from halfspec._audit.options import AuditOptions
 from halfspec._audit.spaces.base import Space
-from halfspec._audit.terms import Example, Json, Member, Point, Weights, read_number, wrap
+from halfspec._audit.terms import REPLAYED, Example, Json, Member, Point, Weights, read_number, wrap
 from halfspec._core.codec import to_json
 from halfspec._core.naming import OptionError, named
-from halfspec._learners.adapter import Adapter, Setting
+from halfspec._learners.adapter import Adapter, Setting, stated_size
 from halfspec._learners.opening import open_adapter
+from halfspec._run.faults import TargetError
+from halfspec.spec.bounds import table_sample_size
 
 if TYPE_CHECKING:
     from halfspec._audit.lookup import LookupNote
@@ -26,7 +29,21 @@ if TYPE_CHECKING:
 
 SizeOrigin: TypeAlias = Literal["given", "learner", "table", "dimension"]
 
+KINDS: dict[str, type["Guarantee"]] = {}
+"""Each kind of claim enters itself here, under its `model`."""
+
 MOST_MISTAKES = 10**6
+MOST_DEFAULT_SAMPLES = 10**6
+"""A sample size that nobody typed must not start a run of many hours."""
+_MULTIPLE = 8
+"""Of (VC + ln(1/δ))/ε². It is several times what ERM needs on the audit's distributions."""
+_WHOSE = {"learner": "the learner's", "table": "the majority table's", "dimension": "the default"}
+_ORIGINS = {
+    "given": "",
+    "learner": " (its own sample_size)",
+    "table": " (the majority table's number, since it states none)",
+    "dimension": f" ({_MULTIPLE}(VC + ln(1/delta))/epsilon^2, since it states none)",
+}
 _LEVELS = 4
 """The search's Massart rates are quarters of η, which keeps a counterexample readable."""
 
@@ -92,22 +109,30 @@ def tallies(weights: Mapping[Example, Any], h: Member) -> dict[Point, tuple[int,
     return {x: (y, weights.get((x, y), 0), weights.get((x, -y), 0)) for x, y in labels.items()}
 
 
+def relabelled(weights: Mapping[Example, Any], h: Member) -> dict[Example, Any]:
+    """The same marginal, with h's labels."""
+    return {(x, y): right + wrong for x, (y, right, wrong) in tallies(weights, h).items()}
+
+
 class RuledOut(Exception):
     """The learner cannot be given what the claim is about. The message says why."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Guarantee(ABC):
-    """A claim about a learner, for one class at one size."""
+    """A claim about a learner, for one class at one size. Most are about independent examples."""
 
     model: ClassVar[str]
     """The kind's name in a report and in a saved file."""
-    keyword: ClassVar[str]
+    keyword: ClassVar[str] = ""
     """The option that asks for this kind."""
+    own_fields: ClassVar[Sequence[str]] = ()
+    """Those that it adds to the JSON. The first has the value of its option."""
     refuses: ClassVar[Sequence[str]] = ()
     """The options that it has no use for."""
     subject: ClassVar[str] = "distribution"
     """What its adversary chooses."""
+    scope: ClassVar[str] = "every distribution"
     is_realizable: ClassVar[bool] = False
     """Whether it speaks only of a member's own labels."""
     uses_optimum: ClassVar[bool] = True
@@ -119,21 +144,24 @@ class Guarantee(ABC):
     epsilon: Fraction
     delta: Fraction
     labelling: Agnostic | Realizable | Noise
-    proper: bool = False
+    proper: bool
     """Whether each hypothesis is claimed to be in the class too."""
-    # Only a claim about samples can set these.
-    samples: int = field(default=0, init=False)
-    samples_from: SizeOrigin = field(default="learner", init=False)
-    stated: int | None = field(default=None, init=False)
+    erm: bool
+    """Whether no member is claimed to have a lower training error, too."""
+    samples: int
+    """0 until the learner has been asked."""
+    samples_from: SizeOrigin
+    stated: int | None = None
+    """The learner's own sample size, if it has one."""
+
+    def __init_subclass__(cls) -> None:
+        if "model" in vars(cls):
+            KINDS[cls.model] = cls
 
     @classmethod
-    @abstractmethod
-    def made(cls, options: AuditOptions, origin: SizeOrigin, **shared: Any) -> list["Guarantee"]:
+    def made(cls, options: AuditOptions, **shared: Any) -> list["Guarantee"]:
         """Those that the options ask for. `shared` has the fields that every kind has."""
-
-    @abstractmethod
-    def prepared(self, session: "Session") -> "Guarantee":
-        """With what only the learner can say. It may raise a `Fault`, or `RuledOut`."""
+        return [cls(**shared)]
 
     @abstractmethod
     def open_model(self, rng: Random, effort: float) -> "Model[Any]": ...
@@ -146,9 +174,32 @@ class Guarantee(ABC):
     def statement(self, learner: str) -> str:
         """The claim in words."""
 
-    @abstractmethod
+    def prepared(self, session: "Session") -> Self:
+        """With what only the learner can say. It may raise a `Fault`, or `RuledOut`."""
+        asks = self.samples_from == "learner"
+        g = replace(self, stated=session.runners[0].call(stated_size, self.setting, asks))
+        if asks and g.stated is not None:
+            g = g._unless_huge(g.stated, "learner")
+        elif not g.samples:
+            g = g._unless_huge(*g._default_size(session.data is not None))
+        elif asks:
+            g = replace(g, samples_from="given")
+        session.check_entries(g)
+        return g
+
     def tried(self, report: "GuaranteeReport") -> str:
         """What an audit did that found no counterexample, in words."""
+        if REPLAYED in report.families:
+            failures = sum(done.failures for done in report.confirmations)
+            return f"Tried: {report.runs:,} fresh runs on {REPLAYED}, and {failures} failed."
+        words = f"Tried: {report.runs:,} runs on {report.distributions:,} {self.subject}s."
+        if report.largest_excess is not None:
+            words += f" The largest excess error was {float(report.largest_excess):.4f}."
+        if broken := report.broken_runs - report.lost_runs:
+            words += f" {broken:,} runs broke down, and count as no failure."
+        if report.skipped:
+            words += f" {report.skipped} {self.subject}s were left out, as too like ones that hung."
+        return words
 
     def remarks(self, report: "GuaranteeReport") -> list[str]:
         """More paragraphs for the report, whatever its verdict."""
@@ -220,18 +271,28 @@ class Guarantee(ABC):
         """Whether any answers could break the claim, where no function errs less than this."""
         return 1 - bayes_error > self.baseline(bayes_error) + self.epsilon
 
-    def within_scope(self, promise: str, distributions: str = "every distribution") -> str:
-        """The promise in words, after where it holds."""
+    @property
+    def samples_in_words(self) -> str:
+        if not self.samples:
+            return "its sample size"
+        words = f"{self.samples:,} examples{_ORIGINS[self.samples_from]}"
+        if self.stated and self.samples < self.stated:
+            return f"{words}, which is below the {self.stated:,} that it states"
+        return words
+
+    def in_words(self, claim: str, promise: str) -> str:
+        """The claim, then where it holds, and then its promise."""
         if noise := self.noise:
             rate = noise.eta if noise.kind == "random" else f"at most {noise.eta}, each point's own"
             scope = (
-                f"  For every target, on {distributions}, with each label flipped with probability "
+                f"  For every target, on {self.scope}, with each label flipped with probability "
                 f"{rate} ({noise.kind} noise), and with errors counted on those labels,"
             )
-            return f"{wrap(scope)}\n    {promise}"
+            return f"{wrap(claim)}\n{wrap(scope)}\n    {promise}"
+        scope = f"  On {self.scope}{' with OPT = 0' if self.realizable else ''}"
         if self.has_target:
-            return wrap(f"  For every target, on {distributions}, {promise}")
-        return wrap(f"  On {distributions}{' with OPT = 0' if self.realizable else ''}, {promise}")
+            scope = f"  For every target, on {self.scope}"
+        return wrap(claim) + "\n" + wrap(f"{scope}, {promise}")
 
     @property
     def has_target(self) -> bool:
@@ -255,8 +316,24 @@ class Guarantee(ABC):
             "noise": self.noise and str(self.noise),
             "factor": to_json(self.factor),
             "bound": "eta" if self.labelling.factor is None else "opt",
-            "mistakes": None,
-            "against": None,
-            "law": None,
-            "names": None,
+            **{name: None for kind in KINDS.values() for name in kind.own_fields},
+            **{name: to_json(getattr(self, name)) for name in self.own_fields},
         }
+
+    def _default_size(self, has_data: bool) -> tuple[int, SizeOrigin]:
+        if self.audited.defaults_to_table:
+            samples = table_sample_size(int(self.space.size), self.epsilon, self.delta)
+            if samples <= MOST_DEFAULT_SAMPLES or not has_data:
+                return samples, "table"
+        complexity = self.audited.dimension + log(1 / self.delta)
+        return ceil(_MULTIPLE * complexity / float(self.epsilon) ** 2), "dimension"
+
+    def _unless_huge(self, samples: int, origin: SizeOrigin) -> Self:
+        if samples > MOST_DEFAULT_SAMPLES:
+            amount = f"{samples:,}" if samples < 10**15 else "over 10^15"
+            error = TargetError if origin == "learner" else OptionError
+            raise error(
+                f"at n = {self.n}, {_WHOSE[origin]} sample size is {amount}, which is too large to "
+                f"run by default (the limit is {MOST_DEFAULT_SAMPLES:,}): give {named('samples')}"
+            )
+        return replace(self, samples=samples, samples_from=origin)

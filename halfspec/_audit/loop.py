@@ -1,11 +1,11 @@
 """One claim's audit, of any kind: search, confirm on fresh runs, shrink, and confirm again."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, islice, repeat
 from typing import Generic
 
-from halfspec._audit.data import DataReport
 from halfspec._audit.model import Record, Round, Run, Subject, by_promise
 from halfspec._audit.recorder import Recorder
 from halfspec._audit.result import Confirmation, GuaranteeReport, RunCount
@@ -31,13 +31,8 @@ class Auditor(Generic[Subject]):
         """Each confirmation takes the next of the `shares` of alpha."""
         self.recorder, self._model, self._shares = recorder, recorder.model, shares
         self.activity, self.progress = "searching", 0.0
-        self.data: DataReport | None = None
+        self._report, self._most_runs = recorder.report, self._model.scaled(_MOST_RUNS_TO_CONFIRM)
         self._refutation: Record[Subject] | None = None
-        self._most_runs = self._model.scaled(_MOST_RUNS_TO_CONFIRM)
-        self._confirmations: list[Confirmation] = []
-        self._control: RunCount | None = None
-        self._cleared: list[RunCount] = []
-        self._skipped, self._is_complete = 0, False
 
     @property
     def refuter(self) -> Subject | None:
@@ -72,7 +67,7 @@ class Auditor(Generic[Subject]):
         return True
 
     def replay(self, saved: Saved) -> None:
-        self._model.tried[REPLAYED] += 1
+        self._report.families[REPLAYED] += 1
         subjects = self._model.replayed(saved)
         if self._model.is_certain:
             self._refute(Record.of(run) for run in self.recorder.run(subjects, [0]) if run.failed)
@@ -83,36 +78,20 @@ class Auditor(Generic[Subject]):
         self.finish(shrinks=False)
 
     def finish(self, shrinks: bool = True) -> None:
-        if self._is_complete:
+        if self._report.is_complete:
             return
         if self._refutation and shrinks:
             self._shrink(self._refutation)
         if self.refuter and (plain := self.refuter.without_noise()):
             runs = list(self.recorder.run(repeat(plain, _CONTROL_RUNS)))
             failures = sum(run.failed or not run.outcome.is_finished for run in runs)
-            self._control = RunCount(len(runs), failures)
-        self._is_complete = True
+            self._report.without_noise = RunCount(len(runs), failures)
+        self._report.is_complete = True
         self.recorder.shorten_findings()
 
     def report(self) -> GuaranteeReport:
-        recorder, g = self.recorder, self._model.guarantee
-        return GuaranteeReport(
-            g,
-            self._model.counterexample(self._refutation) if self._refutation else None,
-            recorder.findings(),
-            is_complete=self._is_complete,
-            families=dict(self._model.tried),
-            skipped=self._skipped,
-            runs=recorder.runs,
-            broken_runs=recorder.broken_runs,
-            excuses=dict(recorder.excuses.most_common()),
-            confirmations=tuple(self._confirmations),
-            data=self.data,
-            without_noise=self._control,
-            cleared=tuple(self._cleared),
-            hypotheses=dict(recorder.hypotheses) if g.proper else None,
-            **self._model.counts,
-        )
+        found = self._model.counterexample(self._refutation) if self._refutation else None
+        return replace(self._report, counterexample=found, findings=tuple(self.recorder.findings()))
 
     def _refute(self, suspects: Iterable[Record[Subject]]) -> bool:
         for record in suspects:
@@ -151,7 +130,7 @@ class Auditor(Generic[Subject]):
         self.activity, self.progress = "searching", batch.progress
         for run in self._survey(batch):
             record = self._model.observe(run)
-            has_budget = sum(done.runs for done in self._confirmations) < self._most_runs
+            has_budget = sum(done.runs for done in self._report.confirmations) < self._most_runs
             is_due = run.subject.size <= batch.most_to_confirm
             if record.failures and is_due and self._keeps_failing(record) and has_budget:
                 yield record
@@ -164,7 +143,7 @@ class Auditor(Generic[Subject]):
         ]
         while waiting:
             kept = [entry for entry in waiting if not self.recorder.would_hang(entry[0])]
-            self._skipped += len(waiting) - len(kept)
+            self._report.skipped += len(waiting) - len(kept)
             waiting = kept
             thorough = {i for i, (_, is_thorough) in enumerate(kept) if is_thorough}
             for run in self.recorder.run([subject for subject, _ in kept], thorough):
@@ -220,7 +199,7 @@ class Auditor(Generic[Subject]):
             runs += 1
             successes += run.outcome.is_finished and run.excess <= g.epsilon
             if test.refutes(runs, successes):
-                self._cleared.append(RunCount(runs, runs - successes))
+                self._report.cleared.append(RunCount(runs, runs - successes))
                 return True
             if test.gives_up(runs, successes):
                 break
@@ -257,7 +236,7 @@ class Auditor(Generic[Subject]):
         if is_refuted:
             self._refutation = record
         done = Confirmation(subject.family, record.runs, record.failures, bool(is_refuted), test)
-        self._confirmations.append(done)
+        self._report.confirmations.append(done)
         return done.refuted
 
     def _shrink(self, found: Record[Subject]) -> None:

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 import numpy as np
 
 from halfspec._audit.guarantee import Guarantee
+from halfspec._audit.result import GuaranteeReport
 from halfspec._audit.scenarios import Refuting, Saved
 from halfspec._audit.sequential import SequentialTest
 from halfspec._audit.terms import Example, Member
@@ -150,18 +151,12 @@ class ConfirmingTest(Protocol):
     def decide(self, record: Record[Any]) -> bool | None:
         """After each run: True if the claim is refuted, False to give up, and None to go on."""
 
-    def detectable_rate(self, power: float) -> float | None:
-        """The least rate of failures that it refutes with this probability, if that is known."""
-
 
 class RateTest(SequentialTest):
     def decide(self, record: Record[Any]) -> bool | None:
         if record.last.failed and self.refutes(record.runs, record.failures):
             return True
         return False if self.gives_up(record.runs, record.failures) else None
-
-    def detectable_rate(self, power: float) -> float:
-        return self.detectable(power)
 
 
 class Model(ABC, Generic[Subject]):
@@ -177,9 +172,7 @@ class Model(ABC, Generic[Subject]):
         self.audited, self.space = guarantee.audited, guarantee.space
         self.allowed_rate = guarantee.delta
         """The most probability with which a sound learner's run counts as failed."""
-        self.tried: Counter[str] = Counter()
-        self.counts: dict[str, Any] = {}
-        """The fields of the report that only this model fills."""
+        self.report = GuaranteeReport(guarantee, hypotheses=Counter() if guarantee.proper else None)
         self._leaders: dict[str, list[Record[Subject]]] = {}
 
     @abstractmethod
@@ -217,16 +210,20 @@ class Model(ABC, Generic[Subject]):
         """What a run did wrong that only the class can tell."""
         return []
 
+    def shorter(self, job: Any) -> Sequence[Job]:
+        """Jobs with less input, the least first, that may show the same fault."""
+        return ()
+
     def observe(self, run: Run[Subject]) -> Record[Subject]:
         """Take in the first run on a subject."""
         record, family = Record.of(run), run.subject.family
-        self.tried[family] += 1
+        self.report.families[family] += 1
         if run.outcome.is_finished:
             leaders = by_promise([*self._leaders.get(family, []), record])
             self._leaders[family] = leaders[: self.leaders_kept]
-        if run.outcome.is_finished and not self.is_certain:
-            largest = self.counts.get("largest_excess", run.excess)
-            self.counts["largest_excess"] = max(run.excess, largest)
+            largest = self.report.largest_excess
+            if not self.is_certain and (largest is None or run.excess > largest):
+                self.report.largest_excess = run.excess
         return record
 
     def closest_calls(self) -> list[Record[Subject]]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, Literal
 
+from halfspec._core.naming import OptionError, named
 from halfspec._core.options import (
     Options,
     Unfit,
@@ -161,6 +162,14 @@ class ComparingOptions(Options):
     )
     against_params: Mapping[str, object] | None = params_option("An argument for the reference.")
     against_python: str | None = python_option("Run the reference in this interpreter.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for keyword in ("against_params", "against_python"):
+            if getattr(self, keyword) and self.against is None:
+                raise OptionError(
+                    f"{named(keyword)} is for a reference, so it needs {named('against')}"
+                )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -35,7 +35,7 @@ def section(learner: str, size: GuaranteeReport, alpha: Fraction) -> dict[str, A
 
 def _picture(found: Refuting) -> str | None:
     """None unless the points are rows that differ in at most two coordinates."""
-    space, spots = found.guarantee.space, found.spots()
+    space, spots = found.guarantee.space, list(found.spots())
     if not (isinstance(space, RowSpace) and 0 < len(spots) <= _MOST_DRAWN):
         return None
     rows = space.to_array([x for x, *_ in spots])

@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Generic
 
@@ -40,16 +40,8 @@ class Finding:
     """Where the sample came from."""
 
     @classmethod
-    def of(
-        cls,
-        fault: Fault,
-        runs: int = 1,
-        seed: int | None = None,
-        sample: dict[Example, int] | None = None,
-        scenario: Saved | None = None,
-    ) -> "Finding":
-        described = (fault.kind, fault.stage, fault.message, fault.where, fault.output)
-        return cls(*described, runs, sample, seed if scenario else None, scenario)
+    def of(cls, fault: Fault, runs: int = 1) -> "Finding":
+        return cls(fault.kind, fault.stage, fault.message, fault.where, fault.output, runs)
 
     def to_json(self) -> Json:
         names = ("kind", "stage", "message", "where", "output", "runs")
@@ -98,12 +90,7 @@ class Recorder(Generic[Subject]):
     def __init__(
         self, runners: Sequence[Runner], model: Model[Subject], seeds: np.random.SeedSequence
     ) -> None:
-        self.model = model
-        self.runs = self.broken_runs = 0
-        self.excuses: Counter[str] = Counter()
-        """Why some of the broken runs say nothing against the learner."""
-        self.hypotheses: Counter[str] = Counter()
-        """For a proper learner: how many were "checked", and how many stayed "undecided"."""
+        self.model, self.report = model, model.report
         self.on_run: Callable[[int], None] = lambda runs: None
         self._runners, self._seeds, self._streams = runners, seeds, count()
         self._sightings: dict[object, _Sighting[Subject]] = {}
@@ -138,18 +125,20 @@ class Recorder(Generic[Subject]):
     def shorten_findings(self) -> None:
         """Put a short sample in place of each finding's, where its start does the same harm."""
         for seen in list(self._sightings.values())[:_MOST_FINDINGS_TO_SHORTEN]:
-            jobs = () if seen.fault.kind == "hang" else seen.run.job.shorter()
+            jobs = () if seen.fault.kind == "hang" else self.model.shorter(seen.run.job)
             for run in self._perform((seen.run.subject, job) for job in jobs):
                 if fault := self._faults(run).get(seen.fault.key):
                     seen.fault, seen.run = fault, run
                 if fault or run.outcome.hung:
                     break
 
-    def findings(self) -> tuple[Finding, ...]:
-        return tuple(
-            Finding.of(seen.fault, seen.runs, seen.run.job.seed, *self.model.input_of(seen.run))
-            for seen in self._sightings.values()
-        )
+    def findings(self) -> Iterator[Finding]:
+        for seen in self._sightings.values():
+            finding = Finding.of(seen.fault, seen.runs)
+            sample, scenario = self.model.input_of(seen.run)
+            if scenario:
+                finding = replace(finding, sample=sample, seed=seen.run.job.seed, scenario=scenario)
+            yield finding
 
     def _perform(self, jobs: Iterable[tuple[Subject, Any]]) -> Iterator[Run[Subject]]:
         """Only the jobs go to the workers, since a subject may hold a whole class."""
@@ -164,7 +153,7 @@ class Recorder(Generic[Subject]):
             yield self.model.judge(*sent.popleft(), outcome)
 
     def _record(self, run: Run[Subject]) -> None:
-        outcome = run.outcome
+        outcome, report = run.outcome, self.report
         for key, fault in self._faults(run).items():
             if key in self._sightings or len(self._sightings) < _MOST_FINDINGS:
                 seen = self._sightings.setdefault(key, _Sighting(fault, run))
@@ -172,28 +161,29 @@ class Recorder(Generic[Subject]):
                 if 0 < run.subject.size < seen.run.subject.size:
                     seen.fault, seen.run = fault, run
         self._hangs[run.subject.likeness] += outcome.hung
-        self.runs += 1
-        self.on_run(self.runs)
+        report.runs += 1
+        self.on_run(report.runs)
         if outcome.excuse:
-            self.excuses[outcome.excuse.message] += 1
+            report.excuses[outcome.excuse.message] += 1
         if not outcome.is_finished:
-            self.broken_runs += 1
+            report.broken_runs += 1
             died = any(fault and fault.is_fatal for fault in (*outcome.faults, outcome.excuse))
             self._patience -= _HANG if outcome.hung else _DEATH if died else _EXCEPTION
-            if self.broken_runs == self.runs and self._patience <= 0:
+            if report.broken_runs == report.runs and self._patience <= 0:
                 raise NeverAnswered
 
     def _faults(self, run: Run[Subject]) -> dict[object, Fault]:
-        improper = self._improper(run) if self.model.guarantee.proper else []
-        faults = [*run.outcome.faults, *improper, *self.model.breaches(run)]
+        faults = [*run.outcome.faults, *self._improper(run), *self.model.breaches(run)]
         return {fault.key: fault for fault in faults}
 
     def _improper(self, run: Run[Subject]) -> list[Fault]:
+        if (hypotheses := self.report.hypotheses) is None:
+            return []
         for answers in run.outcome.probed:
             labelled = list(zip(run.job.probe, answers.tolist(), strict=True))
             is_the_witness = all(run.subject.witness(x) == y for x, y in labelled)
             conflict = [] if is_the_witness else self.model.audited.conflict(labelled)
-            self.hypotheses["undecided" if conflict is None else "checked"] += 1
+            hypotheses["undecided" if conflict is None else "checked"] += 1
             if conflict:
                 shown = ", ".join(f"{as_text(x)} with {y:+}" for x, y in conflict)
                 return [Fault("improper", "predict", f"no member of the class labels {shown}")]

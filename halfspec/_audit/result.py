@@ -1,19 +1,18 @@
 """What `audit` and `replay` return, as JSON and in words."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from textwrap import indent
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from halfspec._audit.classes.base import blaming
-from halfspec._audit.data import DataReport
 from halfspec._audit.guarantee import Guarantee
 from halfspec._audit.lookup import LookupNote
-from halfspec._audit.model import ConfirmingTest
-from halfspec._audit.recorder import Finding
 from halfspec._audit.scenarios import Refuting, Saved
+from halfspec._audit.sequential import SequentialTest
 from halfspec._audit.terms import REPLAYED, Json, wrap
 from halfspec._core.codec import to_json
 from halfspec._core.junit import JunitCase
@@ -22,6 +21,13 @@ from halfspec._core.text import printable, table
 from halfspec._learners.options import PLAIN, Conventions
 from halfspec._read.source import PathLike
 
+if TYPE_CHECKING:
+    from halfspec._audit.data import DataReport
+    from halfspec._audit.model import ConfirmingTest
+    from halfspec._audit.recorder import Finding
+    from halfspec._audit.samples import Threshold
+
+Part = TypeVar("Part", bound="GuaranteeReport | Threshold")
 VERDICTS = ("refuted", "error", "inconclusive", "passed", "skipped")
 """The worst first. Only a part of an audit can be skipped."""
 _POWER = 0.9
@@ -36,7 +42,7 @@ class Confirmation:
     runs: int
     failures: int
     refuted: bool
-    test: ConfirmingTest
+    test: "ConfirmingTest"
 
     def to_json(self) -> Json:
         counts = {"runs": self.runs, "failures": self.failures, "refuted": self.refuted}
@@ -52,27 +58,27 @@ class RunCount:
     """A run that broke down counts here too."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class GuaranteeReport:
-    """The audit of one claim: at one n and one ε, and of one law."""
+    """The audit of one claim: at one n and one ε, and of one law. It is filled in as that runs."""
 
     guarantee: Guarantee
     counterexample: Refuting | None = None
-    findings: tuple[Finding, ...] = ()
+    findings: tuple["Finding", ...] = ()
     is_complete: bool = False
     ruled_out: str | None = None
     """Why the claim does not apply to the learner."""
-    families: dict[str, int] = field(default_factory=dict)
+    families: Counter[str] = field(default_factory=Counter)
     """How many distributions came from each."""
     steered: int = 0
     skipped: int = 0
     runs: int = 0
     broken_runs: int = 0
-    excuses: dict[str, int] = field(default_factory=dict)
-    """The broken runs that say nothing against the learner, by their cause, the commonest first."""
+    excuses: Counter[str] = field(default_factory=Counter)
+    """The broken runs that say nothing against the learner, by their cause."""
     largest_excess: Fraction | None = None
-    confirmations: tuple[Confirmation, ...] = ()
-    data: DataReport | None = None
+    confirmations: list[Confirmation] = field(default_factory=list)
+    data: "DataReport | None" = None
     tested: int | None = None
     """Under the uniform distribution: the random points that judge a run, if not all points do."""
     allowed_error: Fraction | None = None
@@ -80,9 +86,9 @@ class GuaranteeReport:
     most_mistakes: int | None = None
     without_noise: RunCount | None = None
     """On the counterexample's points, with no label flipped."""
-    cleared: tuple[RunCount, ...] = ()
+    cleared: list[RunCount] = field(default_factory=list)
     """For `samples`: on the counterexamples to smaller sizes."""
-    hypotheses: dict[str, int] | None = None
+    hypotheses: Counter[str] | None = None
     """For a proper learner: how many were "checked", and how many stayed "undecided"."""
 
     @property
@@ -97,11 +103,11 @@ class GuaranteeReport:
 
     @property
     def distributions(self) -> int:
-        return sum(self.families.values())
+        return self.families.total()
 
     @property
     def lost_runs(self) -> int:
-        return sum(self.excuses.values())
+        return self.excuses.total()
 
     @property
     def _is_mostly_lost(self) -> bool:
@@ -112,7 +118,8 @@ class GuaranteeReport:
         """After a pass: the failure rate that each confirmation had the power to refute."""
         if self.verdict != "passed" or not self.confirmations:
             return None
-        return self.confirmations[-1].test.detectable_rate(_POWER)
+        test = self.confirmations[-1].test
+        return test.detectable(_POWER) if isinstance(test, SequentialTest) else None
 
     @cached_property
     def lookup(self) -> LookupNote | None:
@@ -201,7 +208,7 @@ class GuaranteeReport:
         if self.lookup:
             yield self.lookup.in_words(g)
         if self.hypotheses is not None and self.verdict == "passed":
-            checked, undecided = (self.hypotheses.get(key, 0) for key in ("checked", "undecided"))
+            checked, undecided = self.hypotheses["checked"], self.hypotheses["undecided"]
             ending = ", each on a few hundred points at most."
             if undecided:
                 ending = f". For {undecided:,} more that was too hard to settle."
@@ -211,30 +218,63 @@ class GuaranteeReport:
 
 
 @dataclass(frozen=True, repr=False)
-class Audit(Report):
-    """The verdict on one learner, with its evidence. It is true only if the learner passed."""
-
-    job = "audit"
+class LearnerReport(Report, Generic[Part]):
+    """What was found about one learner, under one or more claims."""
 
     learner: str
     alpha: Fraction
     seed: int
-    sizes: tuple[GuaranteeReport, ...]
+    sizes: tuple[Part, ...]
     """One for each n and ε, and for each law."""
-    conventions: Conventions = PLAIN
-    reading: str | None = None
-    """How the user's data was read."""
+
+    @property
+    def worst(self) -> Part:
+        """The first of the sizes with the worst verdict."""
+        return min(self.sizes, key=lambda size: VERDICTS.index(size.verdict))
 
     @property
     def verdict(self) -> str:
-        return "inconclusive" if self.worst.ruled_out else self.worst.verdict
+        return "inconclusive" if self.worst.verdict == "skipped" else self.worst.verdict
 
     @property
     def counterexample(self) -> Refuting | None:
         return self.worst.counterexample
 
+    def save(self, path: PathLike) -> bool:
+        """Write the counterexample, or else a finding's input. Return whether there was one."""
+        scenario = self.worst.scenario
+        if scenario is not None:
+            scenario.save(path)
+        return scenario is not None
+
+    def junit_cases(self) -> list[JunitCase]:
+        kinds = JUNIT_KINDS | {"skipped": "error" if self.worst.verdict == "skipped" else "skipped"}
+        return [
+            JunitCase(
+                f"{self.learner} at {size.guarantee.title}",
+                kinds.get(size.verdict),
+                size.verdict,
+                size.describe(self._named, self.alpha),
+            )
+            for size in self.sizes
+        ]
+
     @property
-    def findings(self) -> tuple[Finding, ...]:
+    def _named(self) -> str:
+        return self.learner
+
+
+@dataclass(frozen=True, repr=False)
+class Audit(LearnerReport[GuaranteeReport]):
+    """The verdict on one learner, with its evidence. It is true only if the learner passed."""
+
+    job = "audit"
+    conventions: Conventions = PLAIN
+    reading: str | None = None
+    """How the user's data was read."""
+
+    @property
+    def findings(self) -> tuple["Finding", ...]:
         return tuple(finding for size in self.sizes for finding in size.findings)
 
     @property
@@ -249,13 +289,6 @@ class Audit(Report):
             if law := size.guarantee.to_json()["law"]:
                 verdicts.setdefault(law, []).append(size.verdict)
         return {law: min(each, key=VERDICTS.index) for law, each in verdicts.items()}
-
-    def save(self, path: PathLike) -> bool:
-        """Write the counterexample, or else a finding's input. Return whether there was one."""
-        scenario = self.worst.scenario
-        if scenario is not None:
-            scenario.save(path)
-        return scenario is not None
 
     def to_json(self) -> Json:
         """The top level has the claim and evidence of the worst size, and totals over all."""
@@ -274,18 +307,6 @@ class Audit(Report):
             **{name: worst[name] for name in shared},
             "sizes": [size.to_json() for size in self.sizes],
         }
-
-    def junit_cases(self) -> list[JunitCase]:
-        kinds = JUNIT_KINDS | {"skipped": "error" if self.worst.ruled_out else "skipped"}
-        return [
-            JunitCase(
-                f"{self.learner} at {size.guarantee.title}",
-                kinds.get(size.verdict),
-                size.verdict,
-                size.describe(self._named, self.alpha),
-            )
-            for size in self.sizes
-        ]
 
     def page_fields(self) -> dict[str, Any]:
         from halfspec._audit.page import section
@@ -307,8 +328,3 @@ class Audit(Report):
     @property
     def _named(self) -> str:
         return " ".join([self.learner, *self.conventions.flags()])
-
-    @property
-    def worst(self) -> GuaranteeReport:
-        """The first of the sizes with the worst verdict."""
-        return min(self.sizes, key=lambda size: VERDICTS.index(size.verdict))

@@ -11,17 +11,14 @@ from halfspec._audit.kinds import claims
 from halfspec._audit.loop import Auditor
 from halfspec._audit.options import AuditOptions, AuditRunOptions, SamplesOptions
 from halfspec._audit.recorder import NeverAnswered
-from halfspec._audit.result import VERDICTS, GuaranteeReport
+from halfspec._audit.result import VERDICTS, GuaranteeReport, LearnerReport
 from halfspec._audit.scenarios import Refuting, Rows
 from halfspec._audit.session import Session
 from halfspec._audit.terms import Json, wrap
 from halfspec._core.codec import to_json
-from halfspec._core.junit import JunitCase
 from halfspec._core.options import keywords
-from halfspec._core.report import JUNIT_KINDS, Report
 from halfspec._core.text import printable, table
 from halfspec._learners.options import LearnerOptions
-from halfspec._read.source import PathLike
 
 _GROWTH = 4
 _PRECISION = 1.04
@@ -56,6 +53,8 @@ class Threshold:
     @property
     def counterexample(self) -> Refuting | None:
         return self.refuted.counterexample if self.refuted else None
+
+    scenario = counterexample
 
     @property
     def broken(self) -> GuaranteeReport | None:
@@ -102,57 +101,30 @@ class Threshold:
 
 
 @dataclass(frozen=True, repr=False)
-class SampleSizes(Report):
+class SampleSizes(LearnerReport[Threshold]):
     """How many examples a learner needs. Of several sizes, it speaks of the hardest."""
 
     job = "samples"
-
-    learner: str
-    alpha: Fraction
-    seed: int
     most: int
-    sizes: tuple[Threshold, ...]
-    """One for each n and ε."""
 
     @property
-    def verdict(self) -> str:
-        return self._hardest.verdict
+    def worst(self) -> Threshold:
+        return min(self.sizes, key=lambda s: (VERDICTS.index(s.verdict), -(s.passed_at or 0)))
 
     @property
     def refuted_at(self) -> int | None:
         """The largest size that was refuted. Only this number is proved, up to `alpha`."""
-        return self._hardest.refuted_at
+        return self.worst.refuted_at
 
     @property
     def passed_at(self) -> int | None:
         """The least size above that which cleared every counterexample, and passed the audit."""
-        return self._hardest.passed_at
-
-    @property
-    def counterexample(self) -> Refuting | None:
-        return self._hardest.counterexample
-
-    def save(self, path: PathLike) -> bool:
-        """Write the counterexample, for `replay`. Return whether there was one."""
-        if self.counterexample:
-            self.counterexample.save(path)
-        return self.counterexample is not None
+        return self.worst.passed_at
 
     def to_json(self) -> Json:
         run = {"learner": self.learner, "alpha": float(self.alpha), "seed": self.seed}
         sizes = [size.to_json() for size in self.sizes]
-        return {**self._hardest.to_json(), **run, "most": self.most, "sizes": sizes}
-
-    def junit_cases(self) -> list[JunitCase]:
-        return [
-            JunitCase(
-                f"{self.learner} at {size.guarantee.title}",
-                JUNIT_KINDS.get(size.verdict),
-                size.verdict,
-                size.describe(self.learner, self.alpha),
-            )
-            for size in self.sizes
-        ]
+        return {**self.worst.to_json(), **run, "most": self.most, "sizes": sizes}
 
     def page_fields(self) -> dict[str, Any]:
         from halfspec._audit.page import curve
@@ -162,7 +134,7 @@ class SampleSizes(Report):
         return fields | {"curve": curve(self.sizes)}
 
     def __str__(self) -> str:
-        hardest = self._hardest.describe(self.learner, self.alpha)
+        hardest = self.worst.describe(self.learner, self.alpha)
         return "\n\n".join([hardest, table(self._rows, right=range(5)), wrap(self._caveat)])
 
     def __repr__(self) -> str:
@@ -184,10 +156,6 @@ class SampleSizes(Report):
         header = ("n", "epsilon", "refuted at", "passed at", "it states")
         return [header, *(size.row() for size in self.sizes)]
 
-    @property
-    def _hardest(self) -> Threshold:
-        return min(self.sizes, key=lambda s: (VERDICTS.index(s.verdict), -(s.passed_at or 0)))
-
 
 @keywords
 def samples(
@@ -199,14 +167,14 @@ def samples(
     """
     options = AuditOptions.of(claim, samples=claim.most)
     session = Session(learner, claims(options), options, handling, running)
-    for g in session.guarantees:
-        session.check_entries(g)
     searches = [_SizeSearch(session, place) for place in range(len(session.guarantees))]
     with session.opened():
+        for g in session.guarantees:
+            session.check_entries(g)
         for search in searches:
             search.run()
     found = tuple(search.result() for search in searches)
-    return SampleSizes(session.targets[0].name, running.alpha, running.seed, claim.most, found)
+    return SampleSizes(session.target.name, running.alpha, running.seed, found, claim.most)
 
 
 class _SizeSearch:

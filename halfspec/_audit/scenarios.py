@@ -6,20 +6,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
-from math import lcm
+from math import gcd, lcm
 from textwrap import indent
-from typing import Literal, TypeAlias
-
-from msgspec import Struct
+from typing import Any, ClassVar, Literal, TypeAlias
 
 from halfspec._audit.classes.base import blaming
 from halfspec._audit.guarantee import Guarantee, tallies
 from halfspec._audit.terms import Example, Json, Member, Point, Weights, as_text, field_of, marked
 from halfspec._core.codec import to_json
 from halfspec._core.output import write_whole
-from halfspec._core.stored import StoredFormat, from_json
+from halfspec._core.stored import StoredFormat
 from halfspec._core.text import table
 from halfspec._read.source import PathLike
+from halfspec.spec.arithmetic import Rational
 from halfspec.spec.distributions import mistakes
 
 STORED = StoredFormat(
@@ -27,19 +26,13 @@ STORED = StoredFormat(
 )
 MOST_ROWS = 20
 """Of a table in a terminal."""
-MOST_TOTAL = 2**62
+_MOST_TOTAL, _LONGEST_UNIT = 2**62, 10**5000
+_TOO_FINE = "the masses' common denominator is past the limit of 2^62"
+_LABEL: Any = Literal[1, -1]
 
 Rows: TypeAlias = list[Sequence[object]]
 Spot: TypeAlias = tuple[Point, int, float, bool]
 """For a picture: a point, its label, its mass, and whether the learner gave the other label."""
-
-
-class _StoredLabel(Struct):
-    y: Literal[1, -1]
-
-
-class _StoredMass(Struct):
-    p: Fraction
 
 
 @dataclass(frozen=True)
@@ -51,6 +44,8 @@ class Saved(ABC):
 
     guarantee: Guarantee
     witness: Member
+    figures: ClassVar[Sequence[str]] = ()
+    """The attributes that go into its JSON as they are."""
 
     def __post_init__(self) -> None:
         if self.witness not in self.guarantee.audited:
@@ -79,6 +74,7 @@ class Saved(ABC):
             **self.guarantee.to_json(),
             **self.input_json(),
             "witness": json.loads(witness),
+            **{name: to_json(getattr(self, name)) for name in self.figures},
         }
 
     def save(self, path: PathLike) -> None:
@@ -107,7 +103,7 @@ def load_examples(g: Guarantee, fields: Json, name: str) -> list[Example]:
     examples: list[Example] = []
     for number, row in enumerate(field_of(fields, name, list[Json]), 1):
         try:
-            examples.append((g.space.load(row), from_json(row, _StoredLabel).y))
+            examples.append((g.space.load(row), field_of(row, "y", _LABEL)))
         except ValueError as error:
             raise ValueError(f"example {number}: {error}") from error
     if not examples:
@@ -115,12 +111,31 @@ def load_examples(g: Guarantee, fields: Json, name: str) -> list[Example]:
     return examples
 
 
+def whole_weights(masses: Mapping[Example, Rational]) -> dict[Example, int]:
+    unit = 1
+    for denominator in {mass.denominator for mass in masses.values()}:
+        if (unit := lcm(unit, denominator)) > _LONGEST_UNIT:
+            raise ValueError(_TOO_FINE)
+    weights = {example: int(mass * unit) for example, mass in masses.items() if mass}
+    common = gcd(*weights.values())
+    if sum(weights.values()) > _MOST_TOTAL * common:
+        raise ValueError(_TOO_FINE)
+    return {example: weight // common for example, weight in weights.items()}
+
+
 class Refuting(Saved):
     """A counterexample to any kind of claim."""
 
+    is_certain: ClassVar[bool] = False
+
+    @property
     @abstractmethod
+    def shows(self) -> str:
+        """What it shows."""
+
     def headline(self, alpha: Fraction) -> str:
-        """What it shows, and how surely."""
+        surely = f"A sound learner is refuted with probability at most {float(alpha):g}."
+        return f"{self.shows}." if self.is_certain else f"{self.shows}. {surely}"
 
     @property
     @abstractmethod
@@ -131,16 +146,12 @@ class Refuting(Saved):
     def parts(self, most_rows: int) -> list[str | Rows]:
         """Its tables and paragraphs, from which it can be checked by hand."""
 
-    def spots(self) -> list[Spot]:
-        return []
+    def spots(self) -> Iterator[Spot]:
+        return iter(())
 
     def __str__(self) -> str:
         parts = self.parts(MOST_ROWS)
         return "\n\n".join(p if isinstance(p, str) else indent(table(p), "  ") for p in parts)
-
-
-def surely(alpha: Fraction) -> str:
-    return f"A sound learner is refuted with probability at most {float(alpha):g}."
 
 
 @dataclass(frozen=True)
@@ -148,6 +159,7 @@ class Scenario(Saved):
     """A distribution that the guarantee speaks of, and a witness that bounds OPT on it."""
 
     distribution: Mapping[Example, Fraction]
+    figures: ClassVar[Sequence[str]] = ("witness_error",)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -171,17 +183,14 @@ class Scenario(Saved):
     @classmethod
     def load(cls, guarantee: Guarantee, fields: Json, witness: Member) -> "Scenario":
         examples = load_examples(guarantee, fields, "distribution")
-        stored = field_of(fields, "distribution", list[_StoredMass])
-        masses, unit = dict.fromkeys(examples, Fraction(0)), 1
-        for number, (example, row) in enumerate(zip(examples, stored, strict=True), 1):
-            if row.p < 0:
-                raise ValueError(f'example {number}: "p" must be at least 0')
-            masses[example] += row.p
-            if (unit := lcm(unit, row.p.denominator)) > MOST_TOTAL:
-                raise ValueError("the masses' common denominator is past the limit of 2^62")
+        masses: dict[Example, Rational] = dict.fromkeys(examples, 0)
+        for example, row in zip(examples, fields["distribution"], strict=True):
+            if (mass := field_of(row, "p", Fraction)) < 0:
+                raise ValueError(f"the mass of {as_text(example[0])} must be at least 0")
+            masses[example] += mass
+        weights = whole_weights(masses)
         if (total := sum(masses.values())) != 1:
             raise ValueError(f"the masses add up to {total}, not 1")
-        weights = {example: int(mass * unit) for example, mass in masses.items() if mass}
         return cls.of(guarantee, weights, witness)
 
     def error_of(self, h: Member) -> Fraction:
@@ -195,9 +204,6 @@ class Scenario(Saved):
         rows = zip(self.examples_json(self.distribution), self.distribution.values(), strict=True)
         return {"distribution": [{**example, "p": to_json(mass)} for example, mass in rows]}
 
-    def to_json(self) -> Json:
-        return {**super().to_json(), "witness_error": to_json(self.witness_error)}
-
     def input_in_words(self, sample: Mapping[Example, int]) -> str:
         describe, first = self.guarantee.space.describe, islice(sample.items(), 6)
         shown = [f"{count} of ({describe(x)}, {y:+})" for (x, y), count in first]
@@ -205,19 +211,36 @@ class Scenario(Saved):
             shown.append(f"and {more} more kinds")
         return f"and a sample with {', '.join(shown)}"
 
-    def side_by_side(self, columns: Mapping[str, Member], most_rows: int) -> Rows:
-        """The distribution, with the labels that each of these gives."""
-        rows: Rows = [("x", "y", "mass", *columns)]
-        for (x, y), mass in islice(self.distribution.items(), most_rows):
-            answers = (marked(h(x), y) for h in columns.values())
-            rows.append((self.guarantee.space.describe(x), f"{y:+}", mass, *answers))
-        if (more := len(self.distribution) - most_rows) > 0:
-            rows.append((f"{more:,} more", "", "", *("" for _ in columns)))
-        return [*rows, ("error", "", "", *map(self.error_of, columns.values()))]
 
-    def spots_of(self, answers: Mapping[Point, int]) -> Iterator[Spot]:
+@dataclass(frozen=True)
+class Answered(Scenario, Refuting):
+    """A distribution that refutes a claim, with the labels that the learner gave."""
+
+    runs: int
+    answers: dict[Point, int]
+    """In the last run."""
+
+    @property
+    def error(self) -> Fraction:
+        return self.error_of(self.answers.__getitem__)
+
+    def to_json(self) -> Json:
+        return {**super().to_json(), "answers": [self.answers[x] for x, _ in self.distribution]}
+
+    def spots(self) -> Iterator[Spot]:
         """Each point has its commoner label."""
-        for x, answer in answers.items():
+        for x, answer in self.answers.items():
             plus, minus = (float(self.distribution.get((x, y), 0)) for y in (1, -1))
             y = self.witness(x) if plus == minus else 1 if plus > minus else -1
             yield x, y, plus + minus, answer != y
+
+    def side_by_side(self, rival: Member, most_rows: int) -> Rows:
+        """The distribution, with the labels of the learner and of its rival."""
+        both = (self.answers.__getitem__, rival)
+        rows: Rows = [("x", "y", "mass", *self.guarantee.sides)]
+        for (x, y), mass in islice(self.distribution.items(), most_rows):
+            answers = (marked(h(x), y) for h in both)
+            rows.append((self.guarantee.space.describe(x), f"{y:+}", mass, *answers))
+        if (more := len(self.distribution) - most_rows) > 0:
+            rows.append((f"{more:,} more", "", "", "", ""))
+        return [*rows, ("error", "", "", *map(self.error_of, both))]

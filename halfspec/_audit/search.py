@@ -1,8 +1,10 @@
 """Which distributions to try next: fresh ones from each family, and variants of the worst."""
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import cycle
 from math import inf
 from random import Random
@@ -10,14 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from halfspec._audit import simpler
-from halfspec._audit.case import Case, whole_weights
-from halfspec._audit.guarantee import Guarantee, tallies
+from halfspec._audit import shrink
+from halfspec._audit.case import Case, Contest
+from halfspec._audit.guarantee import Guarantee, relabelled
 from halfspec._audit.model import Model, Pass, Record, Round, Run, by_promise
-from halfspec._audit.scenarios import Scenario
+from halfspec._audit.scenarios import Scenario, whole_weights
 from halfspec._audit.spaces.families import OUTNUMBERING, Draft, Family, labelled
 from halfspec._audit.terms import REPLAYED, Example, Masses, Member, Point
-from halfspec._audit.trial import TableTrial
+from halfspec._audit.trial import Outcome, TableTrial
 
 _OPENING_ROUNDS = 3
 """These keep to a few examples. What they refute needs little shrinking, which is slow."""
@@ -26,6 +28,7 @@ _HEAVIEST_TO_PROBE = 100
 _STANDARD_DEVIATIONS = 2.5
 _CHAINS, _MOST_CHAIN_STEPS = 6, 24
 _MUTATIONS = 6
+_SHORT_SAMPLES = (1, 2, 4, 8, 32)
 _THIN_PERIOD, _OUTNUMBERING_PERIOD = 6, 18
 
 
@@ -46,13 +49,16 @@ class DistributionModel(Model[Case]):
 
     def __init__(self, guarantee: Guarantee, rng: Random, effort: float) -> None:
         super().__init__(guarantee, rng, effort)
-        self.counts["steered"] = 0
         self._draft = Draft(guarantee, rng)
         self._forms = cycle(self.forms())
         self._turns: Counter[str] = Counter()
         self._to_boost: list[_Link] = []
         self._variants: dict[Case, int] = {}
         """Those of the latest round, each with the number of boosts that led to it."""
+
+    @abstractmethod
+    def contest(self, case: Case, evidence: Any) -> tuple[Contest, Fraction]:
+        """Whom the answers had to match, and by how much they fell short."""
 
     def forms(self) -> Sequence[Guarantee]:
         """The forms of the claim that fresh cases take in turn."""
@@ -78,7 +84,7 @@ class DistributionModel(Model[Case]):
     def observe(self, run: Run[Case]) -> Record[Case]:
         is_finished = run.outcome.is_finished
         record = super().observe(self.sharpest(run) if is_finished else run)
-        self.counts["steered"] += run.subject in self._variants
+        self.report.steered += run.subject in self._variants
         steps = self._variants.get(run.subject, 0)
         can_go_on = is_finished and self._is_steerable(record) and steps < _MOST_CHAIN_STEPS
         if can_go_on and _blamed(record.worst):
@@ -96,11 +102,21 @@ class DistributionModel(Model[Case]):
             g.setting, space.form, space.width, g.samples, seeds, probe, points, table
         )
 
+    def judge(self, subject: Case, job: Any, outcome: Outcome) -> Run[Case]:
+        if not outcome.is_finished:
+            return Run(subject, job, outcome)
+        contest, excess = self.contest(subject, outcome.evidence)
+        allowed = 0 if self.is_certain else self.guarantee.epsilon
+        return Run(subject, job, outcome, excess, excess > allowed, contest)
+
+    def shorter(self, job: TableTrial) -> list[TableTrial]:
+        return [replace(job, samples=size) for size in _SHORT_SAMPLES if size < job.samples]
+
     def passes(self) -> Sequence[Pass[Case]]:
-        return simpler.passes(self.rng)
+        return shrink.passes(self.rng)
 
     def tidied(self, run: Run[Case]) -> Case:
-        return simpler.tidied(run)
+        return shrink.tidied(run)
 
     def replayed(self, saved: Scenario) -> list[Case]:
         Scenario(self.guarantee, saved.witness, saved.distribution)  # The claim may have changed.
@@ -142,7 +158,7 @@ class DistributionModel(Model[Case]):
 
     def _with_uneven_noise(self, masses: Masses, h: Member, turn: int) -> Masses:
         """Noise everywhere, at random, far from the boundary, near it, on one label, or nowhere."""
-        marginal = {x: right + wrong for x, (_, right, wrong) in tallies(masses, h).items()}
+        marginal = {x: mass for (x, _), mass in relabelled(masses, h).items()}
         points, rng = list(marginal), self.rng
         pattern = (turn + turn // 6) % 6
         if pattern in (2, 3):

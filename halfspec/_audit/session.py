@@ -1,4 +1,4 @@
-"""One learner's workers, and the audits that run on them within one time limit."""
+"""`audit` and `replay`, and the session that holds a learner's workers within one time limit."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,18 +13,22 @@ import numpy as np
 from halfspec._audit.classes.base import blaming
 from halfspec._audit.data import Data
 from halfspec._audit.guarantee import Guarantee, RuledOut
+from halfspec._audit.kinds import claims, claims_with_data, kind_asked, options_of, read_scenario
 from halfspec._audit.loop import Auditor
-from halfspec._audit.options import AuditRunOptions, ComparingOptions
+from halfspec._audit.options import AuditOptions, AuditRunOptions, ComparingOptions, ReplayOptions
 from halfspec._audit.recorder import Finding, NeverAnswered, Recorder
 from halfspec._audit.result import Audit, GuaranteeReport
+from halfspec._audit.scenarios import Saved
 from halfspec._audit.sequential import shares
 from halfspec._core.naming import OptionError, named
+from halfspec._core.options import keywords
 from halfspec._core.running import RunOptions
-from halfspec._learners.adapter import stated_size
 from halfspec._learners.batch import MOST_ENTRIES
 from halfspec._learners.options import LearnerOptions
-from halfspec._learners.targets import Command, PythonTarget, TrainPredict
-from halfspec._run.faults import Fault, TargetError
+from halfspec._learners.targets import PythonTarget, Target
+from halfspec._read.options import DataReading
+from halfspec._read.source import PathLike
+from halfspec._run.faults import Fault
 from halfspec._run.runner import Runner
 from halfspec._run.worker import Stopped
 
@@ -32,38 +36,81 @@ _MOST_WORKERS = 32
 """A round of the search has no work for more."""
 
 
+@keywords
+def audit(
+    learner: object,
+    claim: AuditOptions,
+    handling: LearnerOptions,
+    reading: DataReading,
+    running: AuditRunOptions,
+) -> Audit:
+    """Test the claim that Pr[Err(h) > OPT + ε] ≤ δ on every distribution, or another in its place.
+
+    The learner is a class, a factory, an estimator, a function, a TARGET as the command takes it,
+    a `Command` or a `TrainPredict`, and so is the reference in `against`. `data` is anything that
+    `read_data` takes.
+    """
+    guarantees, data = claims_with_data(claim, reading)
+    return Session(learner, guarantees, claim, handling, running, data).audit()
+
+
+@keywords
+def replay(
+    saved: PathLike | Saved,
+    learner: object,
+    changes: ReplayOptions,
+    handling: LearnerOptions,
+    running: AuditRunOptions,
+) -> Audit:
+    """Test a learner on a counterexample, or on its file, with fresh randomness.
+
+    The claim is the saved one, but for what is given here. A sample size that came from the first
+    learner's `sample_size` is asked of this one anew, if it has one.
+    """
+    scenario = saved if isinstance(saved, Saved) else read_scenario(saved)
+    was, given = scenario.guarantee, changes.given()
+    options = options_of(was.to_json())
+    if (kind := kind_asked(changes)).keyword:
+        if kind.subject != was.subject:
+            option = named(kind.keyword)
+            raise OptionError(f"{option} is for a saved {kind.subject}, not a {was.subject}")
+        if was.keyword:
+            given.setdefault(was.keyword, None)
+
+    # A default size stands only for the claim that it was worked out for.
+    is_default_stale = was.samples_from != "learner" and given.keys() - {"proper", "erm", "against"}
+    origin = "given" if changes.samples or is_default_stale else was.samples_from
+    guarantees = claims(replace(options, **given), origin=origin)
+    # Only the caller's own options can name a reference to run, and never the file.
+    session = Session(learner, guarantees, changes, handling, running)
+    return session.run("replay", lambda auditor: auditor.replay(scenario))
+
+
 class Session:
     def __init__(
         self,
         learner: object,
         guarantees: Sequence[Guarantee],
-        comparing: ComparingOptions,
+        asked: ComparingOptions,
         handling: LearnerOptions,
         running: AuditRunOptions,
         data: Data | None = None,
     ) -> None:
-        self.guarantees, self.handling, self.running = list(guarantees), handling, running
-        self._data = data
-        self.targets = [handling.target(learner, guarantees[0].space.form)]
-        """The learner, and then its reference if it has one."""
-        self.reference: str | None = None
-        """The reference in words."""
+        self.learner, self.guarantees, self.data = learner, guarantees, data
+        self.asked, self.handling, self.running = asked, handling, running
+        self.target = handling.target(learner, guarantees[0].space.form)
         self.runners: list[Runner] = []
-        """One for each target, while the session is open."""
+        """While the session is open: the learner's, and then any that its claim adds."""
         self.was_interrupted = False
-        self._add_reference(learner, comparing)
-
-    @property
-    def has_data(self) -> bool:
-        return self._data is not None
+        self._stack, self._is_dense = ExitStack(), False
 
     def audit(self) -> Audit:
         def work(auditor: Auditor[Any]) -> None:
             first: list[Any] = []
-            if self._data:
+            if self.data:
                 self.running.progress("solving your data", 0)
-                self._data.solve(self.guarantees, self.running.time_limit)
-                auditor.data, first = self._data.measure(auditor.recorder)
+                self.data.solve(self.guarantees, self.running.time_limit)
+                auditor.recorder.report.data, first = self.data.measure(auditor.recorder)
             auditor.search(first)
             auditor.finish()
 
@@ -85,24 +132,26 @@ class Session:
                         work(auditor)
                 finally:
                     reports[place] = auditor.report()
-        name, conventions = self.targets[0].name, self.handling.conventions
-        reading = self._data.reading if self._data else None
+        name, conventions = self.target.name, self.handling.conventions
+        reading = self.data.reading if self.data else None
         return Audit(name, running.alpha, running.seed, tuple(reports), conventions, reading)
 
     @contextmanager
     def opened(self) -> Iterator[None]:
         """The time limit, or an interrupt that is allowed, ends the block quietly."""
-        g, conventions = self.guarantees[0], self.handling.conventions
-        options = RunOptions.of(self.running, timeout=self.running.fit_timeout)
         try:
-            with ExitStack() as stack, suppress(Stopped), blaming(type(g.audited)):
-                for target in self.targets:
-                    build = partial(type(g).opener, target, conventions)
-                    runner = Runner(options, build, most_workers=_MOST_WORKERS)
-                    self.runners.append(stack.enter_context(runner))
+            with self._stack, suppress(Stopped), blaming(type(self.guarantees[0].audited)):
+                self.add(self.target)
                 yield
         except self.running.interrupts:
             self.was_interrupted = True
+
+    def add(self, target: Target) -> None:
+        options = RunOptions.of(self.running, timeout=self.running.fit_timeout)
+        build = partial(type(self.guarantees[0]).opener, target, self.handling.conventions)
+        runner = Runner(options, build, most_workers=_MOST_WORKERS)
+        self.runners.append(self._stack.enter_context(runner))
+        self._is_dense |= isinstance(target, PythonTarget) and not target.sparse
 
     def prepared(self, g: Guarantee) -> GuaranteeReport:
         """The report before any run. It is final if it has a finding, or is ruled out."""
@@ -136,10 +185,6 @@ class Session:
         recorder.on_run = show
         return auditor
 
-    def load_reference(self, g: Guarantee) -> None:
-        with _as_bad_reference():
-            self.runners[-1].call(stated_size, g.setting, False)
-
     def check_entries(self, g: Guarantee) -> None:
         if self._entries(g) > MOST_ENTRIES:
             could_be_sparse = self._is_dense and g.space.k < g.space.width
@@ -149,32 +194,6 @@ class Session:
                 f"{MOST_ENTRIES:,}: give fewer {named('samples')}{advice}"
             )
 
-    def _add_reference(self, learner: object, comparing: ComparingOptions) -> None:
-        reference, params = comparing.against, comparing.against_params
-        python = comparing.against_python
-        if reference is None:
-            if params or python:
-                option = named("against_params" if params else "against_python")
-                raise OptionError(f"{option} is for a reference, so it needs {named('against')}")
-            return
-        is_same_target = isinstance(learner, str) and learner == reference
-        if params is None and is_same_target and python != self.handling.python:
-            params = self.handling.params  # Two releases of one library.
-        sparse = self.handling.sparse and not isinstance(reference, Command | TrainPredict)
-        handling = replace(self.handling, params=params, python=python, sparse=sparse)
-        with _as_bad_reference():
-            target = handling.target(reference, self.guarantees[0].space.form)
-        arguments = ", ".join(f"{name}={value!r}" for name, value in (params or {}).items())
-        self.reference = f"{target.name}({arguments})" if arguments else target.name
-        self.reference += f" in {python}" if python else ""
-        self.targets.append(target)
-
-    @property
-    def _is_dense(self) -> bool:
-        return any(
-            isinstance(target, PythonTarget) and not target.sparse for target in self.targets
-        )
-
     def _entries(self, g: Guarantee) -> int:
         return g.samples * (g.space.width if self._is_dense else min(g.space.k, g.space.width))
 
@@ -183,15 +202,4 @@ class Session:
         import psutil
 
         needed = 2**27 + 32 * self._entries(g) + 64 * g.samples * min(g.space.k, g.space.width)
-        return max(1, psutil.virtual_memory().available // (needed * len(self.targets)))
-
-
-@contextmanager
-def _as_bad_reference() -> Iterator[None]:
-    """A reference that does not load is bad usage, and must not count against the learner."""
-    try:
-        yield
-    except TargetError as error:
-        raise OptionError(f"the reference: {error}") from error
-    except Fault as fault:
-        raise OptionError(f"the reference broke down in {fault.stage}: {fault.message}") from None
+        return max(1, psutil.virtual_memory().available // (needed * len(self.runners)))

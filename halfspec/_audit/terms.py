@@ -80,8 +80,9 @@ def field_of(fields: Json, name: str, kind: type[T]) -> T:
         raise ValueError(f'"{name}": {error}') from None
 
 
-def is_label(y: object) -> bool:
-    return isinstance(y, Real) and not isinstance(y, bool) and float(y) in (1, -1)
+def is_label(y: Any) -> bool:
+    is_number = type(y) is int or (isinstance(y, Real) and not isinstance(y, bool))
+    return is_number and y in (1, -1)
 
 
 def as_text(x: Point) -> str:

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, Self
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from halfspec._run.runner import Runner
 from halfspec.oracles._arrays import Array
 
 _MOST_POINTS_TO_COMPARE = 1000
-_SHORT_SAMPLES = (1, 2, 4, 8, 32)
 
 
 @dataclass
@@ -43,9 +42,6 @@ class Job(Protocol):
     """What a worker needs for one run. A job also has the learner's `seed`, and a `probe`."""
 
     def run(self, learner: Any) -> Outcome: ...
-
-    def shorter(self) -> Sequence["Job"]:
-        """Jobs with less input, the least first, that may show the same fault."""
 
 
 def performed(runner: Runner, jobs: Iterable[Job]) -> Iterator[Outcome]:
@@ -90,9 +86,6 @@ class Trial(ABC):
     def examine(self, learner: Adapter) -> object:
         """The evidence about a fitted learner."""
         return self.ask(learner, self.points)
-
-    def shorter(self) -> Sequence[Self]:
-        return ()
 
     def run(self, learner: Adapter) -> Outcome:
         x, y, form = self.sample()
@@ -192,6 +185,3 @@ class TableTrial(Trial):
         x, y = self.examples(self.cells())
         counts = Counter(zip(x.rows.tolist(), y.tolist(), strict=True))
         return {(self.points[row], label): count for (row, label), count in counts.items()}
-
-    def shorter(self) -> Sequence[Self]:
-        return [replace(self, samples=size) for size in _SHORT_SAMPLES if size < self.samples]

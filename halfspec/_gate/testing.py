@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from functools import cache
 from typing import Any
 
-from halfspec._audit.api import audit
 from halfspec._audit.result import Audit
+from halfspec._audit.session import audit
 from halfspec._core.options import keywords
 from halfspec._core.running import RunOptions
 from halfspec._core.text import printable

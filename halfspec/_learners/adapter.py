@@ -13,11 +13,13 @@ import numpy as np
 
 from halfspec._learners.batch import Batch
 from halfspec._learners.options import Conventions
+from halfspec._learners.script import UNKNOWN_LEARNER
 from halfspec._run.faults import Fault
 from halfspec._run.resident import printed
 from halfspec.oracles._arrays import Array
 
 SIGNS, ZERO_ONE = (-1, 1), (0, 1)
+SCORING = ("decision_function", "predict_proba")
 _ASTRONOMICAL = 10**18
 _SHORT_NUMBER = re.compile(r"[0-9./]{1,40}(e[-+]?[0-9]{1,2})?")
 _ASKS_FOR_01 = re.compile(
@@ -139,7 +141,7 @@ class Adapter(ABC):
         try:
             self._fit(setting, x, self._labels.for_learner(y), seed)
         except Fault as fault:
-            if fault.kind == "crash":
+            if fault.kind == "crash" and form.names is None:
                 fault.message += self._advice(fault.message)
             raise
 
@@ -169,9 +171,9 @@ class Adapter(ABC):
         """The weights and bias of a fitted linear learner, which are above 0 on the side of +1."""
         return None
 
-    def script(self, setting: Setting, seed: int) -> str | None:
-        """Python that needs no halfspec, and whose `new()` makes the learner."""
-        return None
+    def script(self, setting: Setting) -> str:
+        """Python that needs no halfspec, and whose `new(seed)` makes the learner."""
+        return UNKNOWN_LEARNER
 
     def definition(self) -> bytes:
         """The file that defines a Python learner."""

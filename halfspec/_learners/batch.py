@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._truth_tables import as_vectors
 from halfspec.spec.vectors import Vector, sign
 
 MOST_ENTRIES = 2**28
@@ -23,18 +22,20 @@ class Batch:
     """Row i is `points[rows[i]]`, so that repeats cost little."""
 
     n: int
-    points: Sequence[Vector]
+    points: Any
+    """Tuples of signed indices, or an array of them if all have one length."""
     rows: Array
 
     @classmethod
-    def of(cls, n: int, points: Sequence[Any]) -> "Batch":
+    def of(cls, n: int, points: Any) -> "Batch":
         return cls(n, points, np.arange(len(points)))
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def each(self, form: Callable[[Vector], str]) -> list[str]:
-        forms = [form(x) for x in self.points]
+        points = self.points.tolist() if isinstance(self.points, np.ndarray) else self.points
+        forms = [form(x) for x in points]
         return [forms[row] for row in self.rows.tolist()]
 
     def protocol_field(self) -> dict[str, str]:
@@ -47,73 +48,29 @@ class Batch:
 
     def matrix(self, sparse: bool) -> Any:
         """A new float64 array, or a CSR matrix."""
-        rows, columns, values = self._entries
+        indices = self._padded.take(self.rows, axis=0)
+        is_full = indices.shape[1] == self.n and (abs(self._padded) == np.r_[1 : self.n + 1]).all()
+        if is_full and not sparse:  # Such as points of the cube, which need no scattering.
+            return np.sign(indices).astype(float)
+        rows, places = np.nonzero(indices)
+        signed = indices[rows, places]
+        columns, values = abs(signed) - 1, np.sign(signed).astype(float)
         if sparse:
-            from scipy.sparse import csr_matrix
-
-            places = (rows.astype(np.int32), columns.astype(np.int32))
-            return csr_matrix((values.copy(), places), shape=(len(self), self.n))
+            return _csr((values, (rows.astype(np.int32), columns.astype(np.int32))), self)
         dense = np.zeros((len(self), self.n))
         dense[rows, columns] = values
         return dense
 
     @cached_property
-    def _entries(self) -> tuple[Array, Array, Array]:
-        padded = self._padded()
-        width = padded.shape[1]
-        indices = padded.take(self.rows, axis=0).ravel()
-        places = np.flatnonzero(indices)
-        signed = indices[places]
-        return places // (width or 1), np.abs(signed) - 1, np.sign(signed).astype(float)
-
     def _padded(self) -> Array:
+        if isinstance(self.points, np.ndarray):
+            return self.points
         width = max(map(len, self.points))
         return np.array([x + (0,) * (width - len(x)) for x in self.points], dtype=np.int32)
 
 
-@dataclass(frozen=True)
-class IndexBatch(Batch):
-    """Points of one size as rows of signed indices, which become tuples only for a program."""
-
-    indices: Array
-
-    @classmethod
-    def of_rows(cls, n: int, indices: Array) -> "IndexBatch":
-        return cls(n, (), np.arange(len(indices)), indices)
-
-    def each(self, form: Callable[[Vector], str]) -> list[str]:
-        return [form(tuple(x)) for x in self.indices.tolist()]
-
-    def _padded(self) -> Array:
-        return self.indices
-
-
-@dataclass(frozen=True)
-class CubeBatch(Batch):
-    """Points of the cube as rows of ±1, which become tuples only for a program."""
-
-    signs: Array
-
-    @classmethod
-    def of_rows(cls, signs: Array) -> "CubeBatch":
-        return cls(signs.shape[1], (), np.arange(len(signs)), signs)
-
-    def each(self, form: Callable[[Vector], str]) -> list[str]:
-        return list(map(form, as_vectors(self.signs)))
-
-    def matrix(self, sparse: bool) -> Any:
-        if not sparse:
-            return self.signs.astype(float)
-        from scipy.sparse import csr_matrix
-
-        return csr_matrix(self.signs.astype(float))
-
-
-@dataclass(frozen=True)
 class RowBatch(Batch):
     """Points that are rows of n numbers each. A learner gets the nearest floats."""
-
-    points: Sequence[Any]
 
     def protocol_field(self) -> dict[str, str]:
         return {"rows": _json_list(self.each(lambda row: _json_list(map(_decimal, row))))}
@@ -125,15 +82,17 @@ class RowBatch(Batch):
 
     def matrix(self, sparse: bool) -> Any:
         dense = self._floats.take(self.rows, axis=0)
-        if not sparse:
-            return dense
-        from scipy.sparse import csr_matrix
-
-        return csr_matrix(dense)
+        return _csr(dense, self) if sparse else dense
 
     @cached_property
     def _floats(self) -> Array:
         return np.asarray(self.points, dtype=float)
+
+
+def _csr(entries: Any, batch: Batch) -> Any:
+    from scipy.sparse import csr_matrix
+
+    return csr_matrix(entries, shape=(len(batch), batch.n))
 
 
 def _decimal(number: float) -> str:

@@ -75,14 +75,6 @@ class PythonOptions(SparseOption):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
-class InterpreterOption(Options):
-    heading = LEARNER
-    python: str | None = python_option(
-        "Run the learner in this interpreter, which needs NumPy and not halfspec."
-    )
-
-
 @dataclass(frozen=True)
 class Conventions(Options):
     """The habits of real libraries that are no fault in learning."""
@@ -113,7 +105,12 @@ PLAIN = Conventions()
 
 
 @dataclass(frozen=True, kw_only=True)
-class LearnerOptions(Conventions, InterpreterOption, PythonOptions):
+class LearnerOptions(Conventions, PythonOptions):
+    heading = LEARNER
+    python: str | None = python_option(
+        "Run the learner in this interpreter, which needs NumPy and not halfspec."
+    )
+
     @property
     def conventions(self) -> Conventions:
         return Conventions.of(self)

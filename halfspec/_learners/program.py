@@ -114,10 +114,6 @@ class OnlineProgram(ProgramAdapter, OnlineAdapter):
         reply = self._program.ask("update", {"y": y.tolist()}, **x.protocol_field())
         check_answered("update", reply)
 
-    def _fit(self, setting: Setting, x: Batch, y: Array, seed: int) -> None:
-        self.start(setting, seed)
-        self._update(x, y)
-
     def _predict(self, x: Batch) -> object:
         return _field("guess", self._program.ask("guess", {}, **x.protocol_field()), "y")
 

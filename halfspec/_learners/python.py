@@ -15,17 +15,16 @@ import numpy as np
 
 from halfspec._core.text import printable
 from halfspec._learners import guest
-from halfspec._learners.adapter import Adapter, Form, OnlineAdapter, Setting
+from halfspec._learners.adapter import SCORING, Adapter, Form, OnlineAdapter, Setting
 from halfspec._learners.batch import Batch
 from halfspec._learners.options import Conventions, literal
-from halfspec._learners.script import script
+from halfspec._learners.script import SEED, script
 from halfspec._learners.targets import GuestTarget, PythonTarget, fill
 from halfspec._run.faults import Fault, TargetError, ended
-from halfspec._run.resident import current_stage, printed, stage
+from halfspec._run.resident import current_stage, printed, stage, summary
 from halfspec.impl._features import ExpansionTooLargeError
 from halfspec.oracles._arrays import Array
 
-_SCORING = ("decision_function", "predict_proba")
 # The working folder comes last in the path, so that a library's checkout cannot hide its release.
 _START = (
     "import sys; sys.path[:] = filter(None, sys.path); "
@@ -41,8 +40,13 @@ class PythonAdapter(Adapter):
         self._sparse = target.sparse
         sys.path.append(os.getcwd())
         with _calling("load"):
-            self._source, self._params = _unpickled(target)
-            self._guest = _guest_for(target)
+            try:
+                self._source, self._params = pickle.loads(target.pickled)
+            except Exception as error:
+                raise TargetError(f"{target.name} cannot be loaded: {summary(error)}") from error
+            self._guest = guest.Guest()
+            if isinstance(target, GuestTarget):
+                self._guest = cast(guest.Guest, _OtherInterpreter(target.python))
             self._style, seeds = self._guest.load(target.name, self._source, self._params)
         self.takes_seed = bool(seeds)
         self._seeds = [name for name in seeds if name not in self._params]
@@ -70,7 +74,7 @@ class PythonAdapter(Adapter):
         with _calling("fit"):
             if law == "labels" and not (tags.get("classifier") or self._guest.has("classes_")):
                 return "it has no classes_"
-            if law == "scores" and not any(map(self._guest.has, _SCORING)):
+            if law == "scores" and not any(map(self._guest.has, SCORING)):
                 return "it has neither decision_function nor predict_proba"
         return None
 
@@ -78,7 +82,7 @@ class PythonAdapter(Adapter):
         if self._only_label is not None:
             return {}
         scores = {}
-        for method in _SCORING:
+        for method in SCORING:
             with _calling(method):
                 if self._guest.has(method):
                     given = self._call(method, {"X": self._matrix(x)})
@@ -95,10 +99,10 @@ class PythonAdapter(Adapter):
             sign = self._sign("coef_")
             return sign * weights.astype(float).ravel(), sign * float(bias.item())
 
-    def script(self, setting: Setting, seed: int) -> str | None:
+    def script(self, setting: Setting) -> str:
         with _calling("load"):
-            is_river = self._renew(setting, seed)
-        return script(self._source, self._style, is_river, self._arguments(setting, seed))
+            is_river = self._renew(setting, seed=0)
+        return script(self._source, self._style, is_river, self._arguments(setting, SEED))
 
     def definition(self) -> bytes:
         with _calling("load"):
@@ -132,7 +136,7 @@ class PythonAdapter(Adapter):
             self.label_names = (False, True)
         return is_river
 
-    def _arguments(self, setting: Setting, seed: int) -> dict[str, object]:
+    def _arguments(self, setting: Setting, seed: object) -> dict[str, object]:
         told = {name: _filled(value, setting) for name, value in self._params.items()}
         return told | dict.fromkeys(self._seeds, seed)
 
@@ -232,12 +236,6 @@ class _OtherInterpreter:
         return content
 
 
-def _guest_for(target: PythonTarget) -> guest.Guest:
-    if isinstance(target, GuestTarget):
-        return cast(guest.Guest, _OtherInterpreter(target.python))
-    return guest.Guest()
-
-
 @contextmanager
 def _calling(name: str) -> Iterator[None]:
     """A size past a stated limit is no fault of the learner's, and nor is a wrong TARGET."""
@@ -246,13 +244,6 @@ def _calling(name: str) -> Iterator[None]:
             yield
         except (guest.UnusableLearner, ExpansionTooLargeError) as error:
             raise TargetError(printable(str(error), keep_lines=True)) from error
-
-
-def _unpickled(target: PythonTarget) -> Any:
-    try:
-        return pickle.loads(target.pickled)
-    except Exception as error:
-        raise TargetError(f"{target.name} cannot be loaded: {guest.described(error)[0]}") from error
 
 
 def _filled(value: object, setting: Setting) -> object:

@@ -7,23 +7,32 @@ from typing import Any
 
 from halfspec._learners import guest
 
+SEED = object()
+"""Among the parameters, it stands for the argument of `new`."""
+UNKNOWN_LEARNER = """import numpy as np
+
+
+def new(seed):
+    raise NotImplementedError("return a new learner here")
+"""
+
 
 class _Unwritable(Exception):
     """No text would make this value in another program."""
 
 
-def script(source: Any, style: str, is_river: bool, params: Mapping[str, object]) -> str | None:
-    """Imports, and a function `new()` that returns an unfitted model."""
+def script(source: Any, style: str, is_river: bool, params: Mapping[str, object]) -> str:
+    """Imports, and a function `new(seed)` that returns an unfitted model."""
     writer, definitions = _Writer(), []
     try:
         learner = writer.named(source) if isinstance(source, str) else writer.value(source)
         arguments = writer.arguments(params)
     except _Unwritable:
-        return None
+        return UNKNOWN_LEARNER
     if learner.startswith("runpy."):  # The file is to run only once.
         definitions, learner = [f"learner = {learner}\n"], "learner"
     if style == "function":
-        writer.imports |= {"import contextlib", "import numpy as np", "from typing import Any"}
+        writer.imports |= {"import contextlib", "from typing import Any"}
         definitions.append(inspect.getsource(guest.FromFunction))
         made = f"FromFunction({learner}, dict({arguments}))"
     elif style == "factory":
@@ -34,16 +43,16 @@ def script(source: Any, style: str, is_river: bool, params: Mapping[str, object]
         writer.imports.add("import copy")
         made = f"copy.deepcopy({learner})" + (f".set_params({arguments})" if params else "")
     if is_river:
-        writer.imports |= {"import numpy as np", "from typing import Any"}
+        writer.imports.add("from typing import Any")
         definitions.append(inspect.getsource(guest.FromRiver))
         made = f"FromRiver({made})"
     imports = "".join(f"{line}\n" for line in sorted(writer.imports))
-    return "\n\n".join([imports, *definitions, f"def new():\n    return {made}\n"])
+    return "\n\n".join([imports, *definitions, f"def new(seed):\n    return {made}\n"])
 
 
 class _Writer:
     def __init__(self) -> None:
-        self.imports: set[str] = set()
+        self.imports = {"import numpy as np"}
 
     def named(self, source: str) -> str:
         home, _, name = source.rpartition(":")
@@ -60,6 +69,8 @@ class _Writer:
         return ", ".join(f"{name}={self.value(value)}" for name, value in params.items())
 
     def value(self, value: Any) -> str:
+        if value is SEED:
+            return "seed"
         if type(value) is float and not math.isfinite(value):
             return f"float('{value}')"
         if value is None or type(value) in (bool, int, float, str):

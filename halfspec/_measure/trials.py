@@ -11,7 +11,7 @@ from typing import Any, Literal, TypedDict
 import numpy as np
 
 from halfspec._learners.adapter import Adapter, Setting
-from halfspec._learners.batch import MOST_ENTRIES_AT_ONCE, IndexBatch, seed_globals
+from halfspec._learners.batch import MOST_ENTRIES_AT_ONCE, Batch, seed_globals
 from halfspec._measure.families import FAMILIES, NOISE, domain_size
 from halfspec._run.faults import Fault
 
@@ -66,7 +66,7 @@ class Trial:
         self.is_exact = domain_size(cell.n) <= TEST_POINTS
         test = instance.every_point() if self.is_exact else instance.points(TEST_POINTS, rng)
         parts = np.array_split(test, math.ceil(len(test) * cell.n / MOST_ENTRIES_AT_ONCE))
-        self._test = [IndexBatch.of_rows(cell.n, part) for part in parts]
+        self._test = [Batch.of(cell.n, part) for part in parts]
         self._labels = instance.rule(test)
         self.opt = self._error(instance.witness(test))
         self._x, self._y = instance.draw(cell.most_samples, rng)
@@ -96,7 +96,7 @@ class Trial:
     def run(self, m: int) -> Run:
         n = self._cell.n
         setting = Setting(self._cell.hypotheses, n, 3, EPSILON, Fraction(1, 2))
-        x = IndexBatch.of_rows(n, self._x[:m])
+        x = Batch.of(n, self._x[:m])
         seed_globals(self._seed)
         try:
             started = time.perf_counter()

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from halfspec import spec
-from halfspec._learners.batch import IndexBatch
+from halfspec._learners.batch import Batch
 from halfspec._learners.built_in import learner as built_in
 from halfspec.evidence.common import ACCURACIES, DELTA, on_grid
 from halfspec.evidence.common import sparse as shared
@@ -233,7 +233,7 @@ def _errors(model: Any, n: int, noise: Fraction, m: int, rng: Generator) -> list
 
     def examples(count: int) -> tuple[Any, Any]:
         variables, signs = random_triples(n, count, rng), rng.choice((1, -1), (count, 3))
-        rows = IndexBatch.of_rows(n, variables * signs).matrix(sparse=True)
+        rows = Batch.of(n, variables * signs).matrix(sparse=True)
         return rows, (signs * psi[variables - 1]).prod(axis=1)
 
     (rows, labels), (fresh, truth) = examples(m), examples(1000)

@@ -24,13 +24,10 @@ from halfspec._audit.spaces.real_families import Survey
 from halfspec._audit.terms import Example, Json, Member, Point, Turn, Weights
 from halfspec._core.extensions import load_installed
 from halfspec._core.naming import named
-from halfspec._read.dataset import Dataset
-from halfspec._read.games import Games
-from halfspec._read.given import sample_from
-from halfspec._read.options import Reading
 from halfspec._run.resident import summary
 from halfspec.oracles._errors import TooLargeError
 from halfspec.spec import signatures
+from halfspec.spec.distributions import mistakes
 
 _CANDIDATES, _POINTS_TO_COMPARE = 12, 40
 _MOST_MEMBERS_TO_TRY, _MOST_LABELS_TO_TRY = 2000, 10**6
@@ -145,21 +142,16 @@ class AuditClass(ABC):
         Without `best`, some members are tried, and the bound is that of any function at all.
         """
         if (h := self.best(weights)) is not None:
-            return h, Fraction(_cost(h, weights))
+            return h, Fraction(mistakes(h, weights))
         count = max(1, min(_MOST_MEMBERS_TO_TRY, _MOST_LABELS_TO_TRY // len(weights)))
         members = (self.member(Turn(number, Random(number), 0.1)) for number in range(count))
         unavoidable = sum(
             min(w, weights.get((x, -1), 0)) for (x, y), w in weights.items() if y == 1
         )
-        return min(members, key=lambda h: _cost(h, weights)), Fraction(unavoidable)
-
-    @staticmethod
-    def read_data(data: object, reading: Reading) -> Dataset | Games:
-        """What `--data` names."""
-        return sample_from(data, reading)
+        return min(members, key=lambda h: mistakes(h, weights)), Fraction(unavoidable)
 
     @classmethod
-    def for_data(cls, data: Dataset | Games) -> tuple[type["AuditClass"], dict[str, int]]:
+    def for_data(cls, data: Any) -> tuple[type["AuditClass"], dict[str, int]]:
         """The class that audits this data, and the least sizes that the data needs."""
         try:
             sizes = at_size(cls, cls.default_n, {}).space.sizes_for(data)
@@ -169,7 +161,9 @@ class AuditClass(ABC):
 
     def simplest(self, h: Member, points: Sequence[Point]) -> Member:
         """A member with no part to spare, which gives these points h's labels."""
-        while alike := next((g for g in self.simpler(h) if _agree(g, h, points)), None):
+        while alike := next(
+            (g for g in self.simpler(h) if all(g(x) == h(x) for x in points)), None
+        ):
             h = alike
         return h
 
@@ -188,14 +182,6 @@ class SpecClass(AuditClass):
         except TooLargeError:
             return super().optimum(weights, seconds)
         return result.hypothesis, Fraction(result.lower)
-
-
-def _cost(h: Member, weights: Weights) -> int:
-    return sum(weight for (x, y), weight in weights.items() if h(x) != y)
-
-
-def _agree(g: Member, h: Member, points: Sequence[Point]) -> bool:
-    return all(g(x) == h(x) for x in points)
 
 
 CLASSES: dict[str, type[AuditClass]] = {}

@@ -14,8 +14,7 @@ import numpy as np
 
 from halfspec._audit.classes.base import AuditClass, audit_class
 from halfspec._audit.spaces.base import Explorer
-from halfspec._audit.spaces.listed import Listed
-from halfspec._audit.spaces.rows import PoolExplorer
+from halfspec._audit.spaces.rows import Listed, PoolExplorer
 from halfspec._audit.terms import Json, Point, Turn, Weights, field_of, is_label
 from halfspec._core.naming import named
 from halfspec.oracles._arrays import Array

@@ -1,12 +1,11 @@
 """Halfspaces over all of ℝⁿ, or with a margin, those through the origin on the unit ball."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import floor, hypot, sqrt
 from operator import mul
 from random import Random
-from typing import TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -25,33 +24,35 @@ from halfspec._audit.terms import (
     Point,
     Turn,
     Weights,
+    field_of,
     linear_sum,
     read_number,
 )
 from halfspec._core.codec import to_json
 from halfspec._core.naming import named
-from halfspec._core.stored import from_json
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._consistency import real_conflict
 from halfspec.spec.arithmetic import Rational, rational
+from halfspec.spec.hypotheses import Halfspace
 from halfspec.spec.linear import RealHalfspace, RealHalfspaces
 
-T = TypeVar("T")
 MOST_TERMS_IN_WORDS = 40
 TOO_LONG = "too long to show here: --json and --save have it"
 _FEW_POINTS = 16
 _POOL = 600
 
 
-@dataclass
-class SavedHalfspace:
-    weights: tuple[Fraction, ...]
-    bias: Fraction = Fraction(0)
+class OfHalfspaces(AuditClass):
+    """What the classes of halfspaces share, over whichever space."""
 
+    halfspace: ClassVar[Any] = Halfspace
 
-def load_halfspace(fields: Json, kind: Callable[..., T]) -> T:
-    saved = from_json(fields, SavedHalfspace)
-    return kind(saved.weights, saved.bias)
+    def dump(self, h: Any) -> Json:
+        return dict(to_json(h))
+
+    def load(self, fields: Json) -> Any:
+        weights = field_of(fields, "weights", tuple[Fraction, ...])
+        return self.halfspace(weights, field_of({"bias": 0} | fields, "bias", Fraction))
 
 
 def halfspace_in_words(weights: Iterable[tuple[int, Rational]], bias: Rational) -> str:
@@ -63,8 +64,9 @@ def halfspace_in_words(weights: Iterable[tuple[int, Rational]], bias: Rational) 
 
 
 @audit_class("linear")
-class Linear(AuditClass):
+class Linear(OfHalfspaces):
     space: Reals
+    halfspace = QuickHalfspace
     default_n = 2
 
     def __init__(self, n: int, margin: object = None) -> None:
@@ -196,12 +198,6 @@ class Linear(AuditClass):
 
     def conflict(self, examples: Sequence[Example]) -> list[Example] | None:
         return real_conflict(self.n, examples, has_bias=self.margin is None)
-
-    def dump(self, h: RealHalfspace) -> Json:
-        return dict(to_json(h))
-
-    def load(self, fields: Json) -> QuickHalfspace:
-        return load_halfspace(fields, QuickHalfspace)
 
     def describe(self, h: RealHalfspace, points: Sequence[Point]) -> str:
         return halfspace_in_words(enumerate(h.weights, 1), h.bias)

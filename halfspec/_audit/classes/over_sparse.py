@@ -10,16 +10,12 @@ from halfspec._audit.classes.linear import (
     MOST_TERMS_IN_WORDS,
     TOO_LONG,
     Linear,
+    OfHalfspaces,
     halfspace_in_words,
-    load_halfspace,
 )
 from halfspec._audit.spaces.sparse import MOST_K, Pairs, Sparse, used_coordinates
 from halfspec._audit.terms import Example, Json, Member, Point, Turn, Weights, field_of
-from halfspec._core.codec import to_json
 from halfspec._read.dataset import Dataset
-from halfspec._read.games import Games
-from halfspec._read.given import games_from
-from halfspec._read.options import Reading
 from halfspec.oracles._consistency import conflict
 from halfspec.spec.hypotheses import (
     BinaryHalfspaces,
@@ -65,7 +61,7 @@ class SparseClass(SpecClass):
 
 
 @audit_class("halfspace")
-class SparseHalfspaces(SparseClass):
+class SparseHalfspaces(OfHalfspaces, SparseClass):
     def __init__(self, n: int, k: int = 2) -> None:
         self.space = Sparse(n, k)
         self.members, self.dimension = Halfspaces(n, self.space.k), n + 1
@@ -102,19 +98,12 @@ class SparseHalfspaces(SparseClass):
     def quick_engine(self, points: int, coordinates: int) -> str | None:
         return "cores" if points <= _FEW_POINTS and coordinates <= 3 * _FEW_POINTS else None
 
-    def dump(self, h: Halfspace) -> Json:
-        return dict(to_json(h))
-
-    def load(self, fields: Json) -> Halfspace:
-        return load_halfspace(fields, Halfspace)
-
     def describe(self, h: Halfspace, points: Sequence[Point]) -> str:
         return halfspace_in_words([(i, h.weights[i - 1]) for i in used_coordinates(points)], h.bias)
 
     @classmethod
-    def for_data(cls, data: Dataset | Games) -> tuple[type[AuditClass], dict[str, int]]:
+    def for_data(cls, data: Dataset) -> tuple[type[AuditClass], dict[str, int]]:
         """As for `erm`, halfspaces on real-valued data are those over ℝⁿ."""
-        assert isinstance(data, Dataset)
         if not (data.is_ternary and data.k <= MOST_K):
             return Linear.for_data(data)
         return cls, Sparse.sizes_for(data)
@@ -139,7 +128,7 @@ class Binary(SparseHalfspaces):
         return Halfspace(tuple(weights))
 
     @classmethod
-    def for_data(cls, data: Dataset | Games) -> tuple[type[AuditClass], dict[str, int]]:
+    def for_data(cls, data: Dataset) -> tuple[type[AuditClass], dict[str, int]]:
         return cls, Sparse.sizes_for(data)
 
 
@@ -178,7 +167,3 @@ class PlayerRankings(SparseClass):
         if len(used := set(used_coordinates(points))) > MOST_TERMS_IN_WORDS:
             return TOO_LONG
         return "the ranking " + " > ".join(str(i) for i in h.order if i in used)
-
-    @staticmethod
-    def read_data(data: object, reading: Reading) -> Games:
-        return games_from(data, reading)

@@ -1,8 +1,13 @@
-"""The kinds of audited claim, a file for each, and the way to them from options or a saved file."""
+"""The kinds of audited claim, a file for each, and the way to them from options or a saved file.
 
-from dataclasses import dataclass, replace
+A new kind is one more file here, and the option in `options.py` that asks for it.
+"""
+
+from dataclasses import dataclass
 from fractions import Fraction
+from importlib import import_module
 from itertools import product
+from pkgutil import iter_modules
 from random import Random
 from typing import Any
 
@@ -15,41 +20,36 @@ from halfspec._audit.classes.base import (
     parameters_of,
 )
 from halfspec._audit.data import Data
-from halfspec._audit.guarantee import Agnostic, Guarantee, Noise, Realizable, SizeOrigin
-from halfspec._audit.kinds.against import Against
-from halfspec._audit.kinds.laws import Law
-from halfspec._audit.kinds.online import Online
-from halfspec._audit.kinds.pac import Pac
-from halfspec._audit.kinds.uniform import Uniform
+from halfspec._audit.guarantee import KINDS, Agnostic, Guarantee, Noise, Realizable, SizeOrigin
 from halfspec._audit.options import AuditOptions
 from halfspec._audit.scenarios import STORED, Saved
 from halfspec._audit.terms import Json, field_of
 from halfspec._core.naming import OptionError, named
+from halfspec._core.options import Options
 from halfspec._core.stored import from_json
 from halfspec._read.options import DataReading
 from halfspec._read.source import PathLike, Source
 
-KINDS: tuple[type[Guarantee], ...] = (Online, Uniform, Against, Law)
-"""Those that an option asks for. Without any, the claim is `Pac`."""
 _MOST_SIZES = 100
-_ADDED_IN: dict[int, Json] = {
-    2: {"model": "pac", "size": None, "term_length": None, "mistakes": None},
-    3: {"noise": None, "factor": 1, "bound": "opt", "margin": None},
-    4: {"against": None, "law": None},
-}
-"""The fields that each version of the saved file brought, with what their absence means."""
+
+for _file in iter_modules(__path__):
+    import_module(f"{__name__}.{_file.name}")
+
+
+def kind_asked(options: Options) -> type[Guarantee]:
+    given = options.given()
+    kind, *others = [each for each in KINDS.values() if each.keyword in given] or [KINDS["pac"]]
+    for keyword in (*(other.keyword for other in others), *kind.refuses):
+        if keyword in given:
+            raise OptionError(f"{named(kind.keyword)} takes no {named(keyword)}")
+    return kind
 
 
 def claims(
     options: AuditOptions, data: Data | None = None, origin: SizeOrigin = "given"
 ) -> list[Guarantee]:
     """One for each n and ε, or more if the kind has several. `origin` is that of `samples`."""
-    given = options.given()
-    kind = next((each for each in KINDS if each.keyword in given), Pac)
-    for keyword in kind.refuses:
-        if keyword in given:
-            raise OptionError(f"{named(kind.keyword)} takes no {named(keyword)}")
-
+    kind, given = kind_asked(options), options.given()
     hypotheses = data.kind if data else class_named(options.hypotheses)
     sizes: dict[str, Any] = {"n": hypotheses.default_n, **(data.needs if data else {})}
     sizes |= {name: given[name] for name in ("k", "size", "term_length", "margin") if name in given}
@@ -62,12 +62,14 @@ def claims(
         _check_can_tell(classes[dimensions[0]])
 
     is_realizable = hypotheses.is_realizable or kind.is_realizable
-    labelling = _labelling(options, is_realizable)
-    shared = {"delta": options.delta, "labelling": labelling, "proper": options.proper}
+    shared: dict[str, Any] = {name: getattr(options, name) for name in ("delta", "proper", "erm")}
+    shared["labelling"] = _labelling(options, is_realizable)
+    shared["samples"] = options.samples or 0
+    shared["samples_from"] = origin if options.samples else "learner"
     return [
         g
         for n, epsilon in product(dimensions, options.epsilon)
-        for g in kind.made(options, origin, audited=classes[n], n=n, epsilon=epsilon, **shared)
+        for g in kind.made(options, audited=classes[n], n=n, epsilon=epsilon, **shared)
     ]
 
 
@@ -112,32 +114,32 @@ def _check_can_tell(audited: AuditClass) -> None:
 
 @dataclass(frozen=True)
 class _StoredClaim:
-    """The fields of `Guarantee.to_json`, but for the class and its parameters."""
+    """What every kind has in a saved file. A default is what an older version's silence means."""
 
-    model: str
     n: int
     k: int
     epsilon: Fraction
     delta: Fraction
     realizable: bool
-    noise: str | None
-    factor: Fraction
-    bound: str
-    mistakes: int | None
-    against: str | None
-    law: str | None
     samples: int | None = None
     samples_from: SizeOrigin = "given"
+    model: str = "pac"
+    noise: str | None = None
+    factor: Fraction = Fraction(1)
+    bound: str = "opt"
 
 
 def options_of(fields: Json) -> AuditOptions:
     """Those that make the claim which these fields state."""
     stored, name = from_json(fields, _StoredClaim), field_of(fields, "class", str)
-    sizes: Json = {size: fields.get(size) for size in parameters_of(class_named(name))}
-    same = ("n", "samples", "epsilon", "delta", "realizable", "noise", "factor", "bound")
-    options = AuditOptions(hypotheses=name, **sizes, **{key: getattr(stored, key) for key in same})
-    asked: Json = {"mistakes": stored.mistakes, "against": stored.against, "laws": stored.law}
-    return replace(options, uniform=stored.model == Uniform.model, **asked)
+    if not (kind := KINDS.get(stored.model)):
+        raise ValueError(f'"model" must be one of {", ".join(KINDS)}')
+    given: Json = {size: fields.get(size) for size in parameters_of(class_named(name))}
+    for same in ("n", "samples", "epsilon", "delta", "realizable", "noise", "factor", "bound"):
+        given[same] = getattr(stored, same)
+    if kind.keyword:
+        given[kind.keyword] = fields.get(kind.own_fields[0]) if kind.own_fields else True
+    return AuditOptions(hypotheses=name, **given)
 
 
 def read_scenario(path: PathLike) -> Saved:
@@ -152,21 +154,15 @@ def read_scenario(path: PathLike) -> Saved:
         raise source.error(None, "the nesting is too deep") from error
 
 
-def _upgraded(fields: Json) -> Json:
-    """A file of any version, with the fields of the newest."""
-    missing = {name: value for added in _ADDED_IN.values() for name, value in added.items()}
-    return missing | fields
-
-
 def _scenario(document: object) -> Saved:
     if isinstance(document, dict) and "verdict" in document:
         document = document.get("counterexample")
         if document is None:
             raise ValueError("this is the report of an audit that found no counterexample")
-    fields = _upgraded(STORED.read(document))
+    fields = STORED.read(document)
     stored = from_json(fields, _StoredClaim)
     g = claims(options_of(fields), origin=stored.samples_from)[0]
-    if stored.model.strip().lower() != g.model:
+    if stored.model != g.model:
         raise ValueError(f'"model" must be {g.model} for a claim with these fields')
     if stored.k != g.space.k:
         raise ValueError(f'"k" must be {g.space.k} for {g.audited}')

@@ -4,59 +4,57 @@ Both sides learn from the same samples, and each run gives a difference d of two
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import tee
+from itertools import islice, tee
 from random import Random
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from halfspec._audit.case import Case, Contest
-from halfspec._audit.guarantee import Guarantee, SizeOrigin
+from halfspec._audit.guarantee import Guarantee
 from halfspec._audit.model import Pass, Record, Run
 from halfspec._audit.options import AuditOptions
-from halfspec._audit.scenarios import Refuting, Rows, Scenario, Spot, surely
+from halfspec._audit.result import GuaranteeReport
+from halfspec._audit.scenarios import Answered, Rows, Scenario
 from halfspec._audit.search import DistributionModel
-from halfspec._audit.sizing import Sampled
 from halfspec._audit.spaces.base import DenseSpace
 from halfspec._audit.spaces.families import Draft, Family, Planted
-from halfspec._audit.terms import REPLAYED, Json, Member, Point, counted, wrap
+from halfspec._audit.terms import REPLAYED, Json, Member, Point, counted
 from halfspec._audit.trial import Outcome, TableTrial, performed
-from halfspec._core.codec import to_json
 from halfspec._core.naming import OptionError, named
-from halfspec._run.faults import Fault
+from halfspec._learners.adapter import stated_size
+from halfspec._learners.options import LearnerOptions
+from halfspec._learners.targets import Command, TrainPredict
+from halfspec._run.faults import Fault, TargetError
 from halfspec._run.runner import Runner
+from halfspec.oracles._arrays import Array
 
 if TYPE_CHECKING:
-    from halfspec._audit.result import GuaranteeReport
     from halfspec._audit.session import Session
 
 _STAKES = (Fraction(1), Fraction(1, 2), Fraction(1, 4), Fraction(1, 16))
-_FAINT, _MANY_EXAMPLES = 1.25, 100
+_FAINT, _MANY_EXAMPLES, _LARGE_CANDIDATES = 1.25, 100, 40
 _LEAST_RUNS_ALLOWED = 400
 """However low the effort, a test that is going well may take so many."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Paired(Sampled):
+class Paired(Guarantee):
     """A claim that the first of two `sides` is no worse than the second."""
 
+    refuses = ("factor", "bound", "proper", "erm")
     uses_optimum = False
 
     def load(self, fields: Json, witness: Member) -> Scenario:
         return Scenario.load(self, fields, witness)
 
-    def readings(self) -> Sequence[Self]:
-        """The claims that one run speaks to."""
-        return [self]
-
-    def remarks(self, report: "GuaranteeReport") -> list[str]:
+    def remarks(self, report: GuaranteeReport) -> list[str]:
         remarks = []
         if report.excuses:
-            lost, cause = counted(report.lost_runs, "run"), next(iter(report.excuses))
+            lost, cause = counted(report.lost_runs, "run"), report.excuses.most_common(1)[0][0]
             remarks.append(f"Counted apart: {lost}, in which {cause:.300}")
         if report.verdict == "passed" and REPLAYED in report.families:
             remarks.append("No other distribution was tried.")
@@ -66,57 +64,68 @@ class Paired(Sampled):
 @dataclass(frozen=True, kw_only=True)
 class Against(Paired):
     model = keyword = "against"
-    refuses = ("laws", "factor", "bound", "proper", "erm")
+    own_fields = ("against",)
+    sides = ("learner", "reference")
 
-    reference: str
-    """Only words. It is never run."""
+    against: str
+    """The reference in words, which are never run."""
 
     @classmethod
-    def made(cls, options: AuditOptions, origin: SizeOrigin, **shared: Any) -> list[Guarantee]:
+    def made(cls, options: AuditOptions, **shared: Any) -> list[Guarantee]:
         name = options.against if isinstance(options.against, str) else "its reference"
-        return super().made(options, origin, reference=name, **shared)
+        return [cls(against=name, **shared)]
 
     def prepared(self, session: "Session") -> "Against":
-        if session.reference is None:
+        """A reference that does not load is bad usage, and must not count against the learner."""
+        reference, handling = self._reference(session)
+        try:
+            target = handling.target(reference, self.space.form)
+            if len(session.runners) == 1:
+                session.add(target)
+            session.runners[1].call(stated_size, self.setting, False)
+        except TargetError as error:
+            raise OptionError(f"the reference: {error}") from error
+        except Fault as fault:
             raise OptionError(
-                f"the claim is against {self.reference}, and nothing that a file names is run: "
-                f"give {named('against')} again"
-            )
-        session.load_reference(self)
-        return replace(super().prepared(session), reference=session.reference)
+                f"the reference broke down in {fault.stage}: {fault.message}"
+            ) from None
+        arguments = ", ".join(f"{key}={value!r}" for key, value in (handling.params or {}).items())
+        name = f"{target.name}({arguments})" if arguments else target.name
+        name += f" in {handling.python}" if handling.python else ""
+        return replace(super().prepared(session), against=name)
 
     def open_model(self, rng: Random, effort: float) -> "PairedModel":
         return PairedModel(self, rng, effort)
 
-    @property
-    def sides(self) -> tuple[str, str]:
-        return "learner", "reference"
-
     def statement(self, learner: str) -> str:
         task = f"at learning {self.audited} from {self.samples_in_words}"
-        claim = wrap(f"Claim: {learner} is no worse than {self.reference} {task}.")
-        promise = f"E[Err(learner)] <= E[Err(reference)] + {self.epsilon}."
-        return f"{claim}\n{self.within_scope(promise)}"
+        claim = f"Claim: {learner} is no worse than {self.against} {task}."
+        return self.in_words(claim, f"E[Err(learner)] <= E[Err(reference)] + {self.epsilon}.")
 
-    def to_json(self) -> Json:
-        return super().to_json() | {"against": self.reference}
+    def _reference(self, session: "Session") -> tuple[object, LearnerOptions]:
+        own, reference = session.handling, session.asked.against
+        params, python = session.asked.against_params, session.asked.against_python
+        if reference is None:
+            raise OptionError(
+                f"the claim is against {self.against}, and nothing that a file names is run: "
+                f"give {named('against')} again"
+            )
+        is_same_target = isinstance(reference, str) and reference == session.learner
+        if params is None and is_same_target and python != own.python:
+            params = own.params  # Two releases of one library.
+        sparse = own.sparse and not isinstance(reference, Command | TrainPredict)
+        return reference, replace(own, params=params, python=python, sparse=sparse)
 
 
 @dataclass(frozen=True)
-class PairedCounterexample(Scenario, Refuting):
+class PairedCounterexample(Answered):
     """A distribution on which one side's mean error is more than ε above the other's."""
 
-    guarantee: Paired
-    runs: int
-    excess: Fraction
-    """The mean difference in those runs."""
-    answers: dict[Point, int]
     reference_answers: dict[Point, int]
-    """The labels of the worse side and of the better, in the last run."""
-
-    @property
-    def error(self) -> Fraction:
-        return self.error_of(self.answers.__getitem__)
+    """The labels of the better side, as `answers` are those of the worse."""
+    excess: Fraction
+    """The mean difference over the runs."""
+    figures = ("witness_error", "error", "reference_error", "excess", "runs", "script")
 
     @property
     def reference_error(self) -> Fraction:
@@ -127,20 +136,15 @@ class PairedCounterexample(Scenario, Refuting):
         return self.guarantee.script(self, self.runs)
 
     def to_json(self) -> Json:
-        figures = ("error", "reference_error", "excess", "runs", "script")
-        return {
-            **super().to_json(),
-            "sides": list(self.guarantee.sides),
-            "answers": [self.answers[x] for x, _ in self.distribution],
-            "reference_answers": [self.reference_answers[x] for x, _ in self.distribution],
-            **{name: to_json(getattr(self, name)) for name in figures},
-        }
+        answers = [self.reference_answers[x] for x, _ in self.distribution]
+        return {**super().to_json(), "sides": [*self.guarantee.sides], "reference_answers": answers}
 
-    def headline(self, alpha: Fraction) -> str:
+    @property
+    def shows(self) -> str:
         worse, better = self.guarantee.sides
         return (
             f"on this distribution, over {self.runs} fresh runs, Err({worse}) was on average "
-            f"{float(self.excess):.4f} above Err({better}). {surely(alpha)}"
+            f"{float(self.excess):.4f} above Err({better})"
         )
 
     @property
@@ -149,12 +153,8 @@ class PairedCounterexample(Scenario, Refuting):
         return f"Err({worse}) - Err({better}) = {float(self.excess):.3f} on {points}"
 
     def parts(self, most_rows: int) -> list[str | Rows]:
-        worse, better = self.guarantee.sides
-        columns = {worse: self.answers.__getitem__, better: self.reference_answers.__getitem__}
-        return [self.side_by_side(columns, most_rows), "The labels are those of the last run."]
-
-    def spots(self) -> list[Spot]:
-        return list(self.spots_of(self.answers))
+        rows = self.side_by_side(self.reference_answers.__getitem__, most_rows)
+        return [rows, "The labels are those of the last run."]
 
 
 class BettingTest:
@@ -189,9 +189,6 @@ class BettingTest:
         is_hopeless = self._doubts.max() >= math.log(self._patience)
         return False if is_hopeless or record.runs >= self._most_runs else None
 
-    def detectable_rate(self, power: float) -> None:
-        return None
-
     def _bet(self, difference: Fraction) -> None:
         gain = (difference - self._epsilon) / (self._reach + self._epsilon)
         pairs = zip(self._wealths, _STAKES, strict=True)
@@ -222,7 +219,6 @@ def _parities(draft: Draft, turn: int) -> Planted:
 class PairedModel(DistributionModel):
     """A run's evidence has the answers of each side, by its name."""
 
-    guarantee: Paired
     more_families = (
         Family("any labels", _any_labels, per_round=2, needs_noise=True),
         Family("corners of a box", _parities, needs_noise=True),
@@ -252,22 +248,9 @@ class PairedModel(DistributionModel):
             return Outcome(excuse=prefixed("the reference broke down", second.faults[-1]))
         return Outcome(faults=faults_of_one(first, second))
 
-    def judge(self, subject: Case, job: Any, outcome: Outcome) -> Run[Case]:
-        if not outcome.is_finished:
-            return Run(subject, job, outcome)
-        answers, rival = (outcome.evidence[side] for side in subject.guarantee.sides)
-        excess = subject.error(answers) - subject.error(rival)
-        contest = Contest.of(subject, answers, rival)
-        return Run(subject, job, outcome, excess, excess > self.guarantee.epsilon, contest)
-
-    def sharpest(self, run: Run[Case]) -> Run[Case]:
-        runs = (self.judge(case, run.job, run.outcome) for case in self.readings_of(run.subject))
-        return max(runs, key=lambda each: each.excess)
-
-    def readings_of(self, case: Case) -> list[Case]:
-        assert isinstance(case.guarantee, Paired)
-        readings = case.guarantee.readings()
-        return [case if g == case.guarantee else replace(case, guarantee=g) for g in readings]
+    def contest(self, case: Case, evidence: Mapping[str, Array]) -> tuple[Contest, Fraction]:
+        answers, rival = (evidence[side] for side in case.guarantee.sides)
+        return Contest.of(case, answers, rival), case.error(answers) - case.error(rival)
 
     def closest_calls(self) -> list[Record[Case]]:
         """Where the two sides do equally well, there is nothing to follow up."""
@@ -287,23 +270,22 @@ class PairedModel(DistributionModel):
         return min((epsilon + 3 * mean) / 4, 2 * epsilon)
 
     def passes(self) -> Sequence[Pass[Case]]:
-        """A large distribution is worth confirming again only at half its size."""
-
-        def worthwhile(way: Pass[Case], latest: Callable[[], Run[Case]]) -> Iterator[Case]:
-            most = max(_MANY_EXAMPLES, latest().subject.size // 2)
-            return (case for case in way.candidates(latest) if case.size <= most)
-
-        return [replace(way, candidates=partial(worthwhile, way)) for way in super().passes()]
+        return [replace(way, candidates=partial(_worthwhile, way)) for way in super().passes()]
 
     def counterexample(self, record: Record[Case]) -> PairedCounterexample:
-        case, g, contest = record.subject, record.subject.guarantee, record.last.reading
-        assert isinstance(g, Paired)
-        distribution = Scenario.of(g, case.weights, case.witness).distribution
-        answers = (self.by_point(case, each) for each in (contest.answers, contest.rival))
-        excess = record.total_excess / record.finished
-        return PairedCounterexample(
-            g, case.witness, distribution, record.finished, excess, *answers
-        )
+        case, contest, runs = record.subject, record.last.reading, record.finished
+        scenario = Scenario.of(case.guarantee, case.weights, case.witness)
+        answers, rival = (self.by_point(case, each) for each in (contest.answers, contest.rival))
+        evidence = (runs, answers, rival, record.total_excess / runs)
+        return PairedCounterexample(case.guarantee, case.witness, scenario.distribution, *evidence)
+
+
+def _worthwhile(way: Pass[Case], latest: Callable[[], Run[Case]]) -> Iterable[Case]:
+    """A large distribution is worth confirming again only at half its size, which comes early."""
+    if (size := latest().subject.size) <= _MANY_EXAMPLES:
+        return way.candidates(latest)
+    first = islice(way.candidates(latest), _LARGE_CANDIDATES)
+    return (case for case in first if case.size <= max(_MANY_EXAMPLES, size // 2))
 
 
 def faults_of_one(outcome: Outcome, other: Outcome) -> list[Fault]:

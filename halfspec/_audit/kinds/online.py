@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import compress
 from random import Random
@@ -10,13 +11,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from halfspec._audit.guarantee import MOST_MISTAKES, Guarantee, SizeOrigin
-from halfspec._audit.kinds.game import STYLES, Match, Transcript
+from halfspec._audit.guarantee import MOST_MISTAKES, Guarantee
 from halfspec._audit.lookup import LookupNote
 from halfspec._audit.model import Challenge, Model, Pass, Record, Round, Run
 from halfspec._audit.options import AuditOptions
+from halfspec._audit.result import GuaranteeReport
 from halfspec._audit.scenarios import Refuting, Rows, Saved, Spot, load_examples
-from halfspec._audit.spaces.base import DenseSpace
+from halfspec._audit.spaces.base import DenseSpace, Explorer, Region
 from halfspec._audit.spaces.families import Draft
 from halfspec._audit.terms import (
     REPLAYED,
@@ -30,25 +31,30 @@ from halfspec._audit.terms import (
     read_whole,
     wrap,
 )
-from halfspec._audit.trial import Outcome
+from halfspec._audit.trial import Outcome, recording
 from halfspec._core.naming import OptionError, named
-from halfspec._learners.adapter import stated_bound
+from halfspec._learners.adapter import OnlineAdapter, Setting, stated_bound
+from halfspec._learners.batch import Batch, seed_globals
 from halfspec._learners.opening import open_online
 from halfspec._run.faults import TargetError
+from halfspec.oracles._arrays import Array
 
 if TYPE_CHECKING:
-    from halfspec._audit.result import GuaranteeReport
     from halfspec._audit.session import Session
 
 _GAMES, _REMATCHES, _REPLAYS = 182, 78, 20
 _MOST_POINTS_TO_LIST = 256
 _STEPS_FOR_A_RUN = 50
+_CANDIDATES, _SEARCHES = 256, 4
+_LULL, _LULLS = 3, (10, 40, 150)
+"""The most right examples between two mistakes, and how many follow once none can be found."""
+_PROBED_STEPS = (1, 2, 4, 16)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Online(Guarantee):
     model, keyword, subject = "online", "mistakes", "sequence"
-    refuses = ("uniform", "samples", "noise", "data", "erm", "against", "laws")
+    own_fields, refuses = ("mistakes",), ("samples", "noise", "data", "erm")
     is_realizable = True
     opener = staticmethod(open_online)
 
@@ -62,13 +68,13 @@ class Online(Guarantee):
         read_whole("the mistake bound", self.mistakes or 0, 0, MOST_MISTAKES)
 
     @classmethod
-    def made(cls, options: AuditOptions, origin: SizeOrigin, **shared: Any) -> list[Guarantee]:
+    def made(cls, options: AuditOptions, **shared: Any) -> list[Guarantee]:
         return [cls(mistakes=None if options.mistakes == "own" else options.mistakes, **shared)]
 
     def prepared(self, session: "Session") -> "Online":
         own = session.runners[0].call(stated_bound, self.setting, self.mistakes is None)
         if self.mistakes is None and own is None:
-            name = session.targets[0].name
+            name = session.target.name
             raise TargetError(f"{name} states no mistake_bound: give {named('mistakes')} a number")
         return self if own is None else replace(self, mistakes=own)
 
@@ -84,7 +90,7 @@ class Online(Guarantee):
         promise = f"  On every sequence that a member labels, it makes at most {most} mistakes."
         return wrap(f"Claim: {learner} learns {self.audited} online.") + "\n" + promise
 
-    def tried(self, report: "GuaranteeReport") -> str:
+    def tried(self, report: GuaranteeReport) -> str:
         most = f"The most mistakes were {report.most_mistakes:,}."
         if REPLAYED in report.families:
             return f"Tried: the saved sequence, with {report.runs:,} seeds. {most}"
@@ -99,11 +105,8 @@ class Online(Guarantee):
             return None
         return LookupNote(int(min(self.space.size, self.space.most_points)))
 
-    def summary(self, report: "GuaranteeReport") -> dict[str, object]:
+    def summary(self, report: GuaranteeReport) -> dict[str, object]:
         return {"n": self.n, "bound": self.mistakes, "most mistakes": report.most_mistakes}
-
-    def to_json(self) -> Json:
-        return super().to_json() | {"mistakes": self.mistakes}
 
 
 @dataclass(frozen=True)
@@ -132,6 +135,7 @@ class SequenceCounterexample(SequenceScenario, Refuting):
 
     answers: tuple[int | None, ...]
     """Its prediction before each label. The first is None if it had no hypothesis yet."""
+    is_certain = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -142,15 +146,16 @@ class SequenceCounterexample(SequenceScenario, Refuting):
     def mistakes(self) -> int:
         return sum(is_wrong for *_, is_wrong in self.spots())
 
-    def spots(self) -> list[Spot]:
-        steps = zip(self.sequence, self.answers, strict=True)
-        return [(x, y, 1.0, answer == -y) for (x, y), answer in steps]
+    def spots(self) -> Iterator[Spot]:
+        for (x, y), answer in zip(self.sequence, self.answers, strict=True):
+            yield x, y, 1.0, answer == -y
 
     def to_json(self) -> Json:
         return {**super().to_json(), "answers": list(self.answers), "mistakes_made": self.mistakes}
 
-    def headline(self, alpha: Fraction) -> str:
-        return f"on this sequence it makes {self.mistakes:,} mistakes."
+    @property
+    def shows(self) -> str:
+        return f"on this sequence it makes {self.mistakes:,} mistakes"
 
     @property
     def evidence(self) -> str:
@@ -211,7 +216,7 @@ class OnlineModel(Model[Game]):
 
     def __init__(self, guarantee: Online, rng: Random, effort: float) -> None:
         super().__init__(guarantee, rng, effort)
-        self._bound, self.counts["most_mistakes"] = guarantee.mistakes or 0, 0
+        self._bound, self.report.most_mistakes = guarantee.mistakes or 0, 0
 
     def rounds(self) -> Iterator[Round[Game]]:
         """Fresh targets first. Then those that drew the most mistakes meet every adversary."""
@@ -230,7 +235,7 @@ class OnlineModel(Model[Game]):
             games = [self._game(target, style) for style in range(min(styles, total - start))]
             yield Round(games, (), start / total)
 
-    def job(self, subject: Game, seeds: np.random.SeedSequence, is_thorough: bool) -> Match:
+    def job(self, subject: Game, seeds: np.random.SeedSequence, is_thorough: bool) -> "Match":
         rng, points, script = Random(subject.seed), subject.points, None
         if points:
             script = self.space.to_array(points), np.array([*map(subject.witness, points)])
@@ -250,7 +255,7 @@ class OnlineModel(Model[Game]):
     def judge(self, subject: Game, job: Any, outcome: Outcome) -> Run[Game]:
         """A game that shows something becomes the sequence that was played."""
         transcript: Transcript = outcome.evidence or Transcript()
-        self.counts["most_mistakes"] = max(self.counts["most_mistakes"], transcript.mistakes)
+        self.report.most_mistakes = max(self.report.most_mistakes or 0, transcript.mistakes)
         excess = Fraction(transcript.mistakes - self._bound)
         if transcript.rows and (excess > 0 or outcome.faults or outcome.probed):
             subject = replace(subject, points=self.space.from_array(np.array(transcript.rows)))
@@ -307,3 +312,156 @@ class OnlineModel(Model[Game]):
     def _game(self, target: Member, style: int, seed: int | None = None) -> Game:
         seed = self.rng.getrandbits(31) if seed is None else seed
         return Game(self.guarantee, STYLES[style].name, target, seed, style)
+
+
+@dataclass
+class Transcript:
+    rows: list[Array] = field(default_factory=list)
+    labels: list[int] = field(default_factory=list)
+    answers: list[int | None] = field(default_factory=list)
+    mistakes: int = 0
+
+
+@dataclass(frozen=True)
+class Style:
+    """An adversary: where it looks, and which of the learner's errors it likes best."""
+
+    name: str
+    region: Region
+    score: Callable[[Array, Array, Transcript, Explorer], Array]
+    """Of the rows and their labels."""
+    is_patient: bool = False
+    """Whether it also shows examples that the learner gets right."""
+
+
+def _any(rows: Array, y: Array, *_: object) -> Array:
+    return np.zeros(len(y))
+
+
+def _alternating(rows: Array, y: Array, past: Transcript, explorer: Explorer) -> Array:
+    return np.asarray(y != past.labels[-1])
+
+
+def _nearest(rows: Array, y: Array, past: Transcript, explorer: Explorer) -> Array:
+    return explorer.familiarity(rows, y, np.array(past.rows), np.array(past.labels))
+
+
+def _undoing(rows: Array, y: Array, past: Transcript, explorer: Explorer) -> Array:
+    """An additive learner's last updates are most nearly cancelled by these."""
+    recent = np.array(past.labels[-50:]) @ np.array(past.rows[-50:], dtype=float)
+    return np.asarray(-y * (rows @ recent))
+
+
+STYLES: tuple[Style, ...] = (
+    Style("the nearest error", "nearby", _nearest),
+    Style("errors at the boundary", "boundary", _any),
+    Style("errors that undo the last ones", "mixed", _undoing),
+    Style("errors among right examples", "mixed", _any, is_patient=True),
+    Style("alternating labels", "mixed", _alternating),
+    Style("positive errors first", "mixed", lambda rows, y, *_: y),
+    Style("negative errors first", "mixed", lambda rows, y, *_: -y),
+    Style("the lowest points first", "mixed", lambda rows, *_: -rows.sum(axis=1)),
+    Style("the highest points first", "mixed", lambda rows, *_: rows.sum(axis=1)),
+    Style("random errors", "uniform", _any),
+    Style("nearest errors among right examples", "nearby", _nearest, is_patient=True),
+)
+STYLES += STYLES[:2]  # Thirteen turns, which is coprime to the periods of the targets.
+
+
+@dataclass(frozen=True)
+class Match:
+    """Against the adversary with this number, or else along a script of rows and their labels."""
+
+    setting: Setting
+    bound: int
+    seed: int
+    batch: Callable[[Array], Batch]
+    style: int
+    opponent: Explorer | tuple[Array, Array]
+    is_small: bool
+    """Whether the adversary can try every point."""
+    probe: Sequence[Point]
+    probe_rows: Array | None
+
+    def run(self, learner: OnlineAdapter) -> Outcome:
+        transcript = Transcript()
+
+        def probe() -> None:
+            if self.probe_rows is not None:
+                outcome.probed.append(learner.predict(self.batch(self.probe_rows)))
+
+        def show(row: Array, y: int) -> None:
+            x = self.batch(row[None])
+            transcript.rows.append(row.copy())
+            transcript.labels.append(y)
+            answer = int(learner.predict(x)[0]) if transcript.answers else learner.first_answer(x)
+            transcript.answers.append(answer)
+            transcript.mistakes += answer == -y
+            if transcript.mistakes > self.bound:
+                raise _Over
+            learner.update(x, np.array([y]))
+            if len(transcript.rows) in _PROBED_STEPS:
+                probe()
+
+        with recording(learner) as outcome:
+            outcome.evidence = transcript
+            with suppress(_Over):
+                seed_globals(self.seed)
+                learner.start(self.setting, self.seed)
+                if isinstance(self.opponent, Explorer):
+                    self._oppose(learner, self.opponent, transcript, show)
+                else:
+                    for row, y in zip(*self.opponent, strict=True):
+                        show(row, int(y))
+                probe()
+            outcome.is_finished = True
+        return outcome
+
+    def _oppose(
+        self,
+        learner: OnlineAdapter,
+        explorer: Explorer,
+        past: Transcript,
+        show: Callable[[Array, int], None],
+    ) -> None:
+        style, rng = STYLES[self.style], np.random.default_rng(self.seed)
+
+        def candidates(search: int) -> tuple[Array, Array]:
+            """The style's own at first, and then others, so that no error goes unseen for long."""
+            if self.is_small and search:
+                return explorer.whole()
+            return explorer.draw(style.region if search < 2 else "mixed", _CANDIDATES, rng)
+
+        def show_some(count: int) -> None:
+            """Fresh ones, or one of them over and over."""
+            is_repeated = rng.random() < 1 / 3
+            for i in np.resize(rng.integers(len(y), size=1 if is_repeated else count), count):
+                show(rows[i], int(y[i]))
+
+        rows, y = candidates(0)
+        show_some(1)
+        searches, slips = 0, 0  # A slip is an error that was gone when its point came alone.
+        lulls = list(_LULLS) if style.is_patient else []
+        while slips < _CANDIDATES:
+            wrong = np.flatnonzero(learner.predict(self.batch(rows)) != y)
+            if len(wrong):
+                scores = style.score(rows[wrong], y[wrong], past, explorer)
+                i = rng.choice(wrong[~(scores < scores.max())])
+                show(rows[i], int(y[i]))
+                searches, slips = 0, slips + (past.answers[-1] == y[i])
+                if style.is_patient:
+                    show_some(int(rng.integers(_LULL + 1)))
+            elif searches < (1 if self.is_small else _SEARCHES):
+                searches += 1
+                rows, y = candidates(searches)
+            elif lulls:
+                made = past.mistakes
+                show_some(lulls[0])
+                still_errs = (learner.predict(self.batch(rows)) != y).any()
+                lulls = lulls if still_errs or past.mistakes > made else lulls[1:]
+            else:
+                return
+
+
+class _Over(Exception):
+    """The learner is past its bound."""

@@ -11,18 +11,15 @@ from typing import Any
 import numpy as np
 
 from halfspec._audit.case import Case, Contest, losses
-from halfspec._audit.guarantee import Guarantee, SizeOrigin
+from halfspec._audit.guarantee import Guarantee
 from halfspec._audit.lookup import LookupNote, lookup_note
-from halfspec._audit.model import Record, Run
-from halfspec._audit.options import AuditOptions
-from halfspec._audit.scenarios import Refuting, Rows, Scenario, Spot, surely
+from halfspec._audit.model import Model, Record, Run
+from halfspec._audit.scenarios import Answered, Rows, Saved, Scenario
 from halfspec._audit.search import DistributionModel
-from halfspec._audit.sizing import Sampled
 from halfspec._audit.spaces.families import labelled
 from halfspec._audit.terms import REPLAYED, Json, Member, Point, counted, with_decimal, wrap
-from halfspec._audit.trial import Outcome
-from halfspec._core.codec import to_json
 from halfspec._run.faults import Fault
+from halfspec.oracles._arrays import Array
 
 _TUNED = "tuned to the sample size"
 _MOST_TUNED_POINTS = 20_000
@@ -30,35 +27,34 @@ _STEPS = 200
 """Tuned rates and shares are rounded to so many parts, which keeps a counterexample readable."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Pac(Sampled):
+class Pac(Guarantee):
     model = "pac"
 
-    erm: bool = False
-    """Whether no member is claimed to have a lower training error, too."""
-
-    @classmethod
-    def made(cls, options: AuditOptions, origin: SizeOrigin, **shared: Any) -> list[Guarantee]:
-        return super().made(options, origin, erm=options.erm, **shared)
-
-    def open_model(self, rng: Random, effort: float) -> "PacModel":
+    def open_model(self, rng: Random, effort: float) -> Model[Any]:
         return PacModel(self, rng, effort)
 
-    def load(self, fields: Json, witness: Member) -> Scenario:
+    def load(self, fields: Json, witness: Member) -> Saved:
         return Scenario.load(self, fields, witness)
+
+    def statement(self, learner: str) -> str:
+        baseline = "OPT + " if self.factor == 1 else f"{self.factor} OPT + "
+        if self.labelling.factor is None:
+            baseline = f"{self.eta} + "
+        elif self.has_target and not self.noise:
+            baseline = ""
+        claim = f"Claim: {learner} learns {self.audited} from {self.samples_in_words}."
+        return self.in_words(claim, f"Pr[Err(h) > {baseline}{self.epsilon}] <= {self.delta}.")
 
     def lookup_note(self) -> LookupNote | None:
         return lookup_note(self, int(min(self.space.size, self.space.most_points)), is_spread=False)
 
 
 @dataclass(frozen=True)
-class Counterexample(Scenario, Refuting):
+class Counterexample(Answered):
     """A distribution on which the learner fails more often than δ allows."""
 
-    runs: int
     failures: int
-    answers: dict[Point, int]
-    """The learner's, in the last run that failed."""
+    figures = ("witness_error", "error", "runs", "failures")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -66,26 +62,13 @@ class Counterexample(Scenario, Refuting):
             raise AssertionError("spec finds that the answers are within the bound")
 
     @property
-    def error(self) -> Fraction:
-        return self.error_of(self.answers.__getitem__)
-
-    @property
     def allowed_error(self) -> Fraction:
         """What the claim allows at most, since the witness's error is at least OPT."""
         return self.guarantee.baseline(self.witness_error) + self.guarantee.epsilon
 
-    def to_json(self) -> Json:
-        return {
-            **super().to_json(),
-            "answers": [self.answers[x] for x, _ in self.distribution],
-            "error": to_json(self.error),
-            "runs": self.runs,
-            "failures": self.failures,
-        }
-
-    def headline(self, alpha: Fraction) -> str:
-        runs = f"{self.failures} of {self.runs} fresh runs"
-        return f"on this distribution it failed in {runs}. {surely(alpha)}"
+    @property
+    def shows(self) -> str:
+        return f"on this distribution it failed in {self.failures} of {self.runs} fresh runs"
 
     @property
     def evidence(self) -> str:
@@ -93,29 +76,20 @@ class Counterexample(Scenario, Refuting):
         return f"error {float(self.error):.3f} on {points}, failing {runs}"
 
     def parts(self, most_rows: int) -> list[str | Rows]:
-        g, columns = self.guarantee, {"learner": self.answers.__getitem__, "witness": self.witness}
+        g = self.guarantee
         witness = g.audited.describe(self.witness, [x for x, _ in self.distribution])
         witness = f"The witness is {'the target ' if g.has_target else ''}{witness}."
         excess = f"excess error is {with_decimal(self.error - self.witness_error)}, and {g.epsilon}"
         if g.is_loose:
             excess = f"error is {with_decimal(self.error)}, and {with_decimal(self.allowed_error)}"
         words = f"{wrap(witness)}\nThe learner's {excess} is allowed."
-        return [self.side_by_side(columns, most_rows), words]
-
-    def spots(self) -> list[Spot]:
-        return list(self.spots_of(self.answers))
+        return [self.side_by_side(self.witness, most_rows), words]
 
 
 class PacModel(DistributionModel):
-    guarantee: Pac
-
-    def judge(self, subject: Case, job: Any, outcome: Outcome) -> Run[Case]:
-        if not outcome.is_finished:
-            return Run(subject, job, outcome)
-        g = subject.guarantee
-        excess = subject.error(outcome.evidence) - g.baseline(subject.witness_error)
-        contest = Contest.of(subject, outcome.evidence, subject.witness_answers)
-        return Run(subject, job, outcome, excess, excess > g.epsilon, contest)
+    def contest(self, case: Case, evidence: Array) -> tuple[Contest, Fraction]:
+        excess = case.error(evidence) - case.guarantee.baseline(case.witness_error)
+        return Contest.of(case, evidence, case.witness_answers), excess
 
     def sharpest(self, run: Run[Case]) -> Run[Case]:
         """The oracle can only help if the learner is well above the Bayes error."""
@@ -145,7 +119,7 @@ class PacModel(DistributionModel):
             witness = self.audited.simplest(witness, case.points)
         distribution = Scenario.of(self.guarantee, case.weights, witness).distribution
         answers = self.by_point(case, record.last.outcome.evidence)
-        evidence = (record.runs, record.failures, answers)
+        evidence = (record.runs, answers, record.failures)
         return Counterexample(self.guarantee, witness, distribution, *evidence)
 
     def tuned(self) -> list[Case]:

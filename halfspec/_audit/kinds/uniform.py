@@ -5,28 +5,25 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from halfspec._audit.guarantee import Guarantee
+from halfspec._audit.kinds.pac import Pac
 from halfspec._audit.lookup import LookupNote, lookup_note
 from halfspec._audit.model import Challenge, Model, Pass, Record, Round, Run, by_promise
-from halfspec._audit.scenarios import Refuting, Rows, Saved, Scenario, surely
-from halfspec._audit.sizing import Sampled
+from halfspec._audit.result import GuaranteeReport
+from halfspec._audit.scenarios import Refuting, Rows, Saved, Scenario
 from halfspec._audit.spaces.base import DenseSpace, Explorer
 from halfspec._audit.spaces.families import Draft
 from halfspec._audit.terms import Example, Json, Member, marked, with_decimal, wrap
 from halfspec._audit.trial import Outcome, Trial
-from halfspec._core.codec import to_json
 from halfspec._core.naming import OptionError, named
 from halfspec._learners.adapter import Adapter, Form
 from halfspec._learners.batch import MOST_ENTRIES_AT_ONCE, Batch
 from halfspec.oracles._arrays import Array
 from halfspec.spec.arithmetic import ceil, ln, real, sqrt
-
-if TYPE_CHECKING:
-    from halfspec._audit.result import GuaranteeReport
 
 _MOST_POINTS_TO_ASK, _MOST_TEST_POINTS = 2**14, 10**6
 _MOST_POINTS_TO_SAVE = 1024
@@ -35,10 +32,11 @@ _SHOWN = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class Uniform(Sampled):
+class Uniform(Pac):
     model = keyword = "uniform"
-    refuses = ("data", "erm", "against", "laws")
-    subject = "target"
+    refuses = ("data", "erm")
+    subject, scope = "target", "the uniform distribution"
+    has_target = True
 
     def __post_init__(self) -> None:
         if not (isinstance(self.space, DenseSpace) and self.space.has_uniform):
@@ -53,14 +51,7 @@ class Uniform(Sampled):
     def load(self, fields: Json, witness: Member) -> "UniformScenario":
         return UniformScenario(self, witness)
 
-    @property
-    def has_target(self) -> bool:
-        return True
-
-    def within_scope(self, promise: str, distributions: str = "the uniform distribution") -> str:
-        return super().within_scope(promise, distributions)
-
-    def remarks(self, report: "GuaranteeReport") -> list[str]:
+    def remarks(self, report: GuaranteeReport) -> list[str]:
         if not (report.tested and report.allowed_error):
             return []
         return [
@@ -98,15 +89,14 @@ class UniformCounterexample(UniformScenario, Refuting):
     """The random points that `error` is over, or None if it is over the whole domain."""
     missed: tuple[Example, ...]
     """A few of the examples that the learner then got wrong."""
+    figures = ("error", "tested", "runs", "failures")
 
     def to_json(self) -> Json:
-        names = ("error", "tested", "runs", "failures")
-        counts = {name: to_json(getattr(self, name)) for name in names}
-        return {**super().to_json(), **counts, "missed": self.examples_json(self.missed)}
+        return {**super().to_json(), "missed": self.examples_json(self.missed)}
 
-    def headline(self, alpha: Fraction) -> str:
-        runs = f"{self.failures} of {self.runs} fresh runs"
-        return f"on this target it failed in {runs}. {surely(alpha)}"
+    @property
+    def shows(self) -> str:
+        return f"on this target it failed in {self.failures} of {self.runs} fresh runs"
 
     @property
     def evidence(self) -> str:
@@ -190,10 +180,8 @@ class UniformModel(Model[Aim]):
         super().__init__(guarantee, rng, effort)
         self._exam = Exam.of(guarantee)
         self.allowed_rate = self._exam.rate
-        self.counts = {
-            "tested": self._exam.points,
-            "allowed_error": self._error(self._exam.allowed),
-        }
+        self.report.tested = self._exam.points
+        self.report.allowed_error = self._error(self._exam.allowed)
 
     def rounds(self) -> Iterator[Round[Aim]]:
         draft, count = Draft(self.guarantee, self.rng), self.scaled(_TARGETS)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from random import Random
-from typing import ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from halfspec._audit.spaces import families
 from halfspec._audit.spaces.families import Family
 from halfspec._audit.terms import Example, Json, Member, Point, Weights, field_of
 from halfspec._learners.batch import Batch
-from halfspec._read.dataset import Dataset
-from halfspec._read.games import Games
 from halfspec.oracles._arrays import Array
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.distributions import Distribution
@@ -82,14 +80,12 @@ class Space(ABC):
         return sum(1000 + abs(i) for i in x)
 
     @staticmethod
-    def sizes_for(data: Dataset | Games) -> dict[str, int]:
+    def sizes_for(data: Any) -> dict[str, int]:
         """The least n, and perhaps k, at which a space of this kind holds the user's data."""
-        assert isinstance(data, Dataset)
         return {"n": data.sample.n}
 
-    def examples_of(self, data: Dataset | Games) -> Mapping[Example, Rational]:
+    def examples_of(self, data: Any) -> Mapping[Example, Rational]:
         """The user's own data, with a weight for each example."""
-        assert isinstance(data, Dataset)
         return Distribution(data.signed_examples())
 
     def distribution(self, weights: Weights) -> Mapping[Example, Fraction]:

@@ -14,9 +14,8 @@ from halfspec._audit.spaces.base import DenseSpace, Explorer, Move, Region
 from halfspec._audit.spaces.families import Draft, Family, Marginal, Planted, label, uniform
 from halfspec._audit.spaces.rows import weighted_rows
 from halfspec._audit.terms import Example, Member, Point, read_whole
-from halfspec._learners.batch import Batch, CubeBatch
+from halfspec._learners.batch import Batch
 from halfspec._read.dataset import Dataset
-from halfspec._read.games import Games
 from halfspec._run.faults import TargetError
 from halfspec._run.resident import place, summary
 from halfspec.oracles._arrays import Array
@@ -224,7 +223,7 @@ class Cube(DenseSpace):
             yield from (partial(_falsified, i, i + block) for i in range(0, self.width, block))
             block //= 2
 
-    def examples_of(self, data: Dataset | Games) -> Mapping[Example, Rational]:
+    def examples_of(self, data: Dataset) -> Mapping[Example, Rational]:
         """1 is true. False is −1 throughout the data, or else 0 throughout."""
         weights = weighted_rows(data)
         values = {value for x, _ in weights for value in x}
@@ -259,7 +258,7 @@ class Cube(DenseSpace):
 
     @staticmethod
     def batch(rows: Array) -> Batch:
-        return CubeBatch.of_rows(rows)
+        return Batch.of(rows.shape[1], rows * np.arange(1, rows.shape[1] + 1, dtype=np.int16))
 
 
 def _falsified(start: int, end: int, x: Point) -> Point:

@@ -16,7 +16,6 @@ from halfspec._audit.spaces.real_families import as_points, generator
 from halfspec._audit.spaces.rows import RowSpace
 from halfspec._audit.terms import Example, Json, Point, read_whole
 from halfspec._read.dataset import Dataset
-from halfspec._read.games import Games
 from halfspec.oracles._arrays import Array
 from halfspec.spec.arithmetic import Rational, rational
 
@@ -67,7 +66,7 @@ class Reals(RowSpace):
     def from_array(self, rows: Array) -> list[Point]:
         return list(map(self.exact, rows.tolist()))
 
-    def examples_of(self, data: Dataset | Games) -> Mapping[Example, Rational]:
+    def examples_of(self, data: Dataset) -> Mapping[Example, Rational]:
         """Rounded to the floats that a learner gets."""
         weights: dict[Example, Rational] = {}
         for (x, y), weight in super().examples_of(data).items():

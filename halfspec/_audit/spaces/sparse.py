@@ -10,14 +10,13 @@ from functools import partial
 from itertools import accumulate, permutations
 from math import comb, prod
 from random import Random
-from typing import cast
+from typing import Any, cast
 
 from halfspec import impl
 from halfspec._audit.spaces import families
 from halfspec._audit.spaces.base import Move, Space
 from halfspec._audit.spaces.families import Draft, Family, Planted, either_label, labelled, uniform
 from halfspec._audit.terms import Example, Member, Point, linear_sum, read_whole
-from halfspec._read.dataset import Dataset
 from halfspec._read.games import Games
 from halfspec.spec.arithmetic import Rational
 from halfspec.spec.formulas import Formula
@@ -173,8 +172,7 @@ class Sparse(Space):
         return is_sparse(x, self.width, self.k)
 
     @staticmethod
-    def sizes_for(data: Dataset | Games) -> dict[str, int]:
-        assert isinstance(data, Dataset)
+    def sizes_for(data: Any) -> dict[str, int]:
         return {"n": max(1, data.sample.n), "k": max(1, data.k)}
 
     def size_over(self, coordinates: int) -> int:
@@ -282,8 +280,7 @@ class Pairs(Sparse):
         return Rankings(self.width).has_point(x)
 
     @staticmethod
-    def sizes_for(data: Dataset | Games) -> dict[str, int]:
-        assert isinstance(data, Games)
+    def sizes_for(data: Games) -> dict[str, int]:
         return {"n": len(data.players)}
 
     def size_over(self, coordinates: int) -> int:
@@ -293,8 +290,7 @@ class Pairs(Sparse):
         x, y = example
         return [(scale(-1, x), -y)]
 
-    def examples_of(self, data: Dataset | Games) -> Mapping[Example, Rational]:
-        assert isinstance(data, Games)
+    def examples_of(self, data: Games) -> Mapping[Example, Rational]:
         return {(scale(b, x), b): count for (x, _), count in data.counts.items() for b in (1, -1)}
 
     def signed(self, rng: Random, support: Sequence[int]) -> Point:

@@ -61,7 +61,7 @@ def _declared(reply: Json, field: str, least: int, most: int) -> int:
 
 
 def _pass_audit(subject: Respondent, case: GateCase, share: float = 1, **claim: Any) -> None:
-    from halfspec._audit.api import audit
+    from halfspec._audit.session import audit
 
     result = audit(
         subject.command,
@@ -102,7 +102,7 @@ class FitOperation(Operation):
         ]
 
     def check(self, subject: Respondent, case: GateCase) -> None:
-        from halfspec._audit.sizing import MOST_DEFAULT_SAMPLES
+        from halfspec._audit.guarantee import MOST_DEFAULT_SAMPLES
 
         claim = {name: value for name, value in case.request.items() if name != "op"}
         if "sample_size" in subject.ops:

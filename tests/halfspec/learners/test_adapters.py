@@ -242,11 +242,11 @@ def test_the_script_makes_the_same_learner(mine):
     pipeline = make_pipeline(StandardScaler(), DecisionTreeClassifier(class_weight={1: 2, -1: 1}))
     for learner in [LOGISTIC, pipeline, f"{mine}:by_row", f"{mine}:Sign"]:
         with opened(learner) as call:
-            text = call(lambda adapter: adapter.script(SETTING, 5))
+            text = call(lambda adapter: adapter.script(SETTING))
         assert "import halfspec" not in text
         exec(text, names := {})
-        model = names["new"]()
+        model = names["new"](5)
         model.fit(X.matrix(False), Y)
         assert list(model.predict(X.matrix(False))) == Y.tolist()
     with opened("table") as call:
-        assert call(lambda adapter: adapter.script(SETTING, 5)) is None
+        assert "NotImplementedError" in call(lambda adapter: adapter.script(SETTING))
