@@ -9,7 +9,7 @@ from functools import partial
 
 import z3
 
-from halfspec.oracles._engine import AtLeast, Found, Infeasible, Report
+from halfspec.oracles._engine import AtLeast, Found, Infeasible, Reporter
 from halfspec.oracles._errors import OracleError
 
 
@@ -26,7 +26,7 @@ def minimize(
     hard: Sequence[z3.BoolRef],
     soft: Iterable[tuple[z3.BoolRef, int]],
     decode: Callable[[Callable[[z3.ExprRef], z3.ExprRef]], object],
-    report: Report,
+    report: Reporter,
 ) -> None:
     """Falsify the least weight. `decode` makes a witness from the values of Z3's variables."""
     solver = new_solver(context)

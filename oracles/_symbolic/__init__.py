@@ -1,13 +1,20 @@
 """Proofs about Python code, by running it on symbols along every path.
 
-`statements`, `expressions` and `interpreter` follow the code, and `library` and `reals` say what
-the functions beneath it mean. `paths` branches, and `solver` asks Z3. The other modules are the
-mathematics of numbers and collections of unknown size.
+| Part | Modules |
+| --- | --- |
+| The outcome | `proving`, `following`, `results`, `reach`, `advice` |
+| The inputs | `inputs`, `domains` |
+| Following code | `functions`, `statements`, `expressions`, `interpreter`, `scopes`, `source` |
+| What is modelled | `classes`, `changes`, `library`, `iterators` |
+| Loops | `loops`, `invariants`, `state`, `shapes` |
+| Values | `values`, `numbers`, `items`, `sequences`, `sums`, `comparisons`, `dicts` |
+| Reasoning | `paths`, `reasoning`, `solver`, `terms`, `polynomials`, `binders` |
+| Theories | `axioms`, `lemmas`, `sum_rules`, `function_rules` |
+| Witnesses | `witness`, `draws`, `models`, `running`, `agreement`, `evaluation`, `smtlib` |
 """
 
-from halfspec.oracles._symbolic.inputs import Excluded, Some
-from halfspec.oracles._symbolic.paths import Unfinished
+from halfspec.oracles._symbolic.inputs import Some
 from halfspec.oracles._symbolic.proving import Inputs, Statement
 from halfspec.oracles._symbolic.results import Attempt, Budget, Refusal
 
-__all__ = ["Attempt", "Budget", "Excluded", "Inputs", "Refusal", "Some", "Statement", "Unfinished"]
+__all__ = ["Attempt", "Budget", "Inputs", "Refusal", "Some", "Statement"]

@@ -2,24 +2,16 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from dataclasses import fields, is_dataclass
+from dataclasses import fields
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any, cast
+from typing import Any
 
 import z3
 
+from halfspec.oracles._symbolic.classes import has_generated_equality
 from halfspec.oracles._symbolic.items import each, every, exists, is_nonempty, positions
-from halfspec.oracles._symbolic.numbers import (
-    Kind,
-    common_kind,
-    compare,
-    integer,
-    is_number,
-    kind_of,
-    unknown_number,
-    whole,
-)
+from halfspec.oracles._symbolic.numbers import compare, integer, unknown_number, whole
 from halfspec.oracles._symbolic.paths import (
     current,
     explore,
@@ -28,32 +20,36 @@ from halfspec.oracles._symbolic.paths import (
     proves,
     refuse,
     require,
+    trust,
 )
+from halfspec.oracles._symbolic.polynomials import tidied
 from halfspec.oracles._symbolic.sequences import at, counted
-from halfspec.oracles._symbolic.solver import FALSE, TRUE, Term, all_of, any_of, negation
 from halfspec.oracles._symbolic.sums import size
+from halfspec.oracles._symbolic.terms import FALSE, TRUE, Term, all_of, any_of, choice, negation
 from halfspec.oracles._symbolic.values import (
     Items,
+    Kind,
     Loop,
+    Number,
     RationalType,
     Record,
     Shuffled,
     When,
     chosen,
+    common_kind,
     contents,
     describe,
+    is_no_int,
+    is_number,
     is_plain,
+    kind_of,
     kind_of_collection,
     leaves,
+    note_reading,
     rebuilt,
 )
 
 SETS = (set, frozenset)
-
-
-def is_generated(method: Any) -> bool:
-    """Whether `dataclass` wrote it."""
-    return bool(getattr(getattr(method, "__code__", None), "co_filename", "") == "<string>")
 
 
 def _family(value: Any) -> Any:
@@ -67,9 +63,9 @@ def _family(value: Any) -> Any:
         return type
     if value is None or type(value) is str:
         return type(value)
-    has_own_eq = isinstance(value, Record) and "__eq__" in vars(value.cls)
-    if has_own_eq and is_dataclass(value.cls) and is_generated(value.cls.__eq__):
-        return cast(type, value.cls)
+    if isinstance(value, Record) and has_generated_equality(value.cls):
+        note_reading(value)
+        return value.cls
     refuse(f"a comparison with {describe(value)}")
 
 
@@ -80,7 +76,7 @@ def equal(a: Any, b: Any) -> Term:
     if family == "number":
         return compare(operator.eq, a, b)
     if family is set:
-        return all_of([is_subset(a.items, b.items), is_subset(b.items, a.items)])
+        return all_of([is_subset(contents(a), contents(b)), is_subset(contents(b), contents(a))])
     if family in (tuple, list, range):
         return _have_equal_items(contents(a), contents(b))
     if isinstance(a, Record):
@@ -99,9 +95,12 @@ def _is_type(value: Any, cls: type) -> Term:
 
 def _have_equal_items(a: Items, b: Items) -> Term:
     if is_plain(a + b):
-        return all_of(map(equal, a, b)) if len(a) == len(b) else FALSE
+        # Two tuples' items are compared even where their lengths differ.
+        return all_of([*map(equal, a, b), z3.BoolVal(len(a) == len(b))])
     if not a or not b:
         return negation(is_nonempty(a + b))
+    for item in leaves(a + b):
+        _family(item)
     match a, b:
         case [Loop(body=[When()]) as first], [Loop(body=[When()]) as second]:
             return _filters_agree(first, second)
@@ -136,6 +135,7 @@ def contains(items: Items, value: Any) -> Term:
         return exists((there,), lambda item: equal(item, value))
     is_found = exists(items, lambda item: equal(item, value))
     if is_number(value) and kind_of(value) == Kind.INT and _is_permutation(items):
+        trust("pigeonhole")
         learn(is_found == z3.And(whole(value) >= 1, whole(value) <= size(items)))
     return is_found
 
@@ -160,7 +160,7 @@ def _guesses(loop: Loop, value: Any) -> Iterator[Term]:
         yield z3.Abs(whole(value)) - 1
         start = next(leaves(loop.body_at(z3.IntVal(0))), None)
         if is_plain(loop.body) and is_number(start) and kind_of(start) == Kind.INT:
-            yield z3.simplify(whole(value) - whole(start))
+            yield tidied(whole(value) - whole(start))
     yield from reversed(current().indices)
 
 
@@ -204,7 +204,8 @@ def _has_one_item_at_most(items: Items) -> bool:
 def count_distinct(items: Items) -> Term:
     if is_plain(items):
         is_new = [negation(contains(items[:i], item)) for i, item in enumerate(items)]
-        return z3.simplify(z3.Sum([z3.IntVal(0), *(z3.If(new, 1, 0) for new in is_new)]))
+        ones = (choice(new, z3.IntVal(1), z3.IntVal(0)) for new in is_new)
+        return tidied(sum(ones, z3.IntVal(0)))
     if are_distinct(items):
         return size(items)
     count = fresh("distinct", z3.IntSort())
@@ -224,8 +225,8 @@ def _is_permutation(items: Items) -> bool:
 def in_order(items: Items, key: Callable[[Any], Any] | None, reverse: bool) -> Items:
     """sorted(items). Of a long sequence that is out of order, only the members are known."""
     keyed = each(items, lambda item: ((key(item) if key else item, item),))
-    if any(kind_of(pair[0]) == Kind.REAL for pair in leaves(keyed)):
-        refuse("sorting intervals")
+    for pair in leaves(keyed):
+        kind_of(pair[0])
     may_precede = operator.ge if reverse else operator.le
     if is_plain(keyed):
         pairs = list(keyed)
@@ -248,6 +249,7 @@ def in_order(items: Items, key: Callable[[Any], Any] | None, reverse: bool) -> I
             if _is_never(counted(1, integer(length)), is_descent):
                 return items
             if key is None and not reverse and _is_permutation(items):
+                trust("pigeonhole")
                 return counted(1, integer(length + 1))
     return (Shuffled(items),)
 
@@ -266,10 +268,11 @@ def extreme(relation: Callable[[Any, Any], Term], items: Items) -> Any:
                 else chosen([(stays, best), (TRUE, item)])
             )
         return best
-    kind = common_kind(leaves(items))
+    kind = common_kind(set(map(kind_of, leaves(items))))
     if kind is None:
         refuse("min or max of different kinds of number")
-    best = unknown_number("extreme", kind)
+    no_int = z3.BoolVal(all(is_no_int(item).eq(TRUE) for item in leaves(items)))
+    best = Number(unknown_number("extreme", kind).term, kind, no_int)
     learn(every(items, lambda item: compare(relation, best, item)))
     learn(exists(items, lambda item: equal(best, item)))
     return best

@@ -8,16 +8,7 @@ import z3
 
 from halfspec.oracles._symbolic.comparisons import are_distinct, contains, equal, only_position
 from halfspec.oracles._symbolic.items import each, every, exists, first, is_nonempty, when
-from halfspec.oracles._symbolic.numbers import (
-    Kind,
-    calculate,
-    common_kind,
-    compare,
-    is_number,
-    kind_of,
-    unknown_number,
-    whole,
-)
+from halfspec.oracles._symbolic.numbers import calculate, compare, unknown_number, whole
 from halfspec.oracles._symbolic.paths import (
     abandon,
     current,
@@ -30,16 +21,21 @@ from halfspec.oracles._symbolic.paths import (
     proves,
     refuse,
     require,
+    trust,
 )
 from halfspec.oracles._symbolic.sums import Tally
 from halfspec.oracles._symbolic.values import (
     Container,
     Items,
+    Kind,
     Loop,
     RationalType,
+    common_kind,
     contents,
     describe,
+    is_number,
     is_plain,
+    kind_of,
     kind_of_collection,
     leaves,
     rebuilt,
@@ -102,7 +98,7 @@ def with_appended(pairs: Items, entries: Items) -> Items:
     def longer(pair: Any) -> Items:
         key, items = pair
         more = each(entries, lambda entry: when(equal(entry[0], key), lambda: entry[1:]))
-        return ((key, Container(list, items.items + more)),)
+        return ((key, Container(list, items.pieces + more, home=None)),)
 
     return each(pairs, longer)
 
@@ -123,9 +119,10 @@ def with_added(pairs: Items, entries: Items) -> Items:
 def _tally(entries: Items) -> Items:
     """An unknown number of distinct keys, each from some entry. `sums` knows their total."""
     shapes = {_shape(key) for key, _ in leaves(entries)}
-    kind = common_kind(amount for _, amount in leaves(entries))
+    kind = common_kind({kind_of(amount) for _, amount in leaves(entries)})
     if current().indices or len(shapes) > 1 or kind in (None, Kind.BOOL, Kind.REAL):
         refuse("this way of adding up amounts by their keys")
+    trust("tally")
     index, count = fresh_index(), fresh("keys", z3.IntSort())
     key, amount = _unknown_key(shapes.pop(), index), unknown_number("amount", kind, index)
     loop = Loop(count, index, ((key, amount),))
@@ -139,7 +136,7 @@ def _tally(entries: Items) -> Items:
         if is_never_negative:
             learn(amount.term >= 0)
 
-    explore(describe_one, loop.has(index), index)
+    explore(describe_one, loop.has(index), (index, count))
     if is_never_negative:
         position = fresh("positive", z3.IntSort())
         is_positive = z3.And(loop.has(position), amount.term.decl()(position) > 0)

@@ -4,7 +4,7 @@ The builders are plain Python that the executor can follow. So one piece of code
 of the proof, and the numbers of Python's runs.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -166,7 +166,3 @@ def _test(domain: Domain) -> _Test:
                 and all(inner[0](item, known) for item in value)
             )
     return lambda value, known: False
-
-
-def described(quantifiers: Mapping[str, Domain]) -> list[str]:
-    return [f"{name}: {domain}" for name, domain in quantifiers.items()]

@@ -1,11 +1,12 @@
-"""The inputs that a proof speaks of.
+"""The inputs that a proof speaks of, and its assumptions.
 
 They are built by an ordinary function, from the unknowns that it asks `some` for. The executor runs
-that function on symbols, and Python runs it on numbers to find or confirm a counterexample.
+that function on symbols, and Python runs it on numbers.
 """
 
+import ast
 import operator
-import random
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,23 +14,32 @@ from typing import Any, TypeAlias
 
 import z3
 
-from halfspec.oracles._symbolic.interpreter import MEANINGS, truth
-from halfspec.oracles._symbolic.numbers import Kind, Number, compare, sort_of, whole
-from halfspec.oracles._symbolic.paths import current, decide, learn, refuse
-from halfspec.oracles._symbolic.solver import Term, all_of
-from halfspec.oracles._symbolic.values import Record
+from halfspec.oracles._symbolic.changes import ASSUMPTION
+from halfspec.oracles._symbolic.interpreter import MEANINGS, means, truth
+from halfspec.oracles._symbolic.numbers import compare, sort_of, whole
+from halfspec.oracles._symbolic.paths import current, learn, refuse
+from halfspec.oracles._symbolic.terms import INT, Term, all_of, node_of, written
+from halfspec.oracles._symbolic.values import (
+    LOST,
+    Kind,
+    Number,
+    Record,
+    note_reading,
+    term_of,
+)
 from halfspec.spec.arithmetic import Rational
-from halfspec.spec.quantifiers import Excluded as Excluded
 from halfspec.spec.quantifiers import assume
 
-_Pick: TypeAlias = Callable[[Kind, str, tuple[int, ...], Any, Any], Any]
+Pick: TypeAlias = Callable[[Kind, str, tuple[int, ...], Any, Any], Any]
+"""It gives an unknown's value, from its kind, name, indices and bounds."""
+_NOUNS = {Kind.INT: "an integer", Kind.FRACTION: "a fraction", Kind.BOOL: "True or False"}
 
 
 @dataclass(frozen=True)
 class Some:
     """The unknowns of a proof. One name with the same indices always gives the same value."""
 
-    _pick: _Pick
+    _pick: Pick
 
     def integer(
         self, name: str, *at: int, least: int | None = None, most: int | None = None
@@ -49,99 +59,112 @@ class Some:
 
     def assume(self, condition: bool) -> None:
         """Leave out the inputs for which this is false."""
-        if not condition:
-            raise Excluded
+        assume(condition)
 
     def _within(self, kind: Kind, name: str, at: tuple[int, ...], least: Any, most: Any) -> Any:
         value = self._pick(kind, name, at, least, most)
-        self.assume((least is None or least <= value) and (most is None or value <= most))
+        assume((least is None or least <= value) and (most is None or value <= most))
         return value
 
 
-def _symbol(kind: Kind, name: str, at: list[Term]) -> Term:
-    return z3.Function(name, *[z3.IntSort()] * len(at), sort_of(kind))(*at)
+@dataclass(frozen=True)
+class Unknown:
+    kind: Kind
+    name: str
+    term: Term
+    """As it was first asked for."""
+    given: Term
+    """The condition for that, such as that its index is in range."""
 
 
-def _remembering(pick: _Pick) -> Some:
-    picked: dict[Any, Any] = {}
+def symbolic(is_described: bool, lowered: str | None = None) -> Record:
+    """`some` for the executor. For an induction hypothesis, one integer is lowered by 1.
 
-    def once(kind: Kind, name: str, at: tuple[int, ...], least: Any, most: Any) -> Any:
-        if (kind, name, at) not in picked:
-            picked[kind, name, at] = pick(kind, name, at, least, most)
-        return picked[kind, name, at]
-
-    return Some(once)
-
-
-def from_model(model: z3.ModelRef) -> Some:
-    """The model's values. It may have overlooked the bounds at some indices, so they are kept."""
-
-    def pick(kind: Kind, name: str, at: tuple[int, ...], least: Any, most: Any) -> Any:
-        term = model.eval(_symbol(kind, name, list(map(z3.IntVal, at))), model_completion=True)
-        if kind == Kind.BOOL:
-            return z3.is_true(term)
-        value = Fraction((term.approx(9) if z3.is_algebraic_value(term) else term).as_string())
-        value = value if least is None else max(least, value)
-        return value if most is None else min(most, value)
-
-    return _remembering(pick)
+    Inputs that come from annotations are described by those, and not unknown by unknown.
+    """
+    return Record(
+        Some, {"described": "yes" if is_described else None, "lowered": lowered}, home=None
+    )
 
 
-def small_at_random(rng: random.Random) -> Some:
-    def pick(kind: Kind, name: str, at: tuple[int, ...], least: Any, most: Any) -> Any:
-        if kind == Kind.BOOL:
-            return rng.random() < 1 / 2
-        low = least if least is not None else -3 if most is None else most - 3
-        high = most if most is not None else 3 if least is None else least + 3
-        if kind == Kind.INT:
-            return rng.randint(low, max(low, high))
-        return low + (high - low) * Fraction(rng.randint(0, 12), 12)
-
-    return _remembering(pick)
+LOWERED = "the induction's variable, which is noted as if it were read"
 
 
-def symbolic(lowered: str | None = None) -> Record:
-    """`some` for the executor. For an induction hypothesis, one integer is lowered by 1."""
-    return Record(Some, {"lowered": lowered})
-
-
-def _assume(some: Record, condition: Term) -> None:
-    if some.fields["lowered"] is None:
-        learn(condition)
-    elif current().indices:
-        refuse("an induction over inputs that have bounds at every index")
-    elif not decide(condition):
-        raise Excluded
-
-
-def _unknown(kind: Kind) -> Callable[..., Number]:
+def _unknown(kind: Kind) -> Callable[..., Any]:
     def ask(some: Record, name: str, *at: Any, least: Any = None, most: Any = None) -> Number:
-        if type(name) is not str or "!" in name:
-            refuse("this name for an unknown")
-        value = Number(_symbol(kind, name, list(map(whole, at))), kind)
-        if kind == Kind.INT and not at:
-            current().proof.integers[name] = value.term
-            if name == some.fields["lowered"]:
-                if type(least) is not int:
-                    refuse(f"an induction on {name}, which has no fixed least value")
-                value = Number(value.term - 1, kind)
-        bounds = ((least, operator.ge), (most, operator.le))
-        _assume(some, all_of(compare(side, value, end) for end, side in bounds if end is not None))
+        if "lowered" not in some.fields or type(name) is not str or {"!", "#"} & set(name):
+            refuse("this name for an unknown", "Use a plain string, without ! or #.")
+        path, symbol = current(), f"{name}#{kind.name.lower()}{len(at)}"
+        term = z3.Function(symbol, *[INT] * len(at), sort_of(kind))(*map(whole, at))
+        given = all_of(inner.given for inner in path.ancestry())
+        path.proof.unknowns.setdefault(symbol, Unknown(kind, name, term, given))
+        if kind == Kind.INT and not at and name == some.fields["lowered"]:
+            if type(least) is not int:
+                refuse(f"an induction on {name}, which has no fixed least value", "Give it one.")
+            if path.mode.is_certain:
+                note_reading(LOWERED, path)
+            term -= 1
+        value = Number(term, kind)
+        sides = [(operator.ge, "≥", least), (operator.le, "≤", most)]
+        sides = [side for side in sides if side[2] is not None]
+        (path.mode.assume or learn)(all_of(compare(r, value, end) for r, _, end in sides))
+        if some.fields["described"] and path.mode.assume is None:
+            bounds = " and ".join(f"{sign} {_text(term_of(end))}" for _, sign, end in sides)
+            indices = "".join(f"[{i}]" if type(i) is int else "[·]" for i in at)
+            path.proof.quantifiers[f"{name}{indices}: {_NOUNS[kind]} {bounds}".strip()] = None
         return value
 
     return ask
 
 
-def _assume_of_inputs(some: Record, condition: Any) -> None:
-    _assume(some, truth(condition))
+def _text(term: Term) -> str:
+    return written(node_of(term))
+
+
+def _take_as_given(condition: Any, is_described: bool, is_about_unknowns: bool) -> None:
+    path, syntax = current(), current().proof.last_call
+    holds = truth(condition)
+    if path.mode.assume is not None:
+        path.mode.assume(holds)
+        return
+    if not path.mode.is_certain and is_described:
+        refuse("an assumption inside an iterator", "Put all(...) inside the assumption.")
+    note_reading(ASSUMPTION)
+    learn(holds)
+    if is_described and condition is not LOST:
+        text = ast.unparse(syntax.args[0] if len(syntax.args) == 1 else syntax)
+        if is_about_unknowns and all("#" in symbol for symbol in node_of(holds).symbols):
+            text = _text(holds)
+        elif len(path.proof.calls) > 1:
+            text += f", in {path.proof.place.function}"
+        path.proof.quantifiers[f"assuming {text}"] = None
+
+
+@means(assume)
+def _assume(condition: Any) -> bool:
+    _take_as_given(condition, is_described=True, is_about_unknowns=False)
+    return True
+
+
+@means(Some.assume)
+def _assume_of_unknowns(some: Record, condition: Any) -> None:
+    _take_as_given(condition, bool(some.fields.get("described")), is_about_unknowns=True)
+
+
+def _any_boolean(some: Record, name: str, *at: Any) -> Any:
+    return _unknown(Kind.BOOL)(some, name, *at)
 
 
 MEANINGS.update(
     {
         Some.integer: _unknown(Kind.INT),
         Some.fraction: _unknown(Kind.FRACTION),
-        Some.boolean: _unknown(Kind.BOOL),
-        assume: lambda condition: learn(truth(condition)),
-        Some.assume: _assume_of_inputs,
+        Some.boolean: _any_boolean,
     }
 )
+
+
+def learn_of_hypothesis() -> None:
+    """Its `assume` is like ours. No code can call that unless it has been imported."""
+    if hypothesis := sys.modules.get("hypothesis"):
+        MEANINGS[hypothesis.assume] = _assume

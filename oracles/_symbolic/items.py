@@ -1,47 +1,38 @@
 """Going through items, however many there are."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import z3
 
+from halfspec.oracles._symbolic import axioms
+from halfspec.oracles._symbolic.binders import Bound, bind
 from halfspec.oracles._symbolic.numbers import integer
 from halfspec.oracles._symbolic.paths import (
-    current,
     decide,
     explore,
     fresh,
     fresh_index,
     learn,
+    learn_fact,
+    note_size,
     proves,
-    proves_at,
 )
-from halfspec.oracles._symbolic.solver import (
-    FALSE,
-    TRUE,
-    Term,
-    all_of,
-    any_of,
-    mentions,
-    negation,
-)
-from halfspec.oracles._symbolic.values import (
-    Items,
-    Loop,
-    Shuffled,
-    Unmergeable,
-    When,
-    merged,
-)
+from halfspec.oracles._symbolic.terms import FALSE, TRUE, Term, all_of, any_of, mentions, negation
+from halfspec.oracles._symbolic.values import Items, Loop, Shuffled, Unmergeable, When, merged
 
 _FEW = 4
 """A range that is certain to be this short is written out, on a path for each length."""
+_MANY = 256
+"""A longer range is not written out, even if its length is known."""
 
 
 def positions(length: Term) -> Items:
     """0, 1, … up to the length, which must not be negative."""
-    if z3.is_int_value(length):
+    if z3.is_int_value(length) and length.as_long() <= _MANY:
         return tuple(range(length.as_long()))
+    note_size(length)
     if proves(length <= _FEW):
         return tuple(range(next((n for n in range(_FEW) if decide(length == n)), _FEW)))
     index = fresh_index()
@@ -51,7 +42,7 @@ def positions(length: Term) -> Items:
 def in_turn(loop: Loop, work: Callable[[Loop], Any]) -> tuple[Loop, list[tuple[Term, Any]]]:
     """Explore `work` at an arbitrary turn of the loop. It returns the loop with that index too."""
     turn = loop.renamed()
-    return turn, explore(lambda: work(turn), turn.has(turn.index), turn.index)
+    return turn, explore(lambda: work(turn), turn.has(turn.index), (turn.index, turn.length))
 
 
 def each(items: Items, work: Callable[[Any], Items]) -> Items:
@@ -63,7 +54,7 @@ def _each_of_piece(piece: Any, work: Callable[[Any], Items]) -> Items:
     match piece:
         case Loop():
             turn, outcomes = in_turn(piece, lambda turn: each(turn.body, work))
-            body = _gathered(outcomes)
+            body = gathered(outcomes)
             return (Loop(turn.length, turn.index, body),) if body else ()
         case When():
             return when(piece.condition, lambda: each(piece.body, work))
@@ -76,11 +67,11 @@ def _each_of_piece(piece: Any, work: Callable[[Any], Items]) -> Items:
 def when(condition: Term, produce: Callable[[], Items]) -> Items:
     if condition.eq(TRUE) or condition.eq(FALSE):
         return produce() if condition.eq(TRUE) else ()
-    body = _gathered(explore(produce, condition))
+    body = gathered(explore(produce, condition))
     return (When(condition, body),) if body else ()
 
 
-def _gathered(outcomes: Sequence[tuple[Term, Items]]) -> Items:
+def gathered(outcomes: Sequence[tuple[Term, Items]]) -> Items:
     try:
         return tuple(merged(outcomes)) if outcomes else ()
     except Unmergeable:
@@ -104,7 +95,7 @@ def _exists_in_piece(piece: Any, test: Callable[[Any], Term]) -> Term:
             passes = any_of(map(all_of, outcomes))
             if not mentions(passes, turn.index):
                 return all_of([turn.length > 0, passes])
-            return first_position(turn, passes)[1]
+            return search(turn, passes).term
         case When():
             outcomes = explore(lambda: exists(piece.body, test), piece.condition)
             return all_of([piece.condition, any_of(map(all_of, outcomes))])
@@ -121,14 +112,12 @@ def is_nonempty(items: Items) -> Term:
     return exists(items, lambda _: TRUE)
 
 
-def first_position(loop: Loop, condition: Term) -> tuple[Term, Term]:
-    """The first position where a condition on the loop's index holds, and whether one exists."""
-    position = fresh("first", z3.IntSort())
-    holds = z3.And(loop.has(loop.index), condition)
-    is_found = z3.substitute(holds, (loop.index, position))
-    learn(z3.Implies(holds, z3.And(is_found, position <= loop.index)), loop.index)
-    current().positions.append(position)
-    return position, is_found
+def search(loop: Loop, condition: Term) -> Bound:
+    """Whether a condition on the loop's index holds anywhere."""
+    found = bind("found", condition, loop.index, loop.length)
+    learn_fact(axioms.search_succeeds(found))
+    learn_fact(replace(axioms.search_is_thorough(found, loop.index), indices=(loop.index,)))
+    return found
 
 
 def first(items: Items, missing: Any) -> Any:
@@ -137,11 +126,10 @@ def first(items: Items, missing: Any) -> Any:
         match piece:
             case Loop():
                 turn, outcomes = in_turn(piece, lambda turn: is_nonempty(turn.body))
-                position, is_found = first_position(turn, any_of(map(all_of, outcomes)))
-                if not decide(is_found):
+                found = search(turn, any_of(map(all_of, outcomes)))
+                if not decide(found.term):
                     continue
-                learn(is_found)
-                item = first(turn.body_at(position), missing)
+                item = first(turn.body_at(found.sibling("first")), missing)
             case When():
                 item = first(piece.body, missing) if decide(piece.condition) else missing
             case Shuffled():
@@ -160,9 +148,3 @@ def _any_one(items: Items, missing: Any) -> Any:
     offered = each(items, lambda item: (When(fresh("offered", z3.BoolSort()), (item,)),))
     learn(is_nonempty(offered))
     return first(offered, missing)
-
-
-def holds_throughout(loop: Loop, test: Callable[[Loop], Term]) -> bool:
-    """Whether the test is proved at an arbitrary turn."""
-    _, outcomes = in_turn(loop, lambda turn: proves_at(turn.index, test(turn)))
-    return all(is_proved for _, is_proved in outcomes)

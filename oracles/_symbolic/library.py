@@ -1,59 +1,78 @@
-"""What the functions of Python's own library mean. The proofs trust these."""
+"""What the functions of Python's own library mean, and those of `spec.arithmetic`."""
 
 import dataclasses
 import functools
-import itertools
 import math
 import operator
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from types import UnionType
-from typing import Any, TypeVar
+from typing import Any
 
 import z3
 
-from halfspec.oracles._symbolic import dicts, reals
-from halfspec.oracles._symbolic.comparisons import SETS, count_distinct, equal, extreme, in_order
+from halfspec.oracles._symbolic import dicts
+from halfspec.oracles._symbolic.axioms import BITS, COMB, EXP, LN, SQRT
+from halfspec.oracles._symbolic.changes import add_to, ahead_of_time, changing
+from halfspec.oracles._symbolic.classes import is_constant
+from halfspec.oracles._symbolic.comparisons import (
+    SETS,
+    contains,
+    count_distinct,
+    equal,
+    extreme,
+    in_order,
+)
 from halfspec.oracles._symbolic.interpreter import (
-    DICTS,
     MEANINGS,
-    Spread,
+    Length,
+    apply,
     attribute,
     call,
     call_method,
+    extend,
     items_of,
-    later,
-    set_field,
+    length_of,
+    means,
     truth,
 )
-from halfspec.oracles._symbolic.items import each, every, exists, first, positions, when
+from halfspec.oracles._symbolic.items import each, every, exists, first, is_nonempty, when
 from halfspec.oracles._symbolic.numbers import (
-    Kind,
-    Number,
+    applied,
     boolean,
     calculate,
     compare,
     integer,
-    is_number,
-    kind_of,
-    term_of,
+    negated,
+    real_number,
+    round_down,
     whole,
 )
 from halfspec.oracles._symbolic.paths import (
+    abandon,
+    decide,
     fail,
     fresh,
-    fresh_index,
     learn,
+    note_size,
     refuse,
     require,
+    soon_proves,
+    trust,
 )
-from halfspec.oracles._symbolic.sequences import at, backwards, counted, sliced, zipped
-from halfspec.oracles._symbolic.sums import size, total
+from halfspec.oracles._symbolic.polynomials import factors_of, tidied
+from halfspec.oracles._symbolic.scopes import Closure
+from halfspec.oracles._symbolic.sequences import at, counted, sliced, zipped
+from halfspec.oracles._symbolic.sums import product, size, total
+from halfspec.oracles._symbolic.terms import BOOL, all_of, choice, node_of
 from halfspec.oracles._symbolic.values import (
     Container,
+    Extent,
     Items,
-    Loop,
+    Kind,
+    Number,
     Partial,
     RationalType,
     Record,
@@ -61,112 +80,156 @@ from halfspec.oracles._symbolic.values import (
     container,
     contents,
     describe,
-    is_plain,
+    either,
+    is_no_int,
+    is_number,
+    kind_of,
     kind_of_collection,
     rebuilt,
+    term_of,
 )
+from halfspec.spec import arithmetic
 
-_F = TypeVar("_F", bound=Callable[..., Any])
-_NOTHING = object()
+NOTHING = object()
 _TYPES = {Kind.BOOL: bool, Kind.INT: int, Kind.FRACTION: Fraction}
-_DIGIT = z3.Function("digit", *[z3.IntSort()] * 5)
-"""digit(base, places, number, place), of which only the range is known."""
 
 
-def _means(*functions: Any) -> Callable[[_F], _F]:
-    def register(meaning: _F) -> _F:
-        MEANINGS.update(dict.fromkeys(functions, meaning))
-        return meaning
-
-    return register
+def _calculating(operation: Any) -> Callable[..., Any]:
+    return lambda a, b, /: calculate(operation, a, b)
 
 
-def _apply(function: Any, *arguments: Any) -> Any:
-    return call(function, arguments, {})
+def _comparing(relation: Any) -> Callable[..., Any]:
+    return lambda a, b, /: boolean(compare(relation, a, b))
 
 
-MEANINGS.update(reals.MEANINGS)
+MEANINGS.update({f: _calculating(f) for f in (operator.add, operator.sub, operator.mul, pow)})
+MEANINGS.update({f: _comparing(f) for f in (operator.le, operator.lt, operator.ge, operator.gt)})
 MEANINGS.update(
     {
-        all: lambda items, /: boolean(every(items_of(items), truth)),
-        any: lambda items, /: boolean(exists(items_of(items), truth)),
+        all: lambda items, /: boolean(every(items_of(items), _truth_of_an_item)),
+        any: lambda items, /: boolean(exists(items_of(items), _truth_of_an_item)),
         bool: lambda value, /: boolean(truth(value)),
         sum: lambda items, /, start=0: total(items_of(items), start),
+        math.prod: lambda items, /, *, start=1: product(items_of(items), start),
         tuple: lambda items=(), /: container(tuple, items_of(items)),
         list: lambda items=(), /: Container(list, items_of(items)),
         set: lambda items=(), /: Container(set, dicts.hashed(items_of(items))),
-        frozenset: lambda items=(), /: Container(frozenset, dicts.hashed(items_of(items))),
-        iter: lambda items, /: Stream(later(items)),
-        getattr: lambda value, name, /: attribute(value, name),
-        object.__setattr__: set_field,
+        frozenset: lambda items=(), /: container(frozenset, dicts.hashed(items_of(items))),
         operator.index: lambda value, /: integer(whole(value)),
-        functools.partial: lambda function, /, *given, **named: Partial(function, given, named),
+        math.floor: lambda value, /: round_down(value),
+        divmod: lambda a, b, /: tuple(
+            calculate(f, a, b) for f in (operator.floordiv, operator.mod)
+        ),
     }
 )
-for _side in (operator.ge, operator.gt, operator.le, operator.lt):
-    MEANINGS[_side] = functools.partial(lambda side, a, b: boolean(compare(side, a, b)), _side)
+
+
+def _truth_of_an_item(item: Any) -> Any:
+    with ahead_of_time():
+        return truth(item)
+
+
+@means(functools.partial)
+def _partial(function: Any, /, *given: Any, **named: Any) -> Partial:
+    is_callable = is_constant(function) and callable(function)
+    if not (is_callable or isinstance(function, Closure | Partial)):
+        refuse(f"partial of {describe(function)}")
+    return Partial(function, given, named)
 
 
 # Numbers and types
 
 
-@_means(abs)
+@means(abs)
 def _abs(value: Any, /) -> Any:
     if not isinstance(value, Number):
         return abs(value) if is_number(value) else refuse(f"abs of {describe(value)}")
-    return Number(z3.Abs(term_of(value)), max(value.kind, Kind.INT))
+    return Number(z3.Abs(term_of(value)), max(value.kind, Kind.INT), is_no_int(value))
 
 
-@_means(int)
-def _int(value: Any, /) -> Any:
-    return integer(whole(value))
-
-
-@_means(Fraction)
-def _fraction(top: Any, bottom: Any = 1) -> Any:
-    if Kind.REAL in (kind_of(top), kind_of(bottom)):
-        refuse("an interval read as a fraction")
-    exact = (
-        Number(term_of(top, Kind.FRACTION), Kind.FRACTION)
-        if isinstance(top, Number)
-        else Fraction(top)
-    )
-    return (
-        exact if type(bottom) is int and bottom == 1 else calculate(operator.truediv, exact, bottom)
-    )
-
-
-@_means(math.ceil)
+@means(math.ceil)
 def _ceil(value: Any, /) -> Any:
+    return negated(round_down(negated(value)))
+
+
+@means(int)
+def _int(value: Any, /) -> Any:
     if kind_of(value) == Kind.REAL:
-        refuse("math.ceil of an interval")
-    return reals.round_up(value) if isinstance(value, Number) else math.ceil(value)
+        refuse("int of a real number", "Use math.floor.")
+    if kind_of(value) <= Kind.INT or not isinstance(value, Number):
+        return integer(whole(value)) if isinstance(value, Number) else int(value)
+    return either(value.term >= 0, round_down(value), _ceil(value))
 
 
-@_means(math.comb)
-def _comb(n: Any, k: Any, /) -> Any:
-    if type(k) is not int or k < 0:
-        refuse("a binomial coefficient with an unknown lower index")
-    require(compare(operator.ge, n, 0), "comb may get a negative number")
-    if not isinstance(n, Number) or k == 0:
-        return math.comb(n, k) if k else 1
-    count = fresh("choices", z3.IntSort())
-    learn(z3.And(count >= 0, (count > 0) == (whole(n) >= k)))
-    learn(math.factorial(k) * count == z3.Product([whole(n) - i for i in range(k)]))
-    return integer(count)
+@means(int.bit_length)
+def _bit_length(value: Any, /) -> Any:
+    if not isinstance(value, Number):
+        return value.bit_length()
+    return integer(applied(BITS, choice(value.term >= 0, value.term, -value.term)))
+
+
+@means(Fraction)
+def _fraction(numerator: Any = 0, denominator: Any = NOTHING) -> Any:
+    if type(numerator) is str and denominator is NOTHING:
+        try:
+            return Fraction(numerator)
+        except (ValueError, ZeroDivisionError):
+            fail("Fraction may not read its text")
+    bottom = 1 if denominator is NOTHING else denominator
+    if Kind.REAL in (kind_of(numerator), kind_of(bottom)):
+        refuse("a real number read as a Fraction", "Leave it as it is.")
+    if isinstance(numerator, Number):
+        exact: Any = Number(term_of(numerator, Kind.FRACTION), Kind.FRACTION)
+    else:
+        exact = Fraction(numerator)
+    return exact if denominator is NOTHING else calculate(operator.truediv, exact, bottom)
+
+
+@means(math.comb)
+def binomial(n: Any, k: Any, /) -> Any:
+    require(z3.And(whole(n) >= 0, whole(k) >= 0), "comb may get a negative number")
+    if not isinstance(n, Number) and not isinstance(k, Number):
+        return math.comb(n, k) if min(n, k) >= 0 else abandon()
+    if isinstance(k, Number):
+        note_size(whole(k))
+    return integer(applied(COMB, whole(n), whole(k)))
 
 
 def _extremum(relation: Callable[[Any, Any], Any]) -> Callable[..., Any]:
-    return lambda one, /, *more: extreme(relation, (one, *more) if more else items_of(one))
+    def best(one: Any, /, *more: Any, key: Any = None, default: Any = NOTHING) -> Any:
+        items = (one, *more) if more else items_of(one)
+        if default is not NOTHING:
+            if more:
+                fail("min or max may get a default and several arguments")
+            if not decide(is_nonempty(items)):
+                return default
+        if key is None:
+            return extreme(relation, items)
+        keyed = each(items, lambda item: ((_key_of(key, item), item),))
+        score = extreme(relation, rebuilt(keyed, lambda pair: pair[:1]))
+        ties = each(keyed, lambda pair: when(equal(pair[0], score), lambda: pair[1:]))
+        item = first(ties, NOTHING)
+        return abandon() if item is NOTHING else item
+
+    return best
+
+
+def _key_of(key: Any, item: Any) -> Any:
+    with ahead_of_time():
+        score = apply(key, item)
+    kind_of(score)
+    return score
 
 
 MEANINGS.update({min: _extremum(operator.le), max: _extremum(operator.ge)})
 
 
-@_means(type)
+@means(type)
 def _type(value: Any, /) -> Any:
     if is_number(value) and kind_of(value) == Kind.RATIONAL:
-        return RationalType(fresh("is_int", z3.BoolSort()))
+        is_int = fresh("is_int", BOOL)
+        learn(z3.Not(z3.And(is_int, is_no_int(value))))
+        return RationalType(is_int)
     if is_number(value) and kind_of(value) in _TYPES:
         return _TYPES[kind_of(value)]
     if isinstance(value, Record):
@@ -176,11 +239,11 @@ def _type(value: Any, /) -> Any:
     return kind_of_collection(value) or refuse(f"the type of {describe(value)}")
 
 
-@_means(isinstance)
+@means(isinstance)
 def _isinstance(value: Any, classes: Any, /) -> Any:
-    listed = classes if type(classes) is tuple else (classes,)
-    if not all(isinstance(cls, type | UnionType) for cls in listed):
-        refuse("isinstance of something other than classes")
+    for cls in classes if type(classes) is tuple else (classes,):
+        if not isinstance(cls, type | UnionType):
+            refuse(f"isinstance of {describe(cls)}")
     if isinstance(value, Stream) and classes is Mapping:
         return False
     cls = _type(value)
@@ -189,181 +252,176 @@ def _isinstance(value: Any, classes: Any, /) -> Any:
     return issubclass(cls, classes)
 
 
-@_means(dataclasses.replace)
+@means(dataclasses.replace)
 def _replace(record: Any, /, **changes: Any) -> Any:
     if not (isinstance(record, Record) and dataclasses.is_dataclass(record.cls)):
         refuse(f"replace on {describe(record)}")
-    old = {field.name: record.fields[field.name] for field in dataclasses.fields(record.cls)}
+    fields = dataclasses.fields(record.cls)
+    if len(fields) < len(vars(record.cls).get("__dataclass_fields__", fields)) or not all(
+        field.init for field in fields
+    ):
+        refuse(f"replace on {describe(record)}, which has attributes other than plain fields")
+    old = {f.name: attribute(record, f.name) for f in fields if f.name not in changes}
     return call(record.cls, (), old | changes)
+
+
+# spec.arithmetic
+
+
+@means(arithmetic.rational)
+def _rational(value: Any) -> Any:
+    kind = kind_of(value)
+    if kind == Kind.REAL:
+        refuse("a real number read as a rational", "Leave it as it is.")
+    if not isinstance(value, Number):
+        return arithmetic.rational(value)
+    return Number(term_of(value), Kind.INT if kind <= Kind.INT else Kind.RATIONAL)
+
+
+@means(arithmetic.real)
+def _real(value: Any) -> Number:
+    return real_number(term_of(value, Kind.REAL))
+
+
+@means(arithmetic.sqrt)
+def _sqrt(value: Any) -> Number:
+    require(compare(operator.ge, value, 0), "a negative number may be under a root")
+    return real_number(applied(SQRT, _real(value).term))
+
+
+@means(arithmetic.ln)
+def _ln(value: Any) -> Number:
+    require(compare(operator.gt, value, 0), "a logarithm's argument may not be positive")
+    factors = factors_of(node_of(term := _real(value).term))
+    if not soon_proves(all_of(factor > 0 for factor, _ in factors), "the factors are positive"):
+        factors = [(term, 1)]
+    elif len(factors) > 1 or not factors[0][0].eq(term):
+        trust("ln-of-product")
+    return real_number(functools.reduce(operator.add, (k * applied(LN, x) for x, k in factors)))
+
+
+@means(arithmetic.exp)
+def _exp(value: Any) -> Number:
+    note_size(z3.Abs(_real(value).term))
+    return real_number(applied(EXP, _real(value).term))
+
+
+@means(arithmetic.at_most)
+def _at_most(left: Any, right: Any) -> Any:
+    return boolean(compare(operator.le, left, right))
 
 
 # Collections
 
 
-@_means(len)
+@means(len)
 def _len(value: Any, /) -> Any:
     kind = kind_of_collection(value)
     if kind is None:
-        return call_method(value, "__len__")
-    return integer(count_distinct(value.items) if kind in SETS else size(contents(value)))
+        length = length_of(value)
+        return length if isinstance(length, Length) else _int(length)
+    items = contents(value, Extent.LENGTH)
+    count = count_distinct(items) if kind in SETS else size(items)
+    if kind is range:
+        require(count <= sys.maxsize, "a range may be too long for len", "Subtract its ends.")
+    return integer(count) if z3.is_int_value(count) else Length(count, Kind.INT)
 
 
-@_means(range)
-def _range(start: Any, stop: Any = _NOTHING, /) -> Container:
-    return Container(range, counted(0, start) if stop is _NOTHING else counted(start, stop))
+@means(range)
+def _range(start: Any, stop: Any = NOTHING, step: Any = 1, /) -> Any:
+    if stop is NOTHING:
+        return container(range, counted(0, start))
+    if type(step) is not int or step == 0:
+        refuse("a range whose step is not a constant")
+    if step == 1:
+        return container(range, counted(start, stop))
+    span = whole(stop) - whole(start) if step > 0 else whole(start) - whole(stop)
+    padded = integer(tidied(span + abs(step) - 1))
+    turns = counted(0, padded if step == -1 else calculate(operator.floordiv, padded, abs(step)))
+    base = integer(whole(start))
+    values = each(
+        turns, lambda i: (calculate(operator.add, base, calculate(operator.mul, i, step)),)
+    )
+    return container(range, values)
 
 
-@_means(sorted)
+@means(sorted)
 def _sorted(items: Any, /, *, key: Any = None, reverse: Any = False) -> Container:
     if type(reverse) is not bool:
         refuse("sorting in an unknown direction")
-    by = None if key is None else functools.partial(_apply, key)
+    by = None if key is None else functools.partial(_key_of, key)
     return Container(list, in_order(items_of(items), by, reverse))
 
 
-@_means(tuple.count, list.count)
+@means(tuple.count, list.count)
 def _count(items: Any, value: Any, /) -> Any:
     return total(each(items_of(items), lambda item: (boolean(equal(item, value)),)))
 
 
-@_means(defaultdict)
+@means(tuple.index, list.index)
+def _index(items: Any, value: Any, /) -> Any:
+    listed = items_of(items)
+    require(contains(listed, value), "index may not find its item")
+    numbered = zipped([counted(0, integer(size(listed))), listed], strict=False)
+    found = each(numbered, lambda pair: when(equal(pair[1], value), lambda: pair[:1]))
+    position = first(found, None)
+    return abandon() if position is None else position
+
+
+MEANINGS.update(
+    {
+        list.append: lambda target, item, /: add_to(target, "append", (item,)),
+        list.extend: lambda target, items, /: extend(target, items),
+        list.copy: lambda items, /: Container(list, contents(items)),
+        set.add: lambda target, item, /: add_to(target, "add", (item,)),
+        dict.keys: lambda mapping, /: _view(mapping, {}.keys(), lambda pair: pair[:1]),
+        dict.values: lambda mapping, /: _view(mapping, {}.values(), lambda pair: pair[1:]),
+        dict.items: lambda mapping, /: _view(mapping, {}.items(), lambda pair: (pair,)),
+        Mapping.values: lambda mapping, /: _view_of_an_object(mapping, lambda pair: pair[1:]),
+        Mapping.items: lambda mapping, /: _view_of_an_object(mapping, lambda pair: (pair,)),
+    }
+)
+
+
+@means(list.pop)
+def _pop(target: Container, /) -> Any:
+    items = contents(target)
+    require(is_nonempty(items), "pop may find the list empty")
+    last = at(items, tidied(size(items) - 1))
+    changing(target)
+    target.pieces = sliced(items, None, -1)
+    return last
+
+
+@means(defaultdict)
 def _defaultdict(factory: Any, /) -> Container:
     return Container(defaultdict, ()) if factory is int else refuse("a defaultdict, but of int")
 
 
-def _pairs(mapping: Any) -> Items:
-    if kind_of_collection(mapping) in DICTS:
-        return contents(mapping)
-    return each(items_of(mapping), lambda key: ((key, call_method(mapping, "__getitem__", key)),))
+@means(dict.get)
+def _get(mapping: Any, key: Any, default: Any = None, /) -> Any:
+    pairs = contents(mapping)
+    is_there = contains(dicts.keys(pairs), *dicts.hashed((key,)))
+    return dicts.look_up(pairs, key) if decide(is_there) else default
 
 
-@_means(dict.items, Mapping.items)
-def _items(mapping: Any, /) -> Container:
-    return Container(type({}.items()), _pairs(mapping))
+def _view(mapping: Container, example: Any, part: Callable[[Any], Items]) -> Container:
+    """A view would show later changes to its dict, so there may be none."""
+    pairs = contents(mapping)
+    mapping.frozen = "after a view of it was made"
+    return Container(type(example), rebuilt(pairs, part), home=None)
 
 
-@_means(dict.values, Mapping.values)
-def _values(mapping: Any, /) -> Container:
-    return Container(type({}.values()), rebuilt(_pairs(mapping), lambda pair: pair[1:]))
+def _view_of_an_object(mapping: Any, part: Callable[[Any], Items]) -> Stream:
+    def entry(key: Any) -> Items:
+        with ahead_of_time():
+            return part((key, call_method(mapping, "__getitem__", key)))
 
+    def produce() -> Items:
+        with ahead_of_time():
+            keys = items_of(mapping)
+        return each(keys, entry)
 
-# Iterators
-
-
-@_means(map)
-def _map(function: Any, items: Any, /) -> Stream:
-    produce = later(items)
-    return Stream(lambda: each(produce(), lambda item: (_apply(function, item),)))
-
-
-@_means(filter)
-def _filter(test: Any, items: Any, /) -> Stream:
-    produce = later(items)
-    return Stream(lambda: each(produce(), lambda v: when(truth(_apply(test, v)), lambda: (v,))))
-
-
-@_means(next)
-def _next(iterator: Any, default: Any = _NOTHING, /) -> Any:
-    if not isinstance(iterator, Stream):
-        fail("next is given no iterator")
-    item = first(items_of(iterator), _NOTHING)
-    if item is _NOTHING and default is _NOTHING:
-        fail("next may find no item")
-    return default if item is _NOTHING else item
-
-
-@_means(zip)
-def _zip(*columns: Any, strict: Any = False) -> Stream:
-    producers = list(map(later, columns))
-    return Stream(lambda: zipped([produce() for produce in producers], strict is not False))
-
-
-@_means(enumerate)
-def _enumerate(items: Any, start: Any = 0) -> Stream:
-    produce = later(items)
-
-    def numbered() -> Items:
-        column = produce()
-        return zipped([counted(start, integer(whole(start) + size(column))), column], strict=False)
-
-    return Stream(numbered)
-
-
-@_means(reversed)
-def _reversed(items: Any, /) -> Stream:
-    if kind_of_collection(items) not in (tuple, list, range):
-        refuse(f"reversing {describe(items)}")
-    return Stream(lambda: backwards(contents(items)))
-
-
-@_means(itertools.islice)
-def _islice(items: Any, stop: Any, /) -> Stream:
-    require(whole(stop) >= 0, "islice may get a negative number")
-    produce = later(items)
-    return Stream(lambda: sliced(produce(), None, stop))
-
-
-@_means(itertools.pairwise)
-def _pairwise(items: Any, /) -> Stream:
-    produce = later(items)
-
-    def neighbours() -> Items:
-        column = produce()
-        later_ones = counted(1, integer(size(column)))
-        return each(later_ones, lambda i: ((at(column, whole(i) - 1), at(column, whole(i))),))
-
-    return Stream(neighbours)
-
-
-@_means(itertools.combinations)
-def _combinations(items: Any, r: Any) -> Stream:
-    """So many rising choices of positions. Which comes when is left unknown."""
-    pool = items_of(items)
-    if type(r) is not int or r < 0:
-        refuse("combinations of an unknown size")
-    if is_plain(pool) or r == 0:
-        return Stream(lambda: tuple(itertools.combinations(pool, r)))
-    length = size(pool)
-
-    def choose(_: Any) -> Items:
-        places = [fresh("chosen", z3.IntSort()) for _ in range(r)]
-        learn(z3.And([a < b for a, b in itertools.pairwise([-1, *places, length])]))
-        return (tuple(at(pool, place) for place in places),)
-
-    turns = Loop(whole(_comb(integer(length), r)), fresh_index(), (None,))
-    return Stream(lambda: each((turns,), choose))
-
-
-@_means(itertools.product)
-def _product(*factors: Any, repeat: Any = 1) -> Stream:
-    listed = factors[0].items if factors and isinstance(factors[0], Spread) else factors
-    columns = each(listed, lambda factor: (container(tuple, items_of(factor)),))
-    require(compare(operator.ge, repeat, 0), "product may get a negative repeat")
-    columns = each(positions(whole(repeat)), lambda _: columns)
-    return Stream(lambda: _nested(columns) if is_plain(columns) else _every_choice(columns))
-
-
-def _nested(columns: Items, before: tuple[Any, ...] = ()) -> Items:
-    if not columns:
-        return (before,)
-    return each(contents(columns[0]), lambda item: _nested(columns[1:], (*before, item)))
-
-
-def _every_choice(columns: Items) -> Items:
-    """One item from each of any number of columns. Choice t goes by the digits of t."""
-    match columns:
-        case [Loop(places, _, [tuple() as column])] if column:
-            base = len(column)
-        case _:
-            refuse("a product of any number of factors, unless they have one fixed length")
-
-    def choice(number: Any) -> Items:
-        def pick(place: Any) -> Items:
-            digit = _DIGIT(base, places, whole(number), whole(place))
-            return (at(at(columns, whole(place)), digit),)
-
-        return (container(tuple, each(positions(places), pick)),)
-
-    count, index = fresh("choices", z3.IntSort()), fresh_index()
-    learn(count == whole(calculate(operator.pow, base, integer(places))))
-    return each((Loop(count, index, (integer(index),)),), choice)
+    if not isinstance(mapping, Record):
+        refuse(f"a view of {describe(mapping)}")
+    return Stream(produce, is_view=True)

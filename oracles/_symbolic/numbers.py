@@ -1,68 +1,44 @@
 """Python's exact arithmetic, on numbers that may be unknown."""
 
 import operator
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from enum import IntEnum
-from fractions import Fraction
+from collections.abc import Callable
 from typing import Any
 
 import z3
 
-from halfspec.oracles._symbolic.paths import current, fresh, learn, refuse, require
-from halfspec.oracles._symbolic.solver import FALSE, TRUE, Term
+from halfspec.oracles._symbolic.axioms import FLOOR, POWER, WHOLE_POWER
+from halfspec.oracles._symbolic.function_rules import basic_facts
+from halfspec.oracles._symbolic.paths import (
+    decide,
+    fresh,
+    learn,
+    learn_fact,
+    note_size,
+    refuse,
+    require,
+    soon_proves,
+    trust,
+)
+from halfspec.oracles._symbolic.terms import (
+    BOOL,
+    FALSE,
+    INT,
+    REAL,
+    TRUE,
+    Term,
+    any_of,
+    negation,
+    node_of,
+)
+from halfspec.oracles._symbolic.values import Kind, Number, is_no_int, kind_of, term_of
 
-
-class Kind(IntEnum):
-    """The Python type of a number. Arithmetic gives the later of its operands' kinds."""
-
-    BOOL = 0
-    INT = 1
-    RATIONAL = 2
-    """An int or a Fraction."""
-    FRACTION = 3
-    REAL = 4
-    """One of spec's intervals, read as the number that it encloses."""
-
-
-@dataclass(frozen=True, eq=False)
-class Number:
-    term: Term
-    kind: Kind
-
-    def __bool__(self) -> bool:
-        raise TypeError("an unknown number has no truth value")
-
-
-KINDS = {bool: Kind.BOOL, int: Kind.INT, Fraction: Kind.FRACTION}
-POWER = z3.Function("power", z3.RealSort(), z3.IntSort(), z3.RealSort())
-_WIDEST_GAP = 16
-"""Between the exponents of two powers that are compared."""
-
-
-def is_number(value: object) -> bool:
-    return isinstance(value, Number) or type(value) in KINDS
-
-
-def kind_of(value: Any) -> Kind:
-    if not is_number(value):
-        refuse(f"arithmetic on a {type(value).__name__}")
-    return value.kind if isinstance(value, Number) else KINDS[type(value)]
-
-
-def term_of(value: Any, least: Kind = Kind.INT) -> Term:
-    """The number as a term, of the sort that arithmetic with the kind `least` needs."""
-    kind = kind_of(value)
-    is_whole = max(kind, least) <= Kind.INT
-    if not isinstance(value, Number):
-        return z3.IntVal(int(value)) if is_whole else z3.RealVal(str(Fraction(value)))
-    term = z3.If(value.term, 1, 0) if kind == Kind.BOOL else value.term
-    return z3.ToReal(term) if kind <= Kind.INT and not is_whole else term
+_LONGEST_PRODUCT = 16
+"""A higher power of an unknown is not written out."""
 
 
 def whole(value: Any) -> Term:
     if kind_of(value) > Kind.INT:
-        refuse("a fraction where a whole number belongs")
+        refuse("a fraction where a whole number belongs", "Round it, with int or math.ceil.")
     return term_of(value)
 
 
@@ -76,6 +52,11 @@ def boolean(term: Term) -> Any:
     return Number(term, Kind.BOOL)
 
 
+def real_number(term: Term) -> Number:
+    trust("precision")
+    return Number(term, Kind.REAL, TRUE)
+
+
 def is_nonzero(value: Any) -> Term:
     if not isinstance(value, Number):
         return TRUE if value else FALSE
@@ -84,60 +65,93 @@ def is_nonzero(value: Any) -> Term:
 
 def compare(relation: Callable[[Any, Any], Any], a: Any, b: Any) -> Term:
     kind = max(kind_of(a), kind_of(b))
-    if kind == Kind.REAL:
-        refuse("a comparison of intervals, other than by at_most")
     if not (isinstance(a, Number) or isinstance(b, Number)):
         return TRUE if relation(a, b) else FALSE
-    return relation(term_of(a, kind), term_of(b, kind))
-
-
-def common_kind(values: Iterable[Any]) -> Kind | None:
-    """A kind that covers all of these numbers, if there is one."""
-    kinds = set(map(kind_of, values))
-    if len(kinds) == 1:
-        return kinds.pop()
-    return None if kinds & {Kind.BOOL, Kind.REAL} else Kind.RATIONAL
+    if relation is operator.ne:
+        return z3.Not(compare(operator.eq, a, b))
+    left, right = term_of(a, kind), term_of(b, kind)
+    if kind == Kind.REAL:
+        # The solver does better without a logarithm under a fraction's bar.
+        if z3.is_div(right) and soon_proves(right.arg(1) > 0, "a divisor is positive"):
+            left, right = left * right.arg(1), right.arg(0)
+        elif z3.is_div(left) and soon_proves(left.arg(1) > 0, "a divisor is positive"):
+            left, right = left.arg(0), right * left.arg(1)
+    return relation(left, right)
 
 
 def sort_of(kind: Kind) -> Any:
-    return (
-        z3.BoolSort() if kind == Kind.BOOL else z3.IntSort() if kind == Kind.INT else z3.RealSort()
-    )
+    return BOOL if kind == Kind.BOOL else INT if kind == Kind.INT else REAL
 
 
 def unknown_number(name: str, kind: Kind, *indices: Term) -> Number:
     return Number(fresh(name, sort_of(kind), *indices), kind)
 
 
+def applied(function: Any, *arguments: Term) -> Term:
+    """One of the axioms' functions, with the plainest facts about this value of it."""
+    term = function(*arguments)
+    for fact in basic_facts(node_of(term)):
+        learn_fact(fact)
+    return term
+
+
+def round_down(value: Any) -> Any:
+    if kind_of(value) <= Kind.INT:
+        return integer(whole(value))
+    return integer(applied(FLOOR, value.term)) if isinstance(value, Number) else value // 1
+
+
+def negated(value: Any) -> Any:
+    return calculate(operator.sub, 0, value)
+
+
 def calculate(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
-    kinds = {kind_of(a), kind_of(b)}
-    kind = max(*kinds, Kind.INT)
+    kind = max(kind_of(a), kind_of(b), Kind.INT)
     if operation is operator.pow:
         return _power(a, b)
-    if kind == Kind.REAL and kinds & {Kind.RATIONAL, Kind.FRACTION}:
-        refuse("arithmetic between a fraction and an interval")
     if operation in (operator.lshift, operator.rshift):
+        require(compare(operator.ge, b, 0), "a shift may be negative")
         by = operator.mul if operation is operator.lshift else operator.floordiv
         return calculate(by, integer(whole(a)), _power(2, b))
-    if operation is operator.truediv and kind < Kind.FRACTION:
-        refuse("a division that may give a float")
+    no_int = any_of([is_no_int(a), is_no_int(b)])
     if operation in (operator.truediv, operator.floordiv, operator.mod):
-        require(term_of(b) != 0 if isinstance(b, Number) else is_nonzero(b), "a divisor may be 0")
+        require(is_nonzero(b), "a divisor may be 0")
+        learn(is_nonzero(b))  # The quotient outlives the turn of a loop, and so must this.
+    if operation is operator.truediv:
+        _rule_out_floats(no_int, "a division of two ints", "Write Fraction(a, b).")
+        kind, no_int = max(kind, Kind.FRACTION), TRUE
     if not (isinstance(a, Number) or isinstance(b, Number)):
         return operation(a, b)
     if operation in (operator.floordiv, operator.mod):
-        top, bottom = whole(a), whole(b)
-        # Z3 leaves a positive remainder, and Python one with the divisor's sign.
-        if operation is operator.mod:
-            return Number(z3.If(bottom > 0, top % bottom, -(-top % -bottom)), kind)
-        return Number(z3.If(bottom > 0, top / bottom, -top / -bottom), kind)
+        return _divided(a, b, kind)[operation is operator.mod]
+    x, y = term_of(a, kind), term_of(b, kind)
     if operation in (operator.add, operator.sub) and type(b) is int and b == 0:
-        return Number(term_of(a, kind), kind)
+        return Number(x, kind, no_int)
     if operation is operator.add and type(a) is int and a == 0:
-        return Number(term_of(b, kind), kind)
-    if operation is operator.mul:
-        return Number(_product(term_of(a, kind), term_of(b, kind)), kind)
-    return Number(operation(term_of(a, kind), term_of(b, kind)), kind)
+        return Number(y, kind, no_int)
+    return Number(_product(x, y) if operation is operator.mul else operation(x, y), kind, no_int)
+
+
+def _rule_out_floats(is_exact: Term, what: str, advice: str) -> None:
+    if not soon_proves(is_exact, "no float arises"):
+        refuse(f"{what}, which gives a float", advice)
+
+
+def _divided(a: Any, b: Any, kind: Kind) -> tuple[Any, Any]:
+    """The quotient and the remainder."""
+    if kind == Kind.REAL:
+        refuse("// or % of a real number", "Use math.floor.")
+    if kind > Kind.INT:
+        quotient = integer(applied(FLOOR, term_of(a, kind) / term_of(b, kind)))
+        return quotient, calculate(operator.sub, a, calculate(operator.mul, quotient, b))
+    top, bottom = whole(a), whole(b)
+    if type(b) is int and b > 0:
+        return integer(top / bottom), integer(top % bottom)
+    # Z3 leaves a positive remainder, and Python one with the divisor's sign.
+    return (
+        integer(z3.If(bottom > 0, top / bottom, -top / -bottom)),
+        integer(z3.If(bottom > 0, top % bottom, -(-top % -bottom))),
+    )
 
 
 def _product(a: Term, b: Term) -> Term:
@@ -151,37 +165,24 @@ def _product(a: Term, b: Term) -> Term:
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    kind, e = max(kind_of(base), Kind.INT), whole(exponent)
-    require(compare(operator.ge, exponent, 0), "an exponent may be negative")
-    if not isinstance(exponent, Number):
+    kind = max(kind_of(base), Kind.INT)
+    if kind_of(exponent) > Kind.INT:
+        refuse("a power whose exponent is not an int", "Write exp(y * ln(x)).")
+    is_negative = compare(operator.lt, exponent, 0)
+    if not is_no_int(base).eq(TRUE):
+        require(negation(is_negative), "an int's exponent may be negative, which gives a float")
+    elif not soon_proves(negation(is_negative), "an exponent's sign") and decide(is_negative):
+        return calculate(operator.truediv, 1, _power(base, negated(exponent)))
+    if not isinstance(exponent, Number) and exponent >= 0:
         if not isinstance(base, Number):
             return base**exponent
-        return Number(z3.Product([term_of(base, kind)] * exponent or [term_of(1, kind)]), kind)
-    power = POWER(term_of(base, Kind.REAL), e)
-    _describe_power(power)
+        if exponent <= _LONGEST_PRODUCT:
+            term = term_of(1, kind) if exponent == 0 else term_of(base, kind)
+            for _ in range(exponent - 1):
+                term = term * term_of(base, kind)
+            return Number(term, kind, is_no_int(base))
+    note_size(whole(exponent))
+    power = applied(POWER, term_of(base, Kind.REAL), whole(exponent))
     if kind > Kind.INT:
-        return Number(power, kind)
-    rounded = unknown_number("power", kind)
-    learn(z3.ToReal(rounded.term) == power)
-    return rounded
-
-
-def _describe_power(power: Term) -> None:
-    """Z3 knows a power by these facts alone. The third is Bernoulli's inequality."""
-    b, e = power.children()
-    learn(z3.And(z3.Implies(e == 0, power == 1), z3.Implies(e == 1, power == b)))
-    learn(z3.And(z3.Implies(b > 0, power > 0), z3.Implies(b >= 0, power >= 0)))
-    learn(z3.Implies(b >= 0, power >= 1 + z3.ToReal(e) * (b - 1)))
-    if z3.is_rational_value(b):
-        small = range(2, _WIDEST_GAP + 1)
-        learn(
-            z3.And([z3.Implies(e == k, power == z3.RealVal(b.as_fraction() ** k)) for k in small])
-        )
-    for other in current().notes:
-        if z3.is_app(other) and other.decl() == POWER and other.arg(0).eq(b):
-            gap = z3.simplify(e - other.arg(1))
-            if z3.is_int_value(gap) and 0 < abs(gap.as_long()) <= _WIDEST_GAP:
-                low, high = (other, power) if gap.as_long() > 0 else (power, other)
-                step = z3.Product([b] * abs(gap.as_long()))
-                learn(z3.Implies(low.arg(1) >= 0, high == step * low))
-    current().notes.append(power)
+        return Number(power, kind, is_no_int(base))
+    return Number(applied(WHOLE_POWER, whole(base), whole(exponent)), kind)

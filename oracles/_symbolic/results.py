@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 
 
@@ -32,7 +33,8 @@ class Refusal:
     """False if the code was followed, and something about it was then not proved."""
 
     def __str__(self) -> str:
-        return f"{self.function}, {self.file}:{self.line}: {self.cause}. {self.advice}".strip()
+        place = f"{self.function}, {PurePath(self.file).name}:{self.line}"
+        return f"{place}: {self.cause}. {self.advice}"
 
 
 @dataclass(frozen=True)

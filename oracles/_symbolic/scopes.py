@@ -1,22 +1,24 @@
 """Variables, and the functions that close over them."""
 
-import builtins
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from inspect import Signature
 from typing import Any
 
-from halfspec.oracles._symbolic.paths import Path, current, refuse
+from halfspec.oracles._symbolic.changes import ask_guards
+from halfspec.oracles._symbolic.classes import adopt
+from halfspec.oracles._symbolic.paths import Path, Place, current, refuse
 from halfspec.oracles._symbolic.source import Definition
-from halfspec.oracles._symbolic.values import adopt
+from halfspec.oracles._symbolic.values import Mutable, note_reading
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Unusable:
     """What a variable holds when its value must not be read."""
 
     reason: str
+    remedy: Callable[[], None] | None = None
+    """What to do in place of a refusal."""
 
 
 UNSET = Unusable("before it is set")
@@ -27,54 +29,61 @@ class Scope:
     """The variables of a call, or of one turn of a loop in it."""
 
     names: dict[str, Any]
-    parent: "Scope | None" = None
-    module: Mapping[str, Any] = field(default_factory=dict)
-    function: Any = None
+    function: Any
     """The Python function whose text is being run."""
-    unshared: set[str] = field(default_factory=set)
-    """The variables whose list or dict has not been read, so that nothing else can hold it."""
-    additions: list[Any] | None = None
-    """In a loop of unknown length, what this turn adds to the lists and dicts around it."""
+    parent: "Scope | None" = None
+    closure: "Closure | None" = None
+    """The function of this call, which may be one that that text defines."""
+    accumulators: frozenset[str] = frozenset()
+    """In a turn of a loop, the variables that it only adds to, or only multiplies."""
+    on_conjunct: Callable[[Any, Any, "Scope"], None] | None = None
+    """If the call returns `a and b and c`, it is given each of these, with its syntax."""
     path: Path = field(default_factory=current)
 
-    def child(self, names: dict[str, Any], additions: list[Any] | None = None) -> "Scope":
-        return Scope(names, self, self.module, self.function, additions=additions)
+    def child(self, names: dict[str, Any], **more: Any) -> "Scope":
+        more.setdefault("closure", self.closure)
+        return Scope(names, self.function, self, **more)
+
+    def place(self, line: int) -> Place:
+        name = getattr(self.closure and self.closure.definition, "name", self.function.__name__)
+        return Place(self.function.__code__.co_filename, line, name)
+
+    def holder_of(self, name: str) -> "Scope | None":
+        """The scope that has this variable, unless it is a global one."""
+        return self if name in self.names else self.parent and self.parent.holder_of(name)
 
     def get(self, name: str) -> Any:
-        if name in self.names:
-            if isinstance(value := self.names[name], Unusable):
-                refuse(f"the use of {name} {value.reason}")
-            self.unshared.discard(name)
+        if holder := self.holder_of(name):
+            note_reading((holder, name))
+            if isinstance(value := holder.names[name], Unusable):
+                if value.remedy is not None:
+                    value.remedy()
+                refuse(f"the use of {name} {value.reason}", "Set it before the loop or the use.")
             return value
-        if self.parent is not None:
-            return self.parent.get(name)
-        for namespace in (self.module, vars(builtins)):
+        for namespace in (self.function.__globals__, self.function.__builtins__):
+            if type(namespace) is not dict:
+                refuse("a function whose globals are not a plain dict")
             if name in namespace:
                 return adopt(namespace[name])
-        refuse(f"the unknown name {name}")
+        refuse(f"the unknown name {name}", "Define it, or import it.")
 
     def set(self, name: str, value: Any) -> None:
         if self.path is not current():
             refuse(f"an assignment to {name} in the middle of a condition")
-        self.unshared.discard(name)
+        ask_guards((self, name))
         self.names[name] = value
 
     def close(self) -> None:
         """Python would show a later reader the variables' last values, which may be other ones."""
         self.names = dict.fromkeys(self.names, Unusable("after its loop or generator has moved on"))
 
-    @contextmanager
-    def hiding(self, names: Iterable[str]) -> Iterator[None]:
-        hidden = {name: self.names[name] for name in names if name in self.names}
-        self.names |= dict.fromkeys(hidden, Unusable("by an iterator whose loop changes it"))
-        yield
-        self.names |= hidden
 
+@dataclass(eq=False)
+class Closure(Mutable):
+    """A function. It counts as mutable since the variables that it reads are."""
 
-@dataclass(frozen=True, eq=False)
-class Closure:
     definition: Definition
     signature: Signature
     scope: Scope
-    is_outside_loops: bool = field(default_factory=lambda: not current().indices)
-    """If so, it does not depend on any loop's index."""
+    code: Any = None
+    """Python's code object, unless the function is defined by code that is being followed."""

@@ -6,25 +6,54 @@ from typing import Any
 
 import z3
 
-from halfspec.oracles._symbolic.items import each, in_turn, positions
-from halfspec.oracles._symbolic.numbers import Number, calculate, integer, whole
-from halfspec.oracles._symbolic.paths import abandon, decide, fail, proves, refuse, require
-from halfspec.oracles._symbolic.solver import Term, all_of, mentions
+from halfspec.oracles._symbolic.items import each, first, in_turn, positions
+from halfspec.oracles._symbolic.numbers import calculate, integer, whole
+from halfspec.oracles._symbolic.paths import (
+    abandon,
+    decide,
+    fail,
+    fresh,
+    learn,
+    proves,
+    refuse,
+    require,
+    soon_proves,
+)
+from halfspec.oracles._symbolic.polynomials import tidied
 from halfspec.oracles._symbolic.sums import size
-from halfspec.oracles._symbolic.values import Items, Loop, Shuffled, When, chosen, is_plain
+from halfspec.oracles._symbolic.terms import INT, Term, all_of, mentions
+from halfspec.oracles._symbolic.values import (
+    Items,
+    Loop,
+    Number,
+    Shuffled,
+    When,
+    chosen,
+    is_plain,
+)
+
+_MISSING = object()
 
 
-def item_at(items: Items, index: Any) -> Any:
-    """items[index]."""
+def position_in(items: Items, index: Any) -> Term:
+    """Where items[index] is, counted from the start."""
     position, length = whole(index), size(items)
     if is_plain(items) and not isinstance(index, Number):
         if not -len(items) <= index < len(items):
-            fail("an index is out of range")
-        return items[index]
+            fail("an index may be out of range")
+        return z3.IntVal(index % len(items))
     if not proves(z3.And(position >= 0, position < length)):
         require(z3.And(position >= -length, position < length), "an index may be out of range")
-        position = position + length if decide(position < 0) else position
-    return at(items, position)
+        if not soon_proves(position >= 0, "an index's sign") and decide(position < 0):
+            return tidied(position + length)
+    return position
+
+
+def with_item(items: Items, position: Term, item: Any) -> Items:
+    """After items[position] = item."""
+    if is_plain(items) and z3.is_int_value(position):
+        return (*items[: position.as_long()], item, *items[position.as_long() + 1 :])
+    return tabulated(size(items), lambda i: item if decide(i == position) else at(items, i))
 
 
 def at(items: Items, position: Term) -> Any:
@@ -35,10 +64,12 @@ def at(items: Items, position: Term) -> Any:
         return chosen([(position == i, item) for i, item in enumerate(items)])
     piece, rest = items[0], items[1:]
     if rest and not decide(position < size((piece,))):
-        return at(rest, position - size((piece,)))
+        return at(rest, tidied(position - size((piece,))))
     match piece:
         case Loop():
             width = _width(piece)
+            if width is None:
+                return _after_a_filter(piece, position)
             if z3.is_int_value(width) and width.as_long() == 1:
                 return at(piece.body_at(position), z3.IntVal(0))
             return at(piece.body_at(position / width), position % width)
@@ -49,8 +80,20 @@ def at(items: Items, position: Term) -> Any:
     return piece
 
 
-def _width(loop: Loop) -> Term:
-    """The number of items in each turn, which must not vary."""
+def _after_a_filter(loop: Loop, position: Term) -> Any:
+    """The item comes from the turn before which there are at most so many, and after which more."""
+    if z3.is_int_value(position) and position.as_long() == 0:
+        item = first((loop,), _MISSING)
+        return abandon() if item is _MISSING else item
+    turn = fresh("turn", INT)
+    learn(loop.has(turn))
+    offset, body = position - size((Loop(turn, loop.index, loop.body),)), loop.body_at(turn)
+    learn(z3.And(offset >= 0, offset < size(body)))
+    return at(body, offset)
+
+
+def _width(loop: Loop) -> Term | None:
+    """The number of items in each turn, unless that varies."""
     if is_plain(loop.body):
         return z3.IntVal(len(loop.body))
 
@@ -60,7 +103,7 @@ def _width(loop: Loop) -> Term:
 
     turn, outcomes = in_turn(loop, measure)
     if len(outcomes) != 1 or mentions(outcomes[0][1], turn.index):
-        refuse("the position of an item after a filter")
+        return None
     return outcomes[0][1]
 
 
@@ -69,10 +112,10 @@ def tabulated(length: Term, item: Callable[[Term], Any]) -> Items:
 
 
 def at_least_zero(term: Term) -> Term:
-    plain = z3.simplify(term)
+    plain = tidied(term)
     if z3.is_int_value(plain):
         return z3.IntVal(max(0, plain.as_long()))
-    return plain if proves(term >= 0) else z3.If(term >= 0, term, 0)
+    return plain if proves(plain >= 0) else z3.If(plain >= 0, plain, 0)
 
 
 def counted(start: Any, stop: Any) -> Items:

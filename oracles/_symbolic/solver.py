@@ -1,161 +1,160 @@
 """The questions that Z3 is asked. Only its answer "unsatisfiable" ever counts towards a proof."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any, Literal, TypeAlias
 
 import z3
 
-Term: TypeAlias = Any
-TRUE, FALSE = z3.BoolVal(True), z3.BoolVal(False)
+from halfspec.oracles._errors import OracleError
+from halfspec.oracles._symbolic.terms import Fact, Node, Term, all_of, node_of, walk
+
+Method: TypeAlias = Literal["plain", "expanded", "guessing", "reals"]
+"""`expanded` multiplies products out, `guessing` instantiates quantifiers from models, and `reals`
+is a decision procedure."""
 
 # In Z3's own count of work. Unlike a time limit, it gives the same verdict on a busy machine.
-_GLANCE, _EFFORT = 50_000, 10_000_000
-_ARITHMETIC = {
-    z3.Z3_OP_ADD: z3.Sum,
-    z3.Z3_OP_MUL: z3.Product,
-    z3.Z3_OP_SUB: lambda terms: terms[0] - z3.Sum(terms[1:]),
-    z3.Z3_OP_UMINUS: lambda terms: -terms[0],
-    z3.Z3_OP_DIV: lambda terms: terms[0] / terms[1],
-    z3.Z3_OP_TO_REAL: lambda terms: terms[0],
-    z3.Z3_OP_ITE: lambda terms: z3.If(*terms),
-    z3.Z3_OP_EQ: lambda terms: terms[0] == terms[1],
-    z3.Z3_OP_DISTINCT: lambda terms: z3.Distinct(*terms),
-    z3.Z3_OP_LE: lambda terms: terms[0] <= terms[1],
-    z3.Z3_OP_LT: lambda terms: terms[0] < terms[1],
-    z3.Z3_OP_GE: lambda terms: terms[0] >= terms[1],
-    z3.Z3_OP_GT: lambda terms: terms[0] > terms[1],
-    z3.Z3_OP_AND: z3.And,
-    z3.Z3_OP_OR: z3.Or,
-    z3.Z3_OP_NOT: lambda terms: z3.Not(terms[0]),
-    z3.Z3_OP_IMPLIES: lambda terms: z3.Implies(*terms),
-}
+GLANCE, THOUGHT = 50_000, 400_000
+_LONGEST_MILLISECONDS = 120_000
+"""Z3 does not count all of its work on algebraic numbers, so this stops what would never end."""
+_MOST_CONGRUENCES = 60
 
 
-def all_of(terms: Iterable[Term]) -> Term:
-    left = [term for term in terms if not term.eq(TRUE)]
-    if any(term.eq(FALSE) for term in left):
-        return FALSE
-    return TRUE if not left else left[0] if len(left) == 1 else z3.And(left)
-
-
-def any_of(terms: Iterable[Term]) -> Term:
-    left = [term for term in terms if not term.eq(FALSE)]
-    if any(term.eq(TRUE) for term in left):
-        return TRUE
-    return FALSE if not left else left[0] if len(left) == 1 else z3.Or(left)
-
-
-def negation(term: Term) -> Term:
-    return FALSE if term.eq(TRUE) else TRUE if term.eq(FALSE) else z3.Not(term)
-
-
-def implication(premise: Term, conclusion: Term) -> Term:
-    return conclusion if premise.eq(TRUE) else z3.Implies(premise, conclusion)
-
-
-def mentions(term: Term, index: Term) -> bool:
-    return not z3.substitute(term, (index, z3.IntVal(0))).eq(term)
-
-
-@dataclass(frozen=True, eq=False)
-class Fact:
-    """A formula that is true for every value of these indices."""
-
-    body: Term
-    indices: tuple[Term, ...] = ()
-
-    @cached_property
-    def formula(self) -> Term:
-        return z3.ForAll(list(self.indices), self.body) if self.indices else self.body
-
-
-def _instances(facts: Sequence[Fact], positions: Sequence[Term]) -> list[Fact]:
-    return [
-        Fact(z3.substitute(fact.body, (fact.indices[0], position)))
-        for fact in facts
-        if len(fact.indices) == 1
-        for position in positions
-    ]
+class OverBudget(OracleError):
+    """The proof has spent all that it may."""
 
 
 class Solver:
-    def __init__(self) -> None:
+    def __init__(self, work: int) -> None:
+        self.work = work
+        self.spent = 0
+        self.obligations: dict[tuple[Any, ...], tuple[str, Sequence[Fact]]] = {}
+        """Each set of facts that was found contradictory, with what that showed."""
+        self.winners: dict[str, Any] = {}
+        """The tactic that last proved each goal, which is tried first on its other paths."""
         # A context of its own keeps the answers independent of whatever Z3 did before.
         self._context = z3.Context()
-        self._translated: dict[Fact, Term] = {}
+        self._translated: dict[tuple[int, bool], tuple[Term, Term]] = {}
 
-    def contradicts(self, facts: Sequence[Fact]) -> bool:
+    def contradicts(self, facts: Sequence[Fact], purpose: str) -> bool:
         """At a glance. Facts about every index can distract Z3, so it first goes without them."""
         ground = [fact for fact in facts if not fact.indices]
         attempts = (ground, facts) if len(ground) < len(facts) else (facts,)
-        return any(self._solver(some, _GLANCE).check() == z3.unsat for some in attempts)
+        return any(self.ask(some, purpose, GLANCE) == z3.unsat for some in attempts)
 
-    def contradicts_at(self, facts: Sequence[Fact], positions: Sequence[Term]) -> bool:
-        """With the facts about every index used at these positions alone."""
-        ground = [fact for fact in (*facts, *_instances(facts, positions)) if not fact.indices]
-        return bool(self._solver(ground, _EFFORT).check() == z3.unsat)
+    def ask(
+        self, facts: Sequence[Fact], purpose: str, effort: int, method: Method = "plain"
+    ) -> z3.CheckSatResult:
+        asked = _over_the_reals(facts) if method == "reals" else facts
+        verdict = self._check(self._loaded(asked, effort, method))
+        if verdict == z3.unsat:
+            key = tuple(fact.formula.get_id() for fact in asked)
+            self.obligations.setdefault(key, (purpose, asked))
+        return verdict
 
-    def contradicts_on_reflection(self, facts: Sequence[Fact], positions: Sequence[Term]) -> bool:
-        """With more effort, and with the facts about every index spelt out at these positions."""
-        verdict = self._solver(facts, _GLANCE).check()
-        if verdict != z3.unknown:
-            return bool(verdict == z3.unsat)
-        spelt_out = [*facts, *_instances(facts, positions)]
-        ground = [fact for fact in spelt_out if not fact.indices]
-        attempts: tuple[Callable[[int], z3.Solver], ...] = (
-            lambda effort: self._solver(ground, effort),
-            lambda effort: self._solver(spelt_out, effort),
-            lambda effort: self._solver(spelt_out, effort, guesses_instances=True),
-            lambda effort: self._over_the_reals(ground, effort),
-        )
-        # No one way wins every time, so each gets a short turn before any gets a long one.
-        return any(
-            attempt(effort).check() == z3.unsat
-            for effort in (_EFFORT // 20, _EFFORT)
-            for attempt in attempts
-        )
-
-    def candidate(self, facts: Sequence[Fact]) -> z3.ModelRef | None:
+    def candidate(self, facts: Sequence[Fact], seed: int = 0) -> z3.ModelRef | None:
         """Values that seem to meet the facts. They may not, where those speak of every index."""
-        solver = self._solver(facts, _EFFORT // 10)
-        if solver.check() == z3.unsat:
+        solver = self._loaded(facts, THOUGHT, "plain")
+        solver.set(random_seed=seed)
+        if self._check(solver) == z3.unsat:
             return None
         try:
             return solver.model().translate(z3.main_ctx())
         except z3.Z3Exception:
             return None
 
-    def _solver(self, facts: Sequence[Fact], effort: int, guesses_instances: bool = False) -> Any:
-        solver = z3.SimpleSolver(ctx=self._context)
-        solver.set(rlimit=effort, ctrl_c=False, mbqi=guesses_instances)
+    def needed(self, facts: Sequence[Fact]) -> Sequence[Fact]:
+        """Fewer of these contradictory facts, if Z3 soon finds some that are enough."""
+        solver = self._loaded((), THOUGHT, "plain")
+        marks = {f"kept!{i}": fact for i, fact in enumerate(facts)}
+        for name, fact in marks.items():
+            solver.assert_and_track(self._own(fact.formula), z3.Bool(name, self._context))
+        if solver.check() != z3.unsat:
+            return facts
+        core = {mark.decl().name() for mark in solver.unsat_core()}
+        return [fact for name, fact in marks.items() if name in core]
+
+    def _loaded(self, facts: Sequence[Fact], effort: int, method: Method) -> Any:
+        if method == "reals":
+            solver = z3.Tactic("qfnra-nlsat", self._context).solver()
+        else:
+            solver = z3.SimpleSolver(ctx=self._context)
+            solver.set("mbqi", method == "guessing")
+        solver.set(rlimit=effort, timeout=_LONGEST_MILLISECONDS, ctrl_c=False)
         for fact in facts:
-            if fact not in self._translated:
-                self._translated[fact] = fact.formula.translate(self._context)
+            formula = self._own(fact.formula, is_expanded=method == "expanded")
             # Solver.add spends longer on checking its argument than Z3 does on most questions.
-            z3.Z3_solver_assert(self._context.ref(), solver.solver, self._translated[fact].ast)
+            z3.Z3_solver_assert(self._context.ref(), solver.solver, formula.ast)
         return solver
 
-    def _over_the_reals(self, facts: Sequence[Fact], effort: int) -> Any:
-        """Forget that numbers are whole and that functions are functions. The rest is decidable."""
-        relaxed: dict[int, Term] = {}
+    def _own(self, formula: Term, is_expanded: bool = False) -> Term:
+        key = formula.get_id(), is_expanded
+        if key not in self._translated:
+            own = formula.translate(self._context)
+            self._translated[key] = formula, z3.simplify(own, som=True) if is_expanded else own
+        return self._translated[key][1]
 
-        def relax(term: Term) -> Term:
-            if term.get_id() not in relaxed:
-                rebuild = _ARITHMETIC.get(term.decl().kind())
-                if z3.is_int_value(term):
-                    result = z3.RealVal(term.as_long())
-                elif z3.is_rational_value(term) or z3.is_true(term) or z3.is_false(term):
-                    result = term
-                elif rebuild and term.num_args():
-                    result = rebuild([relax(part) for part in term.children()])
-                else:
-                    result = (z3.Bool if z3.is_bool(term) else z3.Real)(f"atom!{len(relaxed)}")
-                relaxed[term.get_id()] = result
-            return relaxed[term.get_id()]
+    def _check(self, solver: Any) -> z3.CheckSatResult:
+        if self.spent > self.work:
+            raise OverBudget(f"the solver has done the {self.work:,} units of work that it may")
+        verdict = solver.check()
+        self.spent = solver.statistics().get_key_value("rlimit count")
+        return verdict
 
-        solver = z3.Tactic("qfnra-nlsat", self._context).solver()
-        solver.set(rlimit=effort, ctrl_c=False)
-        solver.add([relax(fact.body).translate(self._context) for fact in facts])
-        return solver
+
+def _over_the_reals(facts: Sequence[Fact]) -> list[Fact]:
+    """Forget that numbers are whole, and most of what makes a function one. The rest is decidable.
+
+    Any values that meet the facts give values that meet these.
+    """
+    relaxed: dict[Node, Term] = {}
+    uses: dict[str, list[Node]] = {}
+    for node in walk(node_of(fact.body) for fact in facts):
+        parts = [relaxed[child] for child in node.children]
+        if node.operator == "literal":
+            relaxed[node] = node.term if node.sort == "Bool" else z3.RealVal(node.value)
+        elif node.operator in ("apply", "div", "mod"):
+            name = f"{str(node.value or node.operator).split('#')[0]}!atom{len(relaxed)}"
+            relaxed[node] = (z3.Bool if node.sort == "Bool" else z3.Real)(name)
+            if node.operator == "apply":
+                uses.setdefault(node.value, []).append(node)
+        else:
+            relaxed[node] = _rebuilt(node, parts)
+    pairs = [pair for nodes in uses.values() for pair in combinations(nodes, 2)]
+    congruences = [
+        z3.Implies(
+            all_of(
+                relaxed[s] == relaxed[t]
+                for s, t in zip(a.children, b.children, strict=True)
+                if s is not t
+            ),
+            relaxed[a] == relaxed[b],
+        )
+        for a, b in (pairs if len(pairs) <= _MOST_CONGRUENCES else ())
+    ]
+    kept = [Fact(relaxed[node_of(fact.body)], source=fact.source) for fact in facts]
+    return [*kept, *map(Fact, congruences)]
+
+
+def _rebuilt(node: Node, parts: list[Term]) -> Term:
+    if node.operator == "to_real":
+        return parts[0]
+    if all(child.sort != "Int" for child in node.children):
+        return node.term.decl()(*parts)
+    first, *rest = parts
+    match node.operator:
+        case "+":
+            return z3.Sum(parts)
+        case "*":
+            return z3.Product(parts)
+        case "-":
+            return first - z3.Sum(rest) if rest else -first
+        case "ite":
+            return z3.If(*parts)
+        case "=":
+            return first == rest[0]
+        case "distinct":
+            return z3.Distinct(*parts)
+    # Between whole numbers, less means less by 1.
+    low, high = parts if node.operator in ("<", "<=") else reversed(parts)
+    return low + 1 <= high if node.operator in ("<", ">") else low <= high

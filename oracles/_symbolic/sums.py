@@ -1,8 +1,4 @@
-"""Sums of any number of terms.
-
-A symbol stands for the partial sums of each term. Z3 is told what follows about them by induction
-on the number of terms, once it has proved the step: that two terms are equal, for example.
-"""
+"""Sums and products of any number of terms. `sum_rules` has what follows about them."""
 
 import operator
 from dataclasses import dataclass
@@ -11,35 +7,36 @@ from typing import Any
 
 import z3
 
-from halfspec.oracles._symbolic.items import each, holds_throughout, in_turn
-from halfspec.oracles._symbolic.numbers import Kind, Number, calculate, kind_of, term_of
-from halfspec.oracles._symbolic.paths import current, explore, fresh, fresh_index, learn, refuse
-from halfspec.oracles._symbolic.solver import TRUE, Term, all_of, mentions
+from halfspec.oracles._symbolic.binders import bind
+from halfspec.oracles._symbolic.items import each, in_turn, is_nonempty
+from halfspec.oracles._symbolic.numbers import calculate
+from halfspec.oracles._symbolic.paths import (
+    current,
+    explore,
+    learn_fact,
+    proves,
+    refuse,
+    soon_proves,
+    trust,
+)
+from halfspec.oracles._symbolic.sum_rules import plain_facts
+from halfspec.oracles._symbolic.terms import FALSE, TRUE, Term, all_of, mentions
 from halfspec.oracles._symbolic.values import (
     Items,
+    Kind,
     Loop,
+    Number,
     Shuffled,
     When,
+    is_no_int,
     is_plain,
+    kind_of,
     leaves,
     rebuilt,
+    term_of,
 )
 
-_INDEX = z3.Int("index!")
-
-
-@dataclass(frozen=True, eq=False)
-class _Series:
-    """symbol(parameters, length) is the sum of the term over the indices below the length."""
-
-    symbol: Any
-    parameters: tuple[Term, ...]
-    term: Term
-
-    def term_at(self, arguments: list[Term], index: Term) -> Term:
-        return z3.substitute(
-            self.term, (_INDEX, index), *zip(self.parameters, arguments, strict=True)
-        )
+_UNORDERED = "a sum or count whose items come from a set, or in an unknown order"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +52,50 @@ class Tally:
 
 
 def total(items: Items, start: Any = 0) -> Any:
+    kind_of(start)
     if is_plain(items):
         return reduce(lambda a, b: calculate(operator.add, a, b), items, start)
-    kinds = set(map(kind_of, leaves(items)))
-    if Kind.REAL in kinds:
-        refuse("a sum of any number of intervals")
-    kind = Kind.INT if max(kinds) <= Kind.INT else Kind.RATIONAL
-    return calculate(operator.add, start, Number(_sum(items, kind), kind))
+    kind = _kind_of_result(items)
+    return calculate(operator.add, start, _typed(_sum(items, kind), kind, items, 0))
+
+
+def product(items: Items, start: Any = 1) -> Any:
+    kind_of(start)
+    if is_plain(items):
+        return reduce(lambda a, b: calculate(operator.mul, a, b), items, start)
+    kind = _kind_of_result(items)
+    return calculate(operator.mul, start, _typed(_product(items, kind), kind, items, 1))
+
+
+def _kind_of_result(items: Items) -> Kind:
+    kind = max(map(kind_of, leaves(items)))
+    return Kind.INT if kind <= Kind.INT else Kind.REAL if kind == Kind.REAL else Kind.RATIONAL
+
+
+def _typed(term: Term, kind: Kind, items: Items, if_empty: int) -> Number:
+    """A sum of Fractions is one too, unless there are none."""
+    if not all(is_no_int(item).eq(TRUE) for item in leaves(items)):
+        return Number(term, kind, FALSE)
+    if all(isinstance(piece, Loop) and is_plain(piece.body) for piece in items):
+        if proves(has_items := is_nonempty(items)):
+            return Number(term, max(kind, Kind.FRACTION), TRUE)
+        return Number(term, kind, z3.Or(has_items, term != if_empty))
+    return Number(term, kind, term != if_empty)
+
+
+def _product(items: Items, kind: Kind) -> Term:
+    factors = []
+    for piece in items:
+        match piece:
+            case Loop(length, index, body):
+                factors.append(bind("product", _product(body, kind), index, length).term)
+            case When(condition, body):
+                factors.append(z3.If(condition, _product(body, kind), 1))
+            case Shuffled():
+                refuse(_UNORDERED)
+            case _:
+                factors.append(term_of(piece, kind))
+    return reduce(operator.mul, factors)
 
 
 def size(items: Items) -> Term:
@@ -94,22 +128,27 @@ def _summands(items: Items, kind: Kind) -> list[tuple[Term, Term]]:
                 for _, found in explore(lambda: _summands(body, kind), condition):
                     summands += [(all_of([condition, guard]), term) for guard, term in found]
             case Shuffled():
-                refuse("a sum or count whose items come from a set, or in an unknown order")
+                refuse(_UNORDERED)
             case _:
                 summands.append((TRUE, term_of(piece, kind)))
     return summands
 
 
 def _add_up_to_one(loop: Loop, summands: list[tuple[Term, Term]]) -> bool:
-    if all(guard.eq(TRUE) for guard, _ in summands):
+    if all(guard.eq(TRUE) for guard, _ in summands) or len(summands) == 1:
         return False
     is_one = z3.Sum([_guarded(guard, term) for guard, term in summands]) == 1
     return _is_always(loop, is_one)
 
 
 def _is_always(loop: Loop, condition: Term) -> bool:
-    bare = Loop(loop.length, loop.index, ())
-    return holds_throughout(bare, lambda turn: z3.substitute(condition, (loop.index, turn.index)))
+    def holds(turn: Loop) -> bool:
+        return soon_proves(
+            z3.substitute(condition, (loop.index, turn.index)), "it is so throughout"
+        )
+
+    _, outcomes = in_turn(Loop(loop.length, loop.index, ()), holds)
+    return all(is_proved for _, is_proved in outcomes)
 
 
 def _over(loop: Loop, guard: Term, term: Term) -> Term:
@@ -117,18 +156,24 @@ def _over(loop: Loop, guard: Term, term: Term) -> Term:
     if not mentions(guard, loop.index) and not mentions(term, loop.index):
         is_one = z3.is_int_value(term) and term.as_long() == 1
         return _guarded(guard, loop.length if is_one else loop.length * term)
-    if z3.is_to_real(term):
-        return z3.ToReal(_over(loop, guard, term.arg(0)))
-    if (z3.is_mul(term) or z3.is_div(term)) and term.num_args() == 2:
-        left, right = term.children()
-        if not mentions(right, loop.index):
-            return term.decl()(_over(loop, guard, left), right)
-        if z3.is_mul(term) and not mentions(left, loop.index):
-            return left * _over(loop, guard, right)
-    for note in current().notes:
-        if isinstance(note, Tally) and (regrouped := _regrouped(note, loop, guard, term)):
+    tallies = [note for note in current().notes if isinstance(note, Tally)]
+    if any(loop.length.eq(tally.count) for tally in tallies):
+        if z3.is_to_real(term):
+            return z3.ToReal(_over(loop, guard, term.arg(0)))
+        if (z3.is_mul(term) or z3.is_div(term)) and term.num_args() == 2:
+            left, right = term.children()
+            if not mentions(right, loop.index):
+                return term.decl()(_over(loop, guard, left), right)
+            if z3.is_mul(term) and not mentions(left, loop.index):
+                return left * _over(loop, guard, right)
+    for tally in tallies:
+        if regrouped := _regrouped(tally, loop, guard, term):
+            trust("tally")
             return _sum(regrouped, Kind.INT if z3.is_int(term) else Kind.RATIONAL)
-    return _series(loop, _guarded(guard, term))
+    bound = bind("sum", _guarded(guard, term), loop.index, loop.length)
+    for fact in plain_facts(bound):
+        learn_fact(fact)
+    return bound.term
 
 
 def _regrouped(tally: Tally, loop: Loop, guard: Term, term: Term) -> Items | None:
@@ -148,40 +193,3 @@ def _regrouped(tally: Tally, loop: Loop, guard: Term, term: Term) -> Items | Non
         return (When(z3.substitute(by_key, *pairs), (entry[1],)),)
 
     return each(tally.entries, kept)
-
-
-def _series(loop: Loop, term: Term) -> Term:
-    path = current()
-    arguments = [index for index in path.indices if mentions(term, index)]
-    parameters = tuple(z3.Int(f"parameter!{i}") for i in range(len(arguments)))
-    general = z3.substitute(term, (loop.index, _INDEX), *zip(arguments, parameters, strict=True))
-    symbol = z3.Function(
-        f"sum!{len(path.proof.series)}", *[z3.IntSort()] * (len(arguments) + 1), term.sort()
-    )
-    series = path.proof.series.setdefault(general.get_id(), _Series(symbol, parameters, general))
-    result = series.symbol(*arguments, loop.length)
-
-    nonzero = fresh("nonzero", z3.IntSort())
-    learn(
-        z3.Implies(result != 0, z3.And(loop.has(nonzero), series.term_at(arguments, nonzero) != 0))
-    )
-    if _is_always(loop, term >= 0):
-        index = fresh_index()
-        learn(result >= 0)
-        learn(z3.Implies(loop.has(index), series.term_at(arguments, index) <= result), index)
-    earlier = [note for note in path.notes if isinstance(note, _Series)]
-    if series in earlier:
-        last = loop.length - 1
-        before = series.symbol(*arguments, last)
-        learn(z3.Implies(last >= 0, result == before + series.term_at(arguments, last)))
-        learn(series.symbol(*arguments, 0) == 0)
-    else:
-        path.notes.append(series)
-    for other in dict.fromkeys(earlier):
-        is_alike = len(other.parameters) == len(arguments) and other.term.sort() == term.sort()
-        if other is series or not is_alike:
-            continue
-        if _is_always(loop, term == other.term_at(arguments, loop.index)):
-            learn(result == other.symbol(*arguments, loop.length))
-            break
-    return result

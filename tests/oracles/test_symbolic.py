@@ -5,9 +5,10 @@ from fractions import Fraction
 
 import pytest
 
-from halfspec.oracles._symbolic import Statement, Unfinished
+from halfspec.oracles._symbolic import Budget, Statement
 
 FAR = 987_654
+SMALL = Budget(work=20_000_000, paths=2000, steps=100_000)
 
 
 def two_integers(some):
@@ -138,29 +139,25 @@ FALSE = [
 @pytest.mark.parametrize(("predicate", "inputs"), TRUE)
 def test_a_true_program_is_proved_and_python_agrees(predicate, inputs):
     statement = Statement(predicate, inputs)
-    assert statement.prove() >= 1
+    attempt = statement.attempt()
+    assert attempt.is_proved, attempt.refusals
+    assert attempt.runs > 100
     assert predicate in statement.followed
-    assert all(predicate(**case) for case in statement.cases(12))
 
 
 @pytest.mark.parametrize(("predicate", "inputs"), FALSE)
 def test_a_false_program_is_not_proved(predicate, inputs):
-    with pytest.raises(Unfinished):
-        Statement(predicate, inputs).prove()
+    assert not Statement(predicate, inputs).attempt(budget=SMALL).is_proved
 
 
 def test_the_solvers_suspect_is_a_real_counterexample():
-    statement = Statement(fails_far_away, two_integers)
-    with pytest.raises(Unfinished):
-        statement.prove()
-    assert next(statement.cases(10**6)) == {"a": FAR, "b": -FAR}
+    assert Statement(fails_far_away, two_integers).attempt().counterexample == {"a": FAR, "b": -FAR}
 
 
 def test_induction_needs_its_base_and_every_step():
-    assert Statement(powers_outgrow_n, any_n, induction="n").prove() >= 1
+    assert Statement(powers_outgrow_n, any_n, induction="n").attempt().is_proved
     for predicate in (false_only_at_the_base, false_only_at_a_far_step):
-        with pytest.raises(Unfinished):
-            Statement(predicate, any_n, induction="n").prove()
+        assert not Statement(predicate, any_n, induction="n").attempt().is_proved
 
 
 def catches(n):
@@ -186,5 +183,6 @@ def loops_for_ever(n):
 
 @pytest.mark.parametrize("predicate", [catches, asks_the_system, rounds, loops_for_ever])
 def test_what_cannot_be_followed_is_refused(predicate):
-    with pytest.raises(Unfinished, match="cannot follow"):
-        Statement(predicate, any_n).prove()
+    attempt = Statement(predicate, any_n).attempt(budget=SMALL)
+    assert not attempt.is_proved
+    assert attempt.refusals

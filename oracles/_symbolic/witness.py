@@ -1,0 +1,161 @@
+"""Python as a witness. It runs the real predicate before a proof counts, and to refute one."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, cycle, islice
+from typing import Any
+
+import z3
+
+from halfspec.oracles._symbolic import draws, models, running
+from halfspec.oracles._symbolic.agreement import paths_taken
+from halfspec.oracles._symbolic.draws import Picks, Style, Table
+from halfspec.oracles._symbolic.evaluation import Undefined
+from halfspec.oracles._symbolic.inputs import Some
+from halfspec.oracles._symbolic.paths import Path, Proof
+from halfspec.oracles._symbolic.results import Budget
+from halfspec.oracles._symbolic.running import Run
+from halfspec.oracles._symbolic.terms import Fact
+from halfspec.oracles._symbolic.values import Kind
+
+RUNS = 300
+"""Seeded inputs that meet the assumptions, unless the steps run out first."""
+_FIRST_RUNS = 30
+_STEPS_OF_A_RUN = 30_000
+_STYLES: tuple[Style, ...] = ("beside", "huge", "beside", "tiny")
+
+
+class Refuted(Exception):
+    """Python found the predicate false."""
+
+    def __init__(self, case: Mapping[str, Any], crash: str | None) -> None:
+        self.case, self.crash = case, crash
+
+
+class Disagreement(Exception):
+    """The executor's account of a run is not Python's."""
+
+
+class Witness:
+    def __init__(
+        self,
+        build: Callable[[Some], Mapping[str, Any]],
+        predicate: Callable[[Mapping[str, Any]], Any],
+        seed: int,
+        budget: Budget,
+        is_refuting: bool = True,
+    ) -> None:
+        self._build, self._predicate, self._budget = build, predicate, budget
+        self._rng = random.Random(seed)
+        self._is_refuting = is_refuting
+        self._steps = 0
+        self._paths: Sequence[Path] = ()
+        self._covered: set[Path] = set()
+        self.admitted: dict[frozenset[Any], Table] = {}
+        """The distinct inputs that met the assumptions."""
+
+    def case_of(self, table: Table) -> Mapping[str, Any]:
+        """Built afresh, since the predicate may have changed its arguments."""
+        return self._build(Some(Picks(None, dict(table))))
+
+    def first_look(self) -> None:
+        """Most false claims are false on tiny inputs, which spares the solver."""
+        for _ in range(_FIRST_RUNS):
+            self._run(Picks(draws.at_random(self._rng)), _STEPS_OF_A_RUN)
+
+    def look_into(self, proof: Proof, facts: Sequence[Fact], ground: Sequence[Fact]) -> None:
+        """Run on the inputs where the solver suspects that a goal is false."""
+        for model in chain(models.small_models(proof, facts), models.large_models(proof, ground)):
+            self._run_model(proof, model, self._budget.steps)
+
+    def hold_to_python(self, proof: Proof, paths: Sequence[Path]) -> None:
+        """Run on a model of each path and on seeded inputs, and compare the values."""
+        self._paths = paths
+        earlier, self.admitted = self.admitted, {}
+        for table in earlier.values():
+            self._run(Picks(None, dict(table)), _STEPS_OF_A_RUN)
+        self.ask_the_solver(proof, paths)
+        self.wander(proof, RUNS)
+
+    def ask_the_solver(self, proof: Proof, paths: Sequence[Path]) -> None:
+        """For inputs on each path, and for some whose lists are not empty."""
+        for path in paths:
+            if path not in self._covered:
+                ground = [fact for fact in path.known if not fact.indices]
+                found = chain(
+                    models.small_models(proof, path.known), models.large_models(proof, ground)
+                )
+                any(self._run_model(proof, model, self._budget.steps // 10) for model in found)
+        for path in paths[:2] if proof.sizes else ():
+            seed = self._rng.randrange(2**31)
+            for model in islice(models.small_models(proof, path.known, True, seed), 3):
+                self._run_model(proof, model, _STEPS_OF_A_RUN)
+
+    def wander(self, proof: Proof, count: int) -> None:
+        """Fresh inputs, and small changes to admitted ones, which strict assumptions need."""
+        constants, sizes = list(proof.constants), _sizes_among_inputs(proof)
+        # Where some code was not followed, nobody knows which numbers would be costly.
+        is_wary = proof.is_blind or bool(proof.notebook.skipping)
+        limit = self._steps + self._budget.steps // 20
+        for turn, style in enumerate(islice(cycle(_STYLES), 4 * count)):
+            if len(self.admitted) >= count or self._steps > limit:
+                break
+            pick = draws.at_random(self._rng, "tiny" if is_wary else style, constants, sizes)
+            self._run(Picks(pick, self._changed_table() if turn % 3 else {}), _STEPS_OF_A_RUN)
+
+    def _changed_table(self) -> Table:
+        tables = list(self.admitted.values())
+        if not tables:
+            return {}
+        longer = max(self._rng.choices(tables, k=2), key=len)
+        table = dict(longer)
+        for key in self._rng.sample(list(table), min(len(table), self._rng.randint(1, 2))):
+            del table[key]
+        return table
+
+    def _run_model(self, proof: Proof, model: z3.ModelRef, steps: int) -> bool:
+        with suppress(Undefined):
+            sizes = (models.value_in(model, size) for size in proof.sizes.values())
+            if all(size <= steps // 4 for size in sizes):
+                return self._run(Picks(draws.from_model(model)), steps)
+        return False
+
+    def _run(self, picks: Picks, steps: int) -> bool:
+        """Whether the inputs met the assumptions."""
+        watched = {code for path in self._paths for _, code, _ in path.observed}
+        run = running.run(self._build, self._predicate, picks, steps, watched)
+        self._steps += run.steps
+        if run.refutes and self._is_refuting:
+            raise Refuted(self.case_of(picks.table), run.crash)
+        if run.verdict == "unbuilt" and self._paths:
+            raise Disagreement(f"building the inputs raised {run.crash}")
+        if run.verdict != "true" and not run.refutes:
+            return False
+        key = frozenset(picks.table.items())
+        if key not in self.admitted and self._paths:
+            self._compare(run)
+        self.admitted[key] = picks.table
+        return True
+
+    def _compare(self, run: Run) -> None:
+        taken, fault = paths_taken(self._paths, run, len(self.admitted) % 10 == 0)
+        if fault is not None:
+            raise Disagreement(f"{fault}, at {dict(self.case_of(run.picks.table))!r:.300}")
+        self._covered.update(taken)
+
+
+def _sizes_among_inputs(proof: Proof) -> set[str]:
+    """If a size depends on a loop's state, then any whole number may be behind it."""
+    symbols = models.size_symbols(proof)
+    has_state = any(map(_is_state, symbols))
+    return {
+        unknown.name
+        for symbol, unknown in proof.unknowns.items()
+        if symbol in symbols or (has_state and unknown.kind == Kind.INT)
+    }
+
+
+def _is_state(symbol: str) -> bool:
+    name, _, serial = symbol.rpartition("!")
+    return serial.isdigit() and name != "i"
