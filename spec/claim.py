@@ -108,6 +108,32 @@ def claim(
     return register
 
 
+@dataclass(frozen=True)
+class Hints:
+    """What a lemma's own proof needs. Each is as in `claim`."""
+
+    invariants: Mapping[Any, Callable[..., bool]]
+    induction: str | None
+    lemmas: tuple[Predicate, ...]
+
+
+def lemma(
+    *,
+    invariants: Mapping[Any, Callable[..., bool]] | None = None,
+    induction: str | None = None,
+    lemmas: Sequence[Predicate] = (),
+) -> Callable[[_P], _P]:
+    """Give a lemma that is no claim its own invariants, induction or lemmas."""
+
+    def mark(predicate: _P) -> _P:
+        for function in (predicate, *lemmas):
+            evaluate_annotations(function)
+        vars(predicate)["hints"] = Hints(invariants or {}, induction, tuple(lemmas))
+        return predicate
+
+    return mark
+
+
 def step(claim_id: str) -> Callable[[_P], _P]:
     """Mark a predicate as a step of a claim, or a fact that backs it."""
     check_id(claim_id, "step")

@@ -93,4 +93,6 @@ def _as_lemma(lemma: Symbolic | Predicate) -> Symbolic:
     """A lemma that is a claim of its own brings its invariants."""
     if isinstance(lemma, Symbolic):
         return lemma
+    if hints := getattr(lemma, "hints", None):
+        return Symbolic(lemma, **vars(hints))
     return Symbolic(lemma).with_hints(getattr(lemma, "claim", None))
