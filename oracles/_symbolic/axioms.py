@@ -33,7 +33,8 @@ _P = ParamSpec("_P")
 AXIOMS = {
     "python": "The executor reads the Python that it follows as the interpreter does, and the "
     "modules' variables keep the values that they have during the proof.",
-    "memory": "Python has the memory and the stack that a run needs.",
+    "memory": "Python has the memory and the stack that a run needs, and no list is repeated a "
+    "number of times that a machine word cannot hold.",
     "precision": "A comparison or a rounding of real numbers gives the true answer, or raises "
     f"Undecided if {arithmetic.MOST_BITS} bits do not settle it. Such runs are left out.",
     "induction": "What holds at the least value of a whole number, and passes from each value to "

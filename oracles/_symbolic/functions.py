@@ -15,6 +15,7 @@ from halfspec.oracles._symbolic.terms import TRUE
 from halfspec.oracles._symbolic.values import (
     Container,
     Items,
+    Kind,
     Number,
     Record,
     Stream,
@@ -120,12 +121,19 @@ def _is_numeric(value: Any) -> bool:
 def _identity_of_call(function: Closure, arguments: dict[str, Any]) -> tuple[Hashable, Any]:
     """A key that two calls share only if they give the same result, and what keeps it valid."""
     path = current()
-    if function.code is None or path.turn is not None or not path.proof.notebook.loops:
+    may_have_inductions = path.proof.notebook.loops or path.proof.notebook.invariants
+    if function.code is None or path.turn is not None or not may_have_inductions:
         return None, None
     objects = list(objects_in(tuple(arguments.values())))
     if not all(isinstance(target, Container | Record) for target in objects):
         return None, None
     held = [*arguments.values(), *(part for target in objects for part in parts_of(target))]
-    parts = [(v.term.get_id(), v.kind) if isinstance(v, Number) else id(v) for v in held]
     counts = [len(parts_of(target)) for target in objects]
-    return (function.scope.function, *parts, *counts), held
+    return (function.scope.function, *map(_identity, held), *counts), held
+
+
+def _identity(value: Any) -> Hashable:
+    """One term may stand for an int and for the Fraction that equals it."""
+    if isinstance(value, Number) and value.kind not in (Kind.RATIONAL, Kind.REAL):
+        return value.term.get_id(), value.kind
+    return id(value)

@@ -17,7 +17,7 @@ import z3
 from halfspec.oracles._symbolic.changes import ASSUMPTION
 from halfspec.oracles._symbolic.interpreter import MEANINGS, means, truth
 from halfspec.oracles._symbolic.numbers import compare, sort_of, whole
-from halfspec.oracles._symbolic.paths import current, learn, refuse
+from halfspec.oracles._symbolic.paths import current, learn, refuse, soon_proves
 from halfspec.oracles._symbolic.terms import INT, Term, all_of, node_of, written
 from halfspec.oracles._symbolic.values import (
     LOST,
@@ -107,14 +107,30 @@ def _unknown(kind: Kind) -> Callable[..., Any]:
         value = Number(term, kind)
         sides = [(operator.ge, "≥", least), (operator.le, "≤", most)]
         sides = [side for side in sides if side[2] is not None]
-        (path.mode.assume or learn)(all_of(compare(r, value, end) for r, _, end in sides))
         if some.fields["described"] and path.mode.assume is None:
             bounds = " and ".join(f"{sign} {_text(term_of(end))}" for _, sign, end in sides)
+            _check_lazy_bounds(term, symbol, bounds, least, most)
             indices = "".join(f"[{i}]" if type(i) is int else "[·]" for i in at)
             path.proof.quantifiers[f"{name}{indices}: {_NOUNS[kind]} {bounds}".strip()] = None
+        (path.mode.assume or learn)(all_of(compare(r, value, end) for r, _, end in sides))
         return value
 
     return ask
+
+
+def _check_lazy_bounds(term: Term, symbol: str, bounds: str, least: Any, most: Any) -> None:
+    """An iterator may never ask for its unknown, so the bounds there must rule nothing else out."""
+    path = current()
+    is_fixed = not isinstance(least, Number) and not isinstance(most, Number)
+    is_certain = path.mode.is_certain or not bounds
+    seen = path.proof.bounds.setdefault(symbol, set())
+    seen.add((bounds if is_fixed else f"{_text(term)} {bounds}", is_certain))
+    is_uniform = len(dict(seen)) == 1 or all(was_certain for _, was_certain in seen)
+    has_two_ends = not is_certain and least is not None and most is not None
+    if not is_uniform or (
+        has_two_ends and not soon_proves(compare(operator.le, least, most), "the bounds are met")
+    ):
+        refuse("these bounds on an unknown inside an iterator", "Ask for it in a list.")
 
 
 def _text(term: Term) -> str:

@@ -334,7 +334,7 @@ def later(iterable: Any, is_in_step: bool = False) -> Callable[[], Items]:
         return later(iterator)
     if isinstance(iterable, Stream):
         produce = taken_over(iterable)
-        return produce if is_in_step else lambda: _read_wholly(produce)
+        return produce if is_in_step and iterable.keeps_step else lambda: _read_wholly(produce)
     kind = kind_of_collection(iterable)
     if kind is None:
         refuse(f"a loop over {describe(iterable)}")

@@ -54,7 +54,7 @@ def _lazily(items: Items, work: Callable[[Any], Items]) -> Items:
 
 @means(iter)
 def _iter(items: Any, /) -> Stream:
-    return Stream(later(items, is_in_step=True))
+    return Stream(later(items, is_in_step=True), keeps_step=True)
 
 
 @means(map)
@@ -101,7 +101,7 @@ def _zip(*columns: Any, strict: Any = False) -> Stream:
         producers = [(row, contents(row, Extent.LENGTH)) for row in leaves(columns[0].items)]
         return Stream(lambda: _transposed(columns[0].items, producers))
     readers = [later(column, is_in_step=True) for column in columns]
-    return Stream(lambda: zipped([read() for read in readers], strict))
+    return Stream(lambda: zipped([read() for read in readers], strict), keeps_step=True)
 
 
 def _transposed(rows: Items, as_they_were: list[tuple[Any, Items]]) -> Items:
@@ -122,7 +122,7 @@ def _enumerate(iterable: Any, start: Any = 0) -> Stream:
         column = produce()
         return zipped([counted(start, integer(lowest + size(column))), column], strict=False)
 
-    return Stream(numbered)
+    return Stream(numbered, keeps_step=True)
 
 
 @means(reversed)

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import count
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
 import z3
 
@@ -91,6 +91,8 @@ class Proof:
     """The unknowns and the assumptions, as text."""
     unknowns: dict[str, Any] = field(default_factory=dict)
     """By the symbol's name."""
+    bounds: dict[str, set[tuple[str, bool]]] = field(default_factory=dict)
+    """For each unknown, the bounds that it was asked for with, and whether that was certain."""
     constants: dict[Fraction, None] = field(default_factory=dict)
     sizes: dict[int, Term] = field(default_factory=dict)
     """The lengths and exponents, on which the cost of a real run depends."""
@@ -199,7 +201,7 @@ def explore(
     outer = current()
     index, length = ((loop[0],), (loop[1],)) if loop else ((), ())
     is_retraced = outer.retraced < len(outer.log)
-    waiting = list(outer.log[outer.retraced]) if is_retraced else [[]]
+    waiting = list(outer.log[outer.retraced][1]) if is_retraced else [[]]
     finished: list[tuple[Path, _T]] = []
     interrupted: list[tuple[Path, Exception]] = []
     for log in waiting:
@@ -258,10 +260,12 @@ def logged(ask: Callable[[], _T]) -> _T:
     """The answer that this path had when it first came here."""
     path = current()
     if path.retraced == len(path.log):
-        path.log.append(ask())
+        path.log.append((ask.__code__, ask()))
+    asked, answer = path.log[path.retraced]
+    if asked is not ask.__code__:
+        raise RuntimeError("a path was not retraced as it first ran")
     path.retraced += 1
-    answer: _T = path.log[path.retraced - 1]
-    return answer
+    return cast(_T, answer)
 
 
 def is_blind() -> bool:
@@ -307,7 +311,7 @@ def decide(condition: Term) -> bool:
         if _is_impossible(negation(condition), "a branch is always taken"):
             return "always"
         if not (path.proof.refusals and path.proof.notebook.paths > _MOST_BLIND_PATHS):
-            path.branches.append([*path.log, "no"])
+            path.branches.append([*path.log, (choose.__code__, "no")])
         return "yes"
 
     answer = logged(choose)

@@ -61,17 +61,17 @@ class Statement:
         """Try to prove it, with Python as a witness."""
         if refusals := tuple(self._obstacles()):
             return Attempt(for_all=self._described(), refusals=refusals)
-        proved = {}
+        proved: list[tuple[str, Attempt]] = []
         for lemma in self.lemmas:
             name = lemma.predicate.__name__
-            proved[name] = lemma.attempt(seed, budget, with_obligations)
-            if not proved[name].is_proved:
+            proved.append((name, attempt := lemma.attempt(seed, budget, with_obligations)))
+            if not attempt.is_proved:
                 cause = f"the lemma {name} is not proved"
                 refusal = self._refusal(cause, "Prove it first.", is_unsupported=False)
-                return Attempt(refusals=(refusal, *proved[name].refusals))
+                return Attempt(refusals=(refusal, *attempt.refusals))
         with _isolated():
             attempt = _Try(self, seed, budget).attempt(with_obligations)
-        proved |= {name: _built_in(name, with_obligations) for name in attempt.lemmas}
+        proved += [(name, _built_in(name, with_obligations)) for name in attempt.lemmas]
         return _resting_on(attempt, proved) if attempt.is_proved else attempt
 
     def examples(self, count: int, seed: int = 0) -> list[dict[str, Any]]:
@@ -141,15 +141,20 @@ def _built_in(name: str, with_obligations: bool) -> Attempt:
     return statement.attempt(with_obligations=with_obligations)
 
 
-def _resting_on(attempt: Attempt, lemmas: Mapping[str, Attempt]) -> Attempt:
-    if unproved := [lemma for lemma in lemmas.values() if not lemma.is_proved]:
+def _resting_on(attempt: Attempt, lemmas: Sequence[tuple[str, Attempt]]) -> Attempt:
+    if unproved := [lemma for _, lemma in lemmas if not lemma.is_proved]:
         return Attempt(for_all=attempt.for_all, refusals=unproved[0].refusals)
-    parts = [attempt, *lemmas.values()]
+    parts = [attempt, *(lemma for _, lemma in lemmas)]
+    names = [*(name for name, _ in lemmas), *(name for part in parts for name in part.lemmas)]
+    obligations: dict[str, str] = {}
+    for name, text in (entry for part in parts for entry in part.obligations.items()):
+        while obligations.setdefault(name, text) != text:  # Two predicates may share a name.
+            name += "-again"
     return replace(
         attempt,
         axioms=tuple(name for name in AXIOMS if any(name in part.axioms for part in parts)),
-        lemmas=tuple(dict.fromkeys([*lemmas, *(name for part in parts for name in part.lemmas)])),
-        obligations={name: text for part in parts for name, text in part.obligations.items()},
+        lemmas=tuple(dict.fromkeys(names)),
+        obligations=obligations,
         followed=tuple(sorted({name for part in parts for name in part.followed})),
     )
 

@@ -52,7 +52,7 @@ class Tally:
 
 
 def total(items: Items, start: Any = 0) -> Any:
-    kind_of(start)
+    _check_start(items, start)
     if is_plain(items):
         return reduce(lambda a, b: calculate(operator.add, a, b), items, start)
     kind = _kind_of_result(items)
@@ -60,11 +60,17 @@ def total(items: Items, start: Any = 0) -> Any:
 
 
 def product(items: Items, start: Any = 1) -> Any:
-    kind_of(start)
+    _check_start(items, start)
     if is_plain(items):
         return reduce(lambda a, b: calculate(operator.mul, a, b), items, start)
     kind = _kind_of_result(items)
     return calculate(operator.mul, start, _typed(_product(items, kind), kind, items, 1))
+
+
+def _check_start(items: Items, start: Any) -> None:
+    """With no items the result would stay a bool."""
+    if kind_of(start) == Kind.BOOL and not is_plain(items):
+        refuse("a sum or a product that starts from True or False", "Start from an int.")
 
 
 def _kind_of_result(items: Items) -> Kind:

@@ -138,6 +138,8 @@ class Stream(Mutable):
     produce: Callable[[], Items] | None
     is_view: bool = False
     """Whether it only stands for something that can be iterated."""
+    keeps_step: bool = False
+    """Whether it passes each item on as it reads it, and in its own position."""
 
 
 @dataclass(frozen=True, eq=False)
