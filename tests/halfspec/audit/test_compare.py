@@ -40,6 +40,7 @@ def test_it_is_true_only_if_all_pass():
     result = halfspec.compare({"mine": "table"}, n=2, effort=0.05, jobs=1)
     assert result
     assert "1 of 1 passed" in str(result)
+    assert "a lookup table would pass too" in str(result)
 
 
 @pytest.mark.parametrize(

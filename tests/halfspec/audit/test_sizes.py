@@ -81,3 +81,11 @@ def test_samples_reports_a_learner_that_breaks_down(learner):
     result = halfspec.samples(learner("def fit(self, X, y): 1 / 0"), n=2, effort=0.05, jobs=1)
     assert (result.verdict, result.refuted_at, result.passed_at) == ("error", None, None)
     assert "ZeroDivisionError" in str(result)
+
+
+@pytest.mark.slow
+def test_samples_passes_no_size_that_its_own_counterexample_refutes():
+    result = halfspec.samples("table", n=3, jobs=1)
+    assert all(each["failures"] < 0.1 * each["runs"] for each in result.to_json()["cleared"])
+    assert result.to_json()["cleared"]
+    assert halfspec.replay(result.counterexample, "table", samples=result.passed_at, jobs=1)
