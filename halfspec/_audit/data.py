@@ -13,13 +13,13 @@ from halfspec._audit.guarantee import Agnostic, Guarantee, relabelled
 from halfspec._audit.model import Record
 from halfspec._audit.recorder import Recorder
 from halfspec._audit.scenarios import Scenario, whole_weights
-from halfspec._audit.terms import Example, Json, Member, Turn, as_text, counted, with_decimal
+from halfspec._audit.terms import Example, Json, Member, Turn, as_text, with_decimal
 from halfspec._core.codec import to_json
 from halfspec._read import given
 from halfspec._read.dataset import Dataset
 from halfspec._read.games import Games
 from halfspec._read.options import DataReading
-from halfspec._read.source import InputError
+from halfspec._read.source import InputError, counted
 
 FAMILY = "your data"
 _ORACLE_SECONDS = 30

@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import ceil, log
 from random import Random
 from reprlib import repr as brief
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias, TypeVar
 
 from halfspec._audit.classes.base import AuditClass
 from halfspec._audit.options import AuditOptions
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 SizeOrigin: TypeAlias = Literal["given", "learner", "table", "dimension"]
 
 KINDS: dict[str, type["Guarantee"]] = {}
-"""Each kind of claim enters itself here, under its `model`."""
+_Kind = TypeVar("_Kind", bound=type["Guarantee"])
 
 MOST_MISTAKES = 10**6
 MOST_DEFAULT_SAMPLES = 10**6
@@ -118,6 +118,11 @@ class RuledOut(Exception):
     """The learner cannot be given what the claim is about. The message says why."""
 
 
+def claim_kind(kind: _Kind) -> _Kind:
+    KINDS[kind.model] = kind
+    return kind
+
+
 @dataclass(frozen=True, kw_only=True)
 class Guarantee(ABC):
     """A claim about a learner, for one class at one size. Most are about independent examples."""
@@ -137,6 +142,8 @@ class Guarantee(ABC):
     """Whether it speaks only of a member's own labels."""
     uses_optimum: ClassVar[bool] = True
     """Whether a better witness makes it stricter."""
+    is_terse: ClassVar[bool] = False
+    """Whether its row says enough of a pass, among several claims."""
     opener: ClassVar[Callable[..., Adapter]] = staticmethod(open_adapter)
 
     audited: AuditClass = field(compare=False, repr=False)
@@ -153,10 +160,6 @@ class Guarantee(ABC):
     samples_from: SizeOrigin
     stated: int | None = None
     """The learner's own sample size, if it has one."""
-
-    def __init_subclass__(cls) -> None:
-        if "model" in vars(cls):
-            KINDS[cls.model] = cls
 
     @classmethod
     def made(cls, options: AuditOptions, **shared: Any) -> list["Guarantee"]:

@@ -73,7 +73,7 @@ class Auditor(Generic[Subject]):
             self._refute(Record.of(run) for run in self.recorder.run(subjects, [0]) if run.failed)
         else:
             for subject in subjects:
-                if self._confirm(subject, 4 * self._most_runs, _REPLAY_PATIENCE, range(0, 60, 6)):
+                if self._confirm(subject, thorough=range(0, 60, 6), is_replay=True):
                     break
         self.finish(shrinks=False)
 
@@ -98,7 +98,7 @@ class Auditor(Generic[Subject]):
             record.is_tested = True
             if self._model.is_certain:
                 self._refutation = Record.of(record.worst)
-            if self._refutation or self._confirm(record.subject, self._most_runs, _PATIENCE, [0]):
+            if self._refutation or self._confirm(record.subject, thorough=[0]):
                 return True
         return False
 
@@ -204,7 +204,7 @@ class Auditor(Generic[Subject]):
             if test.gives_up(runs, successes):
                 break
         if runs - successes > g.delta * runs:
-            self._confirm(run.subject, self._most_runs, _PATIENCE, ())
+            self._confirm(run.subject)
         return False
 
     def _rerun(
@@ -224,10 +224,12 @@ class Auditor(Generic[Subject]):
         return all(run.outcome.is_finished and run.excess == 0 for run in runs)
 
     def _confirm(
-        self, subject: Subject, most: int, patience: int, thorough: Container[int]
+        self, subject: Subject, thorough: Container[int] = (), is_replay: bool = False
     ) -> bool:
         """Every run counts, in order. The subject and its witness are fixed beforehand."""
-        self.activity = "confirming"
+        self.activity, most, patience = "confirming", self._most_runs, _PATIENCE
+        if is_replay:
+            most, patience = 4 * most, _REPLAY_PATIENCE
         test = self._model.test(subject, next(self._shares), most, patience)
         runs = self.recorder.run(repeat(subject), thorough)
         record = Record.of(next(runs))
@@ -251,8 +253,9 @@ class Auditor(Generic[Subject]):
             return
         # If the last step went too far, fall back towards the start, which is confirmed already.
         last = len(steps) - 1
-        for place in dict.fromkeys((last, max(last - 1, 0), len(steps) // 2, min(last, 1), 0)):
+        fallbacks = (last, max(last - 1, 0), len(steps) // 2, min(last, 1), 0)
+        for place in dict.fromkeys(fallbacks):
             for subject in dict.fromkeys((self._model.tidied(steps[place]), steps[place].subject)):
                 is_new = subject is not found.subject
-                if is_new and self._confirm(subject, self._most_runs, _PATIENCE, ()):
+                if is_new and self._confirm(subject):
                     return

@@ -10,8 +10,9 @@ import numpy as np
 
 from halfspec._audit.model import Model, Run, Subject
 from halfspec._audit.scenarios import Saved
-from halfspec._audit.terms import Example, Json, as_text, counted, wrap
+from halfspec._audit.terms import Example, Json, as_text, wrap
 from halfspec._core.text import printable
+from halfspec._read.source import counted
 from halfspec._run.faults import Fault
 from halfspec._run.runner import Runner
 

@@ -314,7 +314,13 @@ class Audit(LearnerReport[GuaranteeReport]):
         return {"sizes": [section(self._named, size, self.alpha) for size in self.sizes]}
 
     def __str__(self) -> str:
-        parts = [size.describe(self._named, self.alpha) for size in self.sizes]
+        parts = [
+            size.describe(self._named, self.alpha)
+            for size in self.sizes
+            if size is self.worst
+            or not size.guarantee.is_terse
+            or size.verdict not in ("passed", "skipped")
+        ]
         if self.reading:
             parts.append(wrap(self.reading))
         if len(self.sizes) > 1:

@@ -97,10 +97,6 @@ def with_decimal(value: Fraction) -> str:
     return str(value) if value.denominator <= 20 else f"{value} (about {float(value):.4f})"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def wrap(words: str) -> str:
     """A paragraph of a report. What a learner said in it cannot steer the terminal."""
     margin = "    " if words.startswith(" ") else "  "

@@ -33,7 +33,7 @@ from halfspec._read.source import PathLike, Source
 _MOST_SIZES = 100
 
 for _file in iter_modules(__path__):
-    import_module(f"{__name__}.{_file.name}")
+    import_module(f"{__name__}.{_file.name}")  # Its `claim_kind` enters it in KINDS.
 
 
 def kind_asked(options: Options) -> type[Guarantee]:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from halfspec._audit.case import Case, Contest
-from halfspec._audit.guarantee import Guarantee
+from halfspec._audit.guarantee import Guarantee, claim_kind
 from halfspec._audit.model import Pass, Record, Run
 from halfspec._audit.options import AuditOptions
 from halfspec._audit.result import GuaranteeReport
@@ -23,12 +23,13 @@ from halfspec._audit.scenarios import Answered, Rows, Scenario
 from halfspec._audit.search import DistributionModel
 from halfspec._audit.spaces.base import DenseSpace
 from halfspec._audit.spaces.families import Draft, Family, Planted
-from halfspec._audit.terms import REPLAYED, Json, Member, Point, counted
+from halfspec._audit.terms import REPLAYED, Json, Member, Point
 from halfspec._audit.trial import Outcome, TableTrial, performed
 from halfspec._core.naming import OptionError, named
 from halfspec._learners.adapter import stated_size
 from halfspec._learners.options import LearnerOptions
 from halfspec._learners.targets import Command, TrainPredict
+from halfspec._read.source import counted
 from halfspec._run.faults import Fault, TargetError
 from halfspec._run.runner import Runner
 from halfspec.oracles._arrays import Array
@@ -61,6 +62,7 @@ class Paired(Guarantee):
         return remarks
 
 
+@claim_kind
 @dataclass(frozen=True, kw_only=True)
 class Against(Paired):
     model = keyword = "against"
@@ -69,6 +71,8 @@ class Against(Paired):
 
     against: str
     """The reference in words, which are never run."""
+    setup: str = ""
+    """What follows the learner's name."""
 
     @classmethod
     def made(cls, options: AuditOptions, **shared: Any) -> list[Guarantee]:
@@ -89,17 +93,15 @@ class Against(Paired):
             raise OptionError(
                 f"the reference broke down in {fault.stage}: {fault.message}"
             ) from None
-        arguments = ", ".join(f"{key}={value!r}" for key, value in (handling.params or {}).items())
-        name = f"{target.name}({arguments})" if arguments else target.name
-        name += f" in {handling.python}" if handling.python else ""
-        return replace(super().prepared(session), against=name)
+        against, setup = target.name + _setup(handling), _setup(session.handling)
+        return replace(super().prepared(session), against=against, setup=setup)
 
     def open_model(self, rng: Random, effort: float) -> "PairedModel":
         return PairedModel(self, rng, effort)
 
     def statement(self, learner: str) -> str:
         task = f"at learning {self.audited} from {self.samples_in_words}"
-        claim = f"Claim: {learner} is no worse than {self.against} {task}."
+        claim = f"Claim: {learner}{self.setup} is no worse than {self.against} {task}."
         return self.in_words(claim, f"E[Err(learner)] <= E[Err(reference)] + {self.epsilon}.")
 
     def _reference(self, session: "Session") -> tuple[object, LearnerOptions]:
@@ -115,6 +117,12 @@ class Against(Paired):
             params = own.params  # Two releases of one library.
         sparse = own.sparse and not isinstance(reference, Command | TrainPredict)
         return reference, replace(own, params=params, python=python, sparse=sparse)
+
+
+def _setup(handling: LearnerOptions) -> str:
+    arguments = ", ".join(f"{key}={value!r}" for key, value in (handling.params or {}).items())
+    words = f" with {arguments}" if arguments else ""
+    return f"{words} in {handling.python}" if handling.python else words
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from halfspec._audit.case import Case, Contest
-from halfspec._audit.guarantee import Guarantee, RuledOut
+from halfspec._audit.guarantee import Guarantee, RuledOut, claim_kind
 from halfspec._audit.kinds.against import (
     Paired,
     PairedCounterexample,
@@ -22,10 +22,11 @@ from halfspec._audit.model import Record, Run
 from halfspec._audit.options import AuditOptions
 from halfspec._audit.result import GuaranteeReport
 from halfspec._audit.scenarios import Saved, Scenario, whole_weights
-from halfspec._audit.terms import Json, Member, counted
+from halfspec._audit.terms import Json, Member
 from halfspec._audit.trial import Outcome, TableTrial, performed
 from halfspec._learners.adapter import SCORING, SIGNS, Adapter, Form, Setting
 from halfspec._learners.batch import Batch
+from halfspec._read.source import counted
 from halfspec._run.runner import Runner
 from halfspec.oracles._arrays import Array
 
@@ -104,12 +105,14 @@ assert abs(changed - usual) <= {{ g.epsilon | float }}
 """
 
 
+@claim_kind
 @dataclass(frozen=True, kw_only=True)
 class Law(Paired):
     """It holds either way. The search fixes one way, and one pair of names, for each case."""
 
     model = keyword = "laws"
     own_fields = ("law", "names")
+    is_terse = True
 
     law: str
     names: tuple[Any, Any] | None = None
@@ -148,7 +151,15 @@ class Law(Paired):
         return f"{super().title}, the law {self.law}"
 
     def summary(self, report: GuaranteeReport) -> dict[str, object]:
-        return {"law": self.law, "n": self.n, "epsilon": self.epsilon}
+        apart = f", {report.lost_runs:,} counted apart" if report.lost_runs else ""
+        basis = report.ruled_out or counted(report.runs, "run") + apart
+        return {
+            "law": self.law,
+            "n": self.n,
+            "epsilon": self.epsilon,
+            "verdict": "",
+            "basis": basis,
+        }
 
     def statement(self, learner: str) -> str:
         one, other, forms = _LAWS[self.law]

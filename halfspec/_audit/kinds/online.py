@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from halfspec._audit.guarantee import MOST_MISTAKES, Guarantee
+from halfspec._audit.guarantee import MOST_MISTAKES, Guarantee, claim_kind
 from halfspec._audit.lookup import LookupNote
 from halfspec._audit.model import Challenge, Model, Pass, Record, Round, Run
 from halfspec._audit.options import AuditOptions
@@ -51,6 +51,7 @@ _LULL, _LULLS = 3, (10, 40, 150)
 _PROBED_STEPS = (1, 2, 4, 16)
 
 
+@claim_kind
 @dataclass(frozen=True, kw_only=True)
 class Online(Guarantee):
     model, keyword, subject = "online", "mistakes", "sequence"

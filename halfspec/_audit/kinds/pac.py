@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from halfspec._audit.case import Case, Contest, losses
-from halfspec._audit.guarantee import Guarantee
+from halfspec._audit.guarantee import Guarantee, claim_kind
 from halfspec._audit.lookup import LookupNote, lookup_note
 from halfspec._audit.model import Model, Record, Run
 from halfspec._audit.scenarios import Answered, Rows, Saved, Scenario
 from halfspec._audit.search import DistributionModel
 from halfspec._audit.spaces.families import labelled
-from halfspec._audit.terms import REPLAYED, Json, Member, Point, counted, with_decimal, wrap
+from halfspec._audit.terms import REPLAYED, Json, Member, Point, with_decimal, wrap
+from halfspec._read.source import counted
 from halfspec._run.faults import Fault
 from halfspec.oracles._arrays import Array
 
@@ -27,6 +28,7 @@ _STEPS = 200
 """Tuned rates and shares are rounded to so many parts, which keeps a counterexample readable."""
 
 
+@claim_kind
 class Pac(Guarantee):
     model = "pac"
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from halfspec._audit.guarantee import Guarantee
+from halfspec._audit.guarantee import Guarantee, claim_kind
 from halfspec._audit.kinds.pac import Pac
 from halfspec._audit.lookup import LookupNote, lookup_note
 from halfspec._audit.model import Challenge, Model, Pass, Record, Round, Run, by_promise
@@ -31,6 +31,7 @@ _TARGETS, _TARGETS_IN_A_ROUND = 300, 30
 _SHOWN = 8
 
 
+@claim_kind
 @dataclass(frozen=True, kw_only=True)
 class Uniform(Pac):
     model = keyword = "uniform"

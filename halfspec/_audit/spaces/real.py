@@ -88,13 +88,17 @@ class Reals(RowSpace):
             values = sorted(set(columns[j]))
             yield partial(_mapped, [j], partial(_replaced, {t: i for i, t in enumerate(values)}))
             yield partial(_mapped, [j], partial(_shifted, values[len(values) // 2]))
-        for chosen in [used, *([j] for j in used[:_FEW_COORDINATES])] if used else ():
+        if not used:
+            return
+        for chosen in [used, *([j] for j in used[:_FEW_COORDINATES])]:
             power = floor(log10(max(abs(t) for j in chosen for t in columns[j])))
             for step in dict.fromkeys((power, power // 2, power // 4, 1 if power > 0 else -1)):
                 yield partial(_mapped, chosen, partial(_scaled, -step))
         for digits in (1, 2, 3, 5, 7, 9, 11):
             yield partial(_mapped, used, partial(_rounded, digits))
-        for x in points if len(points) <= _FEW_POINTS else ():
+        if len(points) > _FEW_POINTS:
+            return
+        for x in points:
             for j in used[:_FEW_COORDINATES]:
                 t = float(x[j])
                 for plainer in dict.fromkeys((0, *(_rounded(digits, t) for digits in range(12)))):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from math import floor, log10
 from random import Random
 from typing import TYPE_CHECKING, Any
@@ -238,8 +238,8 @@ def _arrays_in(value: object) -> Iterator[Array]:
     try:
         array = np.array(value, dtype=float)
     except (TypeError, ValueError, OverflowError):
-        for part in value if isinstance(value, list | tuple) else ():
-            yield from _arrays_in(part)
+        if isinstance(value, list | tuple):
+            yield from chain.from_iterable(map(_arrays_in, value))
     else:
         if array.size and (np.abs(array) < _LARGEST_LANDMARK).all():
             yield array

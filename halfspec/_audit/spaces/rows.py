@@ -110,7 +110,9 @@ def _by_margin(rows: Array, y: Array) -> Array:
     from scipy.spatial import KDTree
 
     distances = np.zeros(len(y))
-    for label in (1, -1) if len(set(y.tolist())) > 1 else ():
+    if (y == y[:1]).all():
+        return np.arange(len(y))
+    for label in (1, -1):
         distances[y == label] = KDTree(rows[y != label]).query(rows[y == label])[0]
     return np.argsort(distances, kind="stable")
 
@@ -173,7 +175,9 @@ class Listed(RowSpace):
 
     def moves(self, points: Sequence[Point]) -> Iterator[Move]:
         """Take one point towards the start of the list."""
-        for x in points if len(points) <= _FEW_POINTS else ():
+        if len(points) > _FEW_POINTS:
+            return
+        for x in points:
             for place in sorted({0, self.place[x] // 2} - {self.place[x]}):
                 yield partial(_replaced, x, self._points[place])
 

@@ -216,7 +216,8 @@ class Sparse(Space):
     def moves(self, points: Sequence[Point]) -> Iterator[Move]:
         """Leave a coordinate out, or number those in use from 1."""
         used = used_coordinates(points)
-        for dropped in reversed(used) if len(points) <= _FEW_POINTS else ():
+        droppable = used if len(points) <= _FEW_POINTS else []
+        for dropped in reversed(droppable):
             kept = {i: i for i in used if i != dropped}
             if all(_renumbered(kept, x) in self for x in points):
                 yield partial(_renumbered, kept)

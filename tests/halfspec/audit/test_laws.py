@@ -12,7 +12,7 @@ import halfspec
 
 HERE = Path(__file__).parent
 VERSION_4 = HERE / "version-4-laws.json"
-LEARNERS = '''
+LEARNERS = """
 import numpy as np
 
 
@@ -74,7 +74,7 @@ class NegatesScores(Sound):
 
 def learn(X, y, sample_weight=None):
     return IgnoresWeights().fit(X, y).predict
-'''
+"""
 
 
 @pytest.fixture
