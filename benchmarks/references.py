@@ -8,6 +8,7 @@ reports      Bugs from scikit-learn's tracker, in the releases that have them.
 
 import argparse
 import os
+import secrets
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -63,21 +64,20 @@ def regressions(options):
         row(new.__name__, old.__name__, outcome(result), result.sizes[0].runs, seconds)
 
 
+def unseeded(kind, params):
+    """The audit seeds NumPy's own generator alike for both sides, so this goes round it."""
+    return lambda: kind(**params, random_state=secrets.randbits(31))
+
+
 def itself(options):
     head("Classifier", "Seeded", "Unseeded", "Runs", "CPU seconds")
     for path in SCIKIT_LEARN:
-        name, target = path.partition(":")[2], f"sklearn.{path}"
-        module = import_module(target.partition(":")[0])
-        params = FEWER_TREES.get(name, {})
-        ways = {"seeded": params}
-        if "random_state" in getattr(module, name)().get_params():
-            ways["unseeded"] = params | {"random_state": None}
-        audits = [
-            timed(
-                target, against=target, params=way, against_params=way, **SHORT, seed=options.seed
-            )
-            for way in ways.values()
-        ]
+        module, _, name = path.partition(":")
+        kind, params = getattr(import_module(f"sklearn.{module}"), name), FEWER_TREES.get(name, {})
+        ways = [kind(**params)]
+        if "random_state" in kind().get_params():
+            ways.append(unseeded(kind, params))
+        audits = [timed(way, against=way, **SHORT, seed=options.seed) for way in ways]
         verdicts = [*(outcome(result) for result, _ in audits), "takes no seed"][:2]
         runs = sum(result.sizes[0].runs for result, _ in audits)
         row(name, *verdicts, runs, sum(int(seconds) for _, seconds in audits))
@@ -86,6 +86,8 @@ def itself(options):
 def laws(options):
     head("Classifier", *LAWS, "CPU seconds")
     for name, learner, flags in learners():
+        if options.only and name not in options.only:
+            continue
         if name in FEWER_TREES:
             flags = flags | {"params": flags.get("params", {}) | FEWER_TREES[name]}
         if name in ("XGBoost", "LightGBM"):
@@ -118,6 +120,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("table", choices=tables)
+    parser.add_argument("--only", nargs="+", help="these libraries, for the laws")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--python", help="an interpreter with XGBoost and LightGBM, if not this")
     parser.add_argument("--releases", help="a folder with an environment 1.5.2, and one 1.7.2")

@@ -47,14 +47,15 @@ def test_a_better_learner_passes_in_a_few_lines(zoo, quick):
     assert audit.to_json()["sizes"][0]["families"]
 
 
-def test_a_learner_that_often_differs_from_itself_passes_against_itself(learner, quick):
-    coin = learner("""
-        def __init__(self): super().__init__(None)
-        def decide(self, plus, minus, rng): return np.full(len(plus), rng.choice([1, -1]))
-    """)
-    audit = quick(coin, against=coin, samples=20)
+def test_a_learner_that_often_differs_from_itself_passes_against_itself(quick):
+    def coin(X, y, salt, random_state):
+        label = np.random.default_rng([salt, random_state]).choice([1, -1])
+        return lambda X: np.full(len(X), label)
+
+    audit = quick(coin, params={"salt": 1}, against=coin, against_params={"salt": 2}, samples=20)
     assert audit, str(audit)
-    assert audit.sizes[0].largest_excess == 1
+    assert audit.sizes[0].largest_excess > 0.5
+    assert "coin with salt=1 is no worse than coin with salt=2" in str(audit)
 
 
 def is_refuted(differences, alpha):
@@ -187,8 +188,8 @@ def test_assert_learns_takes_a_reference(zoo):
 
 @pytest.mark.slow
 def test_a_seed_fixes_the_report_whatever_the_jobs(zoo, quick):
-    pair = {"learner": zoo("faulty").OftenWrong, "against": zoo("sound").Table}
-    one, two = (quick(pair["learner"], against=pair["against"], samples=99, jobs=j) for j in (1, 2))
+    faulty, table = zoo("faulty").OftenWrong, zoo("sound").Table
+    one, two = (quick(faulty, against=table, samples=99, jobs=jobs) for jobs in (1, 2))
     assert one.to_json() == two.to_json()
 
 

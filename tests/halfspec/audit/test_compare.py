@@ -48,3 +48,11 @@ def test_it_is_true_only_if_all_pass():
 )
 def test_bad_usage_is_no_learners_fault(cli, arguments):
     assert cli("compare", *arguments).returncode == 2
+
+
+def test_data_from_standard_input_serves_every_learner(cli, learner):
+    data = "a,b,y\n1,0,1\n0,1,-1\n1,1,1\n"
+    run = cli(
+        "compare", learner(), learner(name="b.py"), "--data", "-", *SHORT, "--json", stdin=data
+    )
+    assert [entry["data"]["error"] for entry in run.json["learners"]] == [0, 0]

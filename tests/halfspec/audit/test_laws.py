@@ -53,7 +53,8 @@ class LosesSigns(Sound):
 
 class FavoursTheWordSpam(Sound):
     def predict(self, X):
-        return np.full(X.shape[0], "spam") if "spam" in self.classes_.tolist() else super().predict(X)
+        has_spam = "spam" in self.classes_.tolist()
+        return np.full(X.shape[0], "spam") if has_spam else super().predict(X)
 
 
 class NeedsNumbers(Sound):
@@ -153,6 +154,8 @@ def test_a_program_can_be_held_to_the_order(root):
     audit = halfspec.audit(program, laws="all", n=1, samples=100, effort=0.05, jobs=1)
     assert {law for law, verdict in audit.laws.items() if verdict != "skipped"} == {"order"}
     assert audit
+    assert len(str(audit).splitlines()) <= 16
+    assert "a program is sent no weights" in str(audit)
 
 
 @pytest.mark.slow
