@@ -157,7 +157,9 @@ def only_position(items: Items, value: Any) -> Term | None:
 def _guesses(loop: Loop, value: Any) -> Iterator[Term]:
     """As in an assignment, as in a range, or in step with an enclosing loop."""
     if is_number(value) and kind_of(value) == Kind.INT:
-        yield z3.Abs(whole(value)) - 1
+        place = z3.Abs(whole(value)) - 1
+        # The facts about every index are stated at each new term, so a plain one is better.
+        yield next((index for index in current().indices[-1:] if proves(place == index)), place)
         start = next(leaves(loop.body_at(z3.IntVal(0))), None)
         if is_plain(loop.body) and is_number(start) and kind_of(start) == Kind.INT:
             yield tidied(whole(value) - whole(start))

@@ -50,8 +50,12 @@ def basic_facts(node: Node) -> list[Fact]:
 
 @rule("always")
 def _basics(question: Question) -> Iterator[Fact]:
+    """A bit length brings two powers and all their facts, so it waits until powers are wanted."""
+    wants_powers = "estimates" in question.ideas or any(
+        map(question.uses, (POWER, WHOLE_POWER, LN))
+    )
     for function in _BASICS:
-        for node in question.uses(function):
+        for node in question.uses(function) if wants_powers or function is not BITS else ():
             if question.is_new("basics", node):
                 yield from question.kept(basic_facts, node)
 
@@ -134,13 +138,16 @@ def _taken_apart(x: Node) -> list[Fact]:
 
 @rule("logarithms")
 def _take_logarithms(question: Question) -> Iterator[Fact]:
-    """Of both sides of each comparison in which one is a product with a power or an exponential."""
+    """Of both sides of each comparison in which one is a product with a power or an exponential,
+    or with a factor whose logarithm is spoken of."""
+    logged = {node.children[0] for node in question.uses(LN) if node in question.original}
+
+    def is_wanted(x: Node) -> bool:
+        factors = [node_of(y) for y, _ in factors_of(x)]
+        return _has_a_power(x) or (len(factors) > 1 and logged.issuperset(factors))
+
     for node in list(question.nodes) if question.round <= 2 else ():
-        if (
-            node in question.original
-            and node.is_comparison
-            and any(map(_has_a_power, node.children))
-        ):
+        if node in question.original and node.is_comparison and any(map(is_wanted, node.children)):
             for side in node.arguments:
                 yield from question.state(axioms.ln_tangent, as_real(side))
     for node in question.uses(EXP):

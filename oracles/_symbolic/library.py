@@ -24,6 +24,7 @@ from halfspec.oracles._symbolic.comparisons import (
     equal,
     extreme,
     in_order,
+    is_subset,
 )
 from halfspec.oracles._symbolic.interpreter import (
     MEANINGS,
@@ -76,6 +77,7 @@ from halfspec.oracles._symbolic.values import (
     Partial,
     RationalType,
     Record,
+    Shuffled,
     Stream,
     container,
     contents,
@@ -113,8 +115,8 @@ MEANINGS.update(
         math.prod: lambda items, /, *, start=1: product(items_of(items), start),
         tuple: lambda items=(), /: container(tuple, items_of(items)),
         list: lambda items=(), /: Container(list, items_of(items)),
-        set: lambda items=(), /: Container(set, dicts.hashed(items_of(items))),
-        frozenset: lambda items=(), /: container(frozenset, dicts.hashed(items_of(items))),
+        set: lambda items=(), /: Container(set, _members(items)),
+        frozenset: lambda items=(), /: container(frozenset, _members(items)),
         operator.index: lambda value, /: integer(whole(value)),
         math.floor: lambda value, /: round_down(value),
         divmod: lambda a, b, /: tuple(
@@ -122,6 +124,14 @@ MEANINGS.update(
         ),
     }
 )
+
+
+def _members(iterable: Any) -> Items:
+    """A set forgets order and repeats, so it loses nothing by being made from another set."""
+    match items := dicts.hashed(items_of(iterable)):
+        case [Shuffled(body)]:
+            return body
+    return items
 
 
 def _truth_of_an_item(item: Any) -> Any:
@@ -381,6 +391,24 @@ MEANINGS.update(
         Mapping.items: lambda mapping, /: _view_of_an_object(mapping, lambda pair: (pair,)),
     }
 )
+
+
+@means(frozenset.issubset, set.issubset)
+def _issubset(items: Any, others: Any, /) -> Any:
+    return boolean(is_subset(contents(items), _compared_with_a_set(others)))
+
+
+@means(frozenset.isdisjoint, set.isdisjoint)
+def _isdisjoint(items: Any, others: Any, /) -> Any:
+    listed = _compared_with_a_set(others)
+    return boolean(z3.Not(exists(contents(items), lambda item: contains(listed, item))))
+
+
+def _compared_with_a_set(others: Any) -> Items:
+    """Python may stop early, which would leave an iterator partly read."""
+    if kind_of_collection(others) is None:
+        refuse(f"a set's comparison with {describe(others)}", "Make a list of it first.")
+    return _members(others)
 
 
 @means(list.pop)

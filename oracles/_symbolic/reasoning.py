@@ -25,6 +25,7 @@ Idea: TypeAlias = Literal[
     "signs",
     "cases",
     "comparisons",
+    "gaps",
     "squares",
     "logarithms",
     "estimates",
@@ -41,6 +42,7 @@ _TACTICS: tuple[tuple[Idea, ...], ...] = (
     ("comparisons",),
     ("signs", "cases"),
     ("signs", "equal terms"),
+    ("gaps",),
     ("estimates",),
     ("everywhere",),
     ("signs", "logarithms"),
@@ -54,6 +56,7 @@ _SUBJECTS: dict[Idea, tuple[str, ...]] = {
     "equal terms": ("sum!",),
     "cases": ("sum!",),
     "comparisons": ("sum!",),
+    "gaps": ("sum!",),
     "squares": ("sum!",),
     "logarithms": ("ln!", "exp!", "power!", "whole_power!"),
 }

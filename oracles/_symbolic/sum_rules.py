@@ -234,6 +234,17 @@ def _comparisons(question: Question) -> Iterator[Fact]:
             yield from question.state(axioms.order_of_summation, s, inner)
 
 
+@rule("gaps")
+def _gaps(question: Question) -> Iterator[Fact]:
+    """If no term falls, a sum rises by at least as much as any one term does."""
+    sums = [s for s in question.bound("sum") if s.node in question.original][:_MOST_COMPARED]
+    for s, t in permutations(sums, 2):
+        if s.length.eq(t.length) and question.is_new("gap", s.node, t.node):
+            rise = bind("sum", as_real(s.at(INDEX)) - as_real(t.at(INDEX)), INDEX, s.length)
+            yield axioms.largest_term([(_MINUS_ONE, rise)], False)
+            yield replace(axioms.term_within_sum(rise, _ANY), indices=(_ANY,))
+
+
 def _combination(comparison: Node) -> list[tuple[Term, Bound]]:
     """The sums in the difference of its sides, each with what multiplies it."""
     left, right = comparison.arguments
