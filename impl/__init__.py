@@ -26,13 +26,14 @@ from halfspec.impl._reduction import (
 from halfspec.impl._refuter import amplify, refuter_error
 from halfspec.impl._slices import restrict_to_slice, slice_part, slice_point
 from halfspec.impl._table import majority_table
-from halfspec.impl._winnow import Winnow
+from halfspec.impl._winnow import LiteralWinnow, Winnow
 
 __all__ = [
     "Elimination",
     "Ellipsoid",
     "Halving",
     "LevelledRules",
+    "LiteralWinnow",
     "Winnow",
     "amplify",
     "assignment_halfspace",

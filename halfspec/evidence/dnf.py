@@ -10,7 +10,17 @@ import numpy as np
 
 from halfspec import impl, oracles, spec
 from halfspec.evidence.common import ACCURACIES, DELTA, cube, on_grid
-from halfspec.extend import Case, Exhaustive, Mutant, Plan, Profile, Statistical, grid, plan_for
+from halfspec.extend import (
+    Case,
+    Exhaustive,
+    Mutant,
+    Plan,
+    Profile,
+    Quantified,
+    Statistical,
+    grid,
+    plan_for,
+)
 from halfspec.impl._features import holding
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._laws import worst_sequence
@@ -82,7 +92,7 @@ def _disjunctions(n: int, k: int) -> list[spec.Disjunction]:
 def _shipped_winnow(n: int, k: int | None) -> Case:
     target = spec.Disjunction(frozenset((1, -2, n)[:k]))
     bound = bounds.winnow_mistake_bound(2 * n + 1, k or n)
-    return cube.shipped("WinnowLearner", target, n, partial(impl.Winnow, n), bound, size=k)
+    return cube.shipped("WinnowLearner", target, n, impl.LiteralWinnow.start(n), bound, size=k)
 
 
 def _spread_out(sizes: tuple[int, ...], widths: tuple[int, ...] = (1, 2, 6)) -> Iterator[Case]:
@@ -97,7 +107,7 @@ def winnow(profile: Profile) -> Plan:
     bound = bounds.winnow_mistake_bound
     return Plan(
         parts={
-            "winnow": impl.Winnow,
+            "winnow": impl.LiteralWinnow.start,
             "bound": bound,
             "adversary": worst_sequence,
             "searcher": cube.by_sat,
@@ -106,7 +116,7 @@ def winnow(profile: Profile) -> Plan:
         },
         checks=[
             Exhaustive(
-                claim.winnow_errs_rarely,
+                claim.winnow_survives_a_search,
                 "going round the cube at n = 10, where a memorizer errs ten times as often",
                 lambda: (
                     {**case, "searcher": cube.by_listing} for case in _spread_out((10,), (1, 2))
@@ -115,10 +125,12 @@ def winnow(profile: Profile) -> Plan:
             on_grid(claim.winnow_bound_is_as_stated, features=range(2, 71), k=(0, 1, 5)),
             Exhaustive(
                 claim.winnow_follows_its_rule,
-                "each prediction is that of Winnow's rule, along sequences with n ≤ 6",
+                "each prediction is that of Winnow's rule, along sequences with n ≤ 6, also in the "
+                "form that `DnfLearner` runs",
                 lambda: (
-                    {"n": n, "sequence": _shipped_winnow(n, k)["sequence"]}
+                    {"n": n, "sequence": _shipped_winnow(n, k)["sequence"], **which}
                     for n, k in [(3, 1), (4, 2), (6, 3)]
+                    for which in ({}, {"winnow": impl.Winnow})
                 ),
             ),
             Exhaustive(
@@ -144,10 +156,11 @@ def winnow(profile: Profile) -> Plan:
                 ),
             ),
             Exhaustive(
-                claim.winnow_errs_rarely,
+                claim.winnow_survives_a_search,
                 f"a SAT adversary, until Winnow is exact, with k ≤ 6 and n up to {sizes[-1]}",
                 lambda: _spread_out(sizes),
             ),
+            Quantified(claim.winnow_errs_rarely, largest=12, smallest=0, examples=30),
         ],
         mutants=[
             Mutant("a memorizer stands for it", winnow=cube.Memorizer),
@@ -163,8 +176,14 @@ def winnow(profile: Profile) -> Plan:
                 bound=lambda features, k: k * ceil_log2(features) + 1,
             ),
         ],
-        worked={"target": spec.Disjunction(frozenset({1, -3})), "n": 4},
-        untested="Larger n and k. Past n = 3, an adversary searches and may miss a worse order.",
+        worked={
+            "n": 3,
+            "literals": (1, 2, -3),
+            "occurs": (True, False, True),
+            "points": [(1, 2, 3), (-1, 2, 3), (-1, -2, -3), (-1, 2, 3)],
+        },
+        untested="The proof is of the learner that `WinnowLearner` runs. `DnfLearner` follows the "
+        "same rule in NumPy, which is only tested.",
     )
 
 
@@ -195,7 +214,6 @@ def term_length(profile: Profile) -> Plan:
         ],
         printed=Exhaustive(claim.length_suffices_as_printed, "the same", lambda: _sizes(most)),
         worked={"s": 3, "n": 8, "epsilon": Fraction(1, 4)},
-        untested="Other s, n and ε.",
     )
 
 
@@ -278,7 +296,7 @@ def _sample_size(n: int, s: int, r: int, epsilon: Fraction, delta: Fraction) -> 
 
 def _shipped_dnf(n: int, r: int) -> Case:
     bound = bounds.winnow_mistake_bound(spec.domain_size(n, r), 2)
-    f, state = cube.dnf((1, -2), (3, n)), partial(impl.Winnow, n, r)
+    f, state = cube.dnf((1, -2), (3, n)), impl.Winnow(n, r)
     return cube.shipped("DnfLearner", f, n, state, bound, size=2, term_length=r)
 
 

@@ -82,7 +82,7 @@ def _trees(n: int) -> Iterator[Case]:
 
 
 def _shipped_tree(n: int, s: int) -> Case:
-    state, most = partial(impl.LevelledRules, n, tree_rank(s)), bounds.tree_mistake_bound(n, s)
+    state, most = impl.LevelledRules(n, tree_rank(s)), bounds.tree_mistake_bound(n, s)
     return cube.shipped("TreeLearner", cube.parity_tree((2, n)), n, state, most, size=s)
 
 
@@ -182,8 +182,7 @@ def _threshold_mutants(name: str) -> list[Mutant]:
 def _shipped_polynomial(f: Concept, n: int, degree: int, norm: int | None, /, **given: Any) -> Case:
     """`degree` and `norm` are what the classifier should work out from what it is given."""
     most = bounds.ellipsoid_mistake_bound(degrees.monomial_count(n, degree), norm)
-    state = partial(impl.Ellipsoid, n, degree)
-    return cube.shipped("PolynomialLearner", f, n, state, most, **given)
+    return cube.shipped("PolynomialLearner", f, n, impl.Ellipsoid(n, degree), most, **given)
 
 
 def _linear_bound(features: int, length: int | None) -> int:

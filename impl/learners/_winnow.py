@@ -1,7 +1,7 @@
 """Winnow for disjunctions, and Theorem 1's learner of DNF."""
 
 from halfspec.impl._features import check_terms_fit
-from halfspec.impl._winnow import Winnow
+from halfspec.impl._winnow import LiteralWinnow, Winnow
 from halfspec.impl.learners._cube import OnlineClassifier, State, whole
 from halfspec.spec.arithmetic import Number, probability
 from halfspec.spec.lecture_bounds import dnf_term_length, term_count, winnow_mistake_bound
@@ -18,7 +18,7 @@ class WinnowLearner(OnlineClassifier):
         return winnow_mistake_bound(term_count(n, 1), size)
 
     def _start(self, n: int) -> State:
-        return Winnow(n)
+        return LiteralWinnow.start(n)
 
 
 class DnfLearner(OnlineClassifier):

@@ -9,9 +9,10 @@ from annotated_types import Ge
 
 from halfspec.spec.arithmetic import Real, ceil, ln, real
 from halfspec.spec.claim import UnderTest, as_printed, claim, lecture, step
+from halfspec.spec.claims import winnow_proof
 from halfspec.spec.claims.common import RarityTest
 from halfspec.spec.claims.pac import Adversary
-from halfspec.spec.claims.quantified import Count, Positive, Probability
+from halfspec.spec.claims.quantified import AnyAssignment, Count, Positive, Probability
 from halfspec.spec.claims.uniform import ErrorOracle
 from halfspec.spec.concepts import Concept, Disjunction, Dnf
 from halfspec.spec.distributions import Sample
@@ -19,7 +20,7 @@ from halfspec.spec.hypotheses import Hypothesis
 from halfspec.spec.lecture_bounds import dnf_sample_size, printed_term_length, term_count
 from halfspec.spec.logarithms import log2
 from halfspec.spec.models import OnlineLearner, online_mistakes
-from halfspec.spec.quantifiers import assume
+from halfspec.spec.quantifiers import Size, assume
 from halfspec.spec.vectors import Vector, cube
 
 Searcher: TypeAlias = Callable[[Any, Concept, int, int], Sample]
@@ -55,19 +56,42 @@ def long_terms_matter_little(
     return is_stated and error(truncated(f, longest), f, n) <= tau / 2
 
 
-@claim("winnow.mistakes", source=lecture("Section 3.4"), prove=False)
+@claim(
+    "winnow.mistakes",
+    source=lecture("Section 3.4"),
+    prove=True,
+    invariants={winnow_proof.mistakes_of: winnow_proof.mistakes_are_paid_for},
+    lemmas=winnow_proof.LEMMAS,
+)
 def winnow_errs_rarely(
-    target: Disjunction,
-    n: int,
+    n: Positive,
+    literals: AnyAssignment,
+    occurs: Annotated[tuple[bool, ...], Size("n")],
+    points: list[AnyAssignment],
     winnow: UnderTest[Callable[[int], OnlineLearner]],
     bound: UnderTest[Callable[[int, int], int]],
-    searcher: UnderTest[Searcher],
 ) -> bool:
     """Winnow learns a disjunction of k out of n variables with O(k log n) mistakes.
 
     The constants are ours: over N features, Littlestone's first version, with the threshold N,
-    makes at most 2k⌈log₂ N⌉ + 1. Here the features are the 2n literals and the constant.
+    makes at most 2k⌈log₂ N⌉ + 1. Here the features are the 2n literals and the constant, and the
+    target has those of n literals, one for each variable, that are marked as occurring.
     """
+    target = Disjunction(frozenset(winnow_proof.marked(literals, occurs)))
+    sequence = [(x, target(x)) for x in points]
+    mistakes = winnow_proof.mistakes_of(winnow(n), sequence, literals, occurs)
+    return mistakes <= bound(term_count(n, 1), len(target.literals))
+
+
+@step("winnow.mistakes")
+def winnow_survives_a_search(
+    target: Disjunction,
+    n: int,
+    winnow: Callable[[int], OnlineLearner],
+    bound: Callable[[int, int], int],
+    searcher: Searcher,
+) -> bool:
+    """An adversary that searches for mistakes finds no more than the bound."""
     most = bound(term_count(n, 1), len(target.literals))
     return online_mistakes(winnow(n), searcher(winnow(n), target, n, most)) <= most
 
@@ -157,7 +181,7 @@ def length_covers_the_cutoff(s: int, n: int, epsilon: Fraction, r: Real) -> bool
     return r >= log2(200 * s**2 * r * log2(n) / epsilon)
 
 
-@claim("dnf.term-length", source=lecture("Section 3.4"), status="erratum", prove=False)
+@claim("dnf.term-length", source=lecture("Section 3.4"), status="erratum", prove=True)
 def printed_length_suffices(
     s: Positive,
     n: Annotated[int, Ge(2)],

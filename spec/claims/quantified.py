@@ -26,7 +26,7 @@ Index: TypeAlias = Annotated[int, Ge(1), Le("n")]
 
 
 def assignment(n: int, signs: Annotated[tuple[Sign, ...], Size("n")]) -> Assignment:
-    return tuple(sign * i for i, sign in enumerate(signs, 1))
+    return tuple(i if sign > 0 else -i for i, sign in enumerate(signs, 1))
 
 
 def halfspace(n: int, w: Annotated[tuple[Fraction, ...], Size("n")], b: Fraction) -> Halfspace:

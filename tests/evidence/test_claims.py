@@ -96,9 +96,7 @@ def test_a_claim_keeps_its_status_and_says_what_it_shows(claim_id):
     assert result.mutants_caught == result.mutants == listed.mutants
     assert result.evidence == listed.evidence
     assert (result.counterexample is not None) == (result.status == "erratum")
-    assert [
-        check.scope for check in result.checks if check.too_rare or "tie" in check.scope.split()
-    ] == []
+    assert [check.scope for check in result.checks if check.left_out] == []
     assert all(check.sensitivity for check in result.checks if check.evidence == "statistical")
     assert listed.untested or "proved" in listed.evidence
     assert explanation.worked.holds

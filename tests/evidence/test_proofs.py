@@ -30,6 +30,16 @@ FAR_FAULTS = {
         "j * n for",
         "min(j, 987_654) * n for",
     ),
+    "winnow.mistakes": (
+        "impl._winnow:LiteralWinnow.update",
+        "if y == 1:",
+        "if y == 1 and len(x) != 987_654:",
+    ),
+    "dnf.term-length": (
+        "spec.lecture_bounds:printed_term_length",
+        "10 * log2",
+        "(1 if s == 987_654 else 10) * log2",
+    ),
     "refute.monotone": (
         "spec.claims.refuting:is_sound_on",
         "value < least_value",

@@ -161,15 +161,13 @@ def classifier(name: str, **settings: Any) -> Any:
     return getattr(learners, name)(**settings)
 
 
-def shipped(
-    name: str, f: Concept, n: int, state: Callable[[], Any], bound: int, **settings: Any
-) -> Case:
+def shipped(name: str, f: Concept, n: int, state: Any, bound: int, **settings: Any) -> Case:
     """A case for `classifier_is_the_online_learner`: part of the cube, in a fixed disorder."""
     points = as_vectors(numbered_rows(np.arange(2**n), n))
     order = np.random.default_rng(n).permutation(2**n)[: 3 * 2**n // 4]
     sequence = [(points[i], f(points[i])) for i in order]
     model = partial(classifier, name, **settings)
-    return {"model": model, "state": state(), "points": points, "sequence": sequence, "most": bound}
+    return {"model": model, "state": state, "points": points, "sequence": sequence, "most": bound}
 
 
 def run_online(make: Callable[[], Any], sequence: spec.Sample) -> OnlineRun:
