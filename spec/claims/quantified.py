@@ -5,10 +5,9 @@ alias speaks of all of them, in the tests and in the proof alike. Each follows t
 """
 
 from fractions import Fraction
-from itertools import pairwise
 from typing import Annotated, Literal, TypeAlias
 
-from annotated_types import Ge, Gt, Le, Lt, MaxLen, MinLen
+from annotated_types import Ge, Gt, Le, Lt, MinLen
 
 from halfspec.spec.formulas import Assignment, Clause, Formula
 from halfspec.spec.hypotheses import Halfspace, Ranking
@@ -33,17 +32,27 @@ def halfspace(n: int, w: Annotated[tuple[Fraction, ...], Size("n")], b: Fraction
     return Halfspace(w, b)
 
 
-def two_sparse(n: int, entries: Annotated[tuple[tuple[Index, Sign], ...], MaxLen(2)]) -> Vector:
+_Entry: TypeAlias = tuple[Index, Literal[0, 1, -1]]
+"""A coordinate, and the value there."""
+
+
+def two_sparse(n: int, entries: tuple[_Entry, _Entry]) -> Vector:
     return _with_entries(entries)
 
 
-def three_sparse(n: int, entries: Annotated[tuple[tuple[Index, Sign], ...], MaxLen(3)]) -> Vector:
+def three_sparse(n: int, entries: tuple[_Entry, _Entry, _Entry]) -> Vector:
     return _with_entries(entries)
 
 
-def _with_entries(entries: tuple[tuple[int, Sign], ...]) -> Vector:
-    assume(all(i < j for (i, _), (j, _) in pairwise(entries)))
-    return tuple(sign * i for i, sign in entries)
+def _with_entries(entries: tuple[tuple[int, int], ...]) -> Vector:
+    """Those before the first zero, which must have rising coordinates."""
+    x: Vector = ()
+    for i, value in entries:
+        if value == 0:
+            break
+        assume(not x or abs(x[-1]) < i)
+        x = (*x, value * i)
+    return x
 
 
 def game(n: int, i: Index, j: Index) -> Vector:
