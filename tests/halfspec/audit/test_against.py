@@ -80,6 +80,7 @@ def test_a_larger_mean_is_refuted():
     assert sum(is_refuted(rng.choices((1, 0), k=60), alpha) for _ in range(50)) >= 40
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "claim",
     [
@@ -110,6 +111,7 @@ def test_a_reference_may_speak_the_protocol(cli, learner, root):
     assert (run.returncode, "table.py" in run.stdout) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("liblinear-train"), reason="needs liblinear-tools")
 def test_a_reference_may_be_two_commands(cli, learner):
     train = ("--against-train", "liblinear-train -q -B 1 {train} {model}")
@@ -199,3 +201,11 @@ def test_a_regression_is_refuted_on_a_few_points(zoo, name):
     new, old = next(pair for pair in zoo("regressed").REGRESSIONS if pair[0].__name__ == name)
     audit = halfspec.audit(new, against=old, hypotheses="linear", jobs=1)
     assert len(audit.counterexample.answers) <= 8
+
+
+@pytest.mark.slow
+def test_a_regression_that_needs_many_points_is_shrunk_in_few_runs_to_round_masses(zoo):
+    pair = zoo("regressed").LosesTheLastChunk, zoo("regressed").Logistic
+    audit = halfspec.audit(pair[0], against=pair[1], hypotheses="linear", jobs=1)
+    assert audit.sizes[0].runs < 1000
+    assert all(mass.denominator <= 10**6 for mass in audit.counterexample.distribution.values())

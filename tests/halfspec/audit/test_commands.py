@@ -97,3 +97,10 @@ def test_the_tutorial_shows_real_output(root, cli, write):
         assert [line for line in shown if line not in [*printed, "..."]] == []
         commands += 1
     assert commands == 3
+
+
+def test_only_the_kinds_of_claim_know_one_another(root):
+    """So a new kind is a file in `kinds`, and its option."""
+    audit = root / "halfspec/_audit"
+    for path in [*audit.glob("*.py"), audit / "kinds/__init__.py"]:
+        assert "halfspec._audit.kinds." not in path.read_text(encoding="utf-8"), path

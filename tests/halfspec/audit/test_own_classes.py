@@ -55,7 +55,7 @@ def test_the_short_example_is_searched_shrunk_saved_and_replayed(real_cli, examp
     found = real_cli("audit", learner, *CLASS, *SHORT, "--save", "saved.json").json[
         "counterexample"
     ]
-    assert (found["version"], len(found["distribution"])) == (3, 2)
+    assert (found["version"], len(found["distribution"])) == (4, 2)
     assert set(found["distribution"][0]) == {"row", "y", "p"}
     assert real_cli("replay", "saved.json", learner, *CLASS[:2], *SHORT).returncode == 1
     unloaded = real_cli("replay", "saved.json", learner)
