@@ -9,8 +9,9 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
+from halfspec.oracles._symbolic.draws import Table
 from halfspec.oracles._symbolic.evaluation import Evaluator, Undefined
-from halfspec.oracles._symbolic.paths import Path
+from halfspec.oracles._symbolic.paths import Path, Proof
 from halfspec.oracles._symbolic.running import UNSEEN, Run, is_complete
 from halfspec.oracles._symbolic.terms import Node, Term, node_of, written
 from halfspec.oracles._symbolic.values import (
@@ -47,6 +48,14 @@ def paths_taken(paths: Sequence[Path], run: Run, with_facts: bool) -> tuple[list
     return agreeing, None if agreeing else faults[0] if faults else "no path admits the inputs"
 
 
+def input_in(table: Table, proof: Proof, node: Node, arguments: tuple[Any, ...]) -> Any:
+    """The value that a run gave to one of the unknowns."""
+    unknown = proof.unknowns.get(node.value)
+    if unknown is None or (key := (unknown.kind, unknown.name, arguments)) not in table:
+        raise Undefined
+    return table[key]
+
+
 class _Account:
     def __init__(self, path: Path, run: Run) -> None:
         self._path, self._run = path, run
@@ -55,17 +64,13 @@ class _Account:
         self._evaluate = Evaluator(self._look_up)
 
     def _look_up(self, node: Node, arguments: tuple[Any, ...]) -> Any:
-        if unknown := self._path.proof.unknowns.get(node.value):
-            table, key = self._run.picks.table, (unknown.kind, unknown.name, arguments)
-        else:
-            table, key = self._learnt, (node.value, arguments)  # type: ignore[assignment]
-        if key not in table:
-            raise Undefined
-        return table[key]
+        if (node.value, arguments) in self._learnt:
+            return self._learnt[node.value, arguments]
+        return input_in(self._run.picks.table, self._path.proof, node, arguments)
 
-    def is_false(self, term: Term) -> bool:
+    def is_false(self, term: Term, indices: Mapping[str, Any] | None = None) -> bool:
         with suppress(Undefined):
-            return not self._evaluate(term)
+            return not self._evaluate(term, indices)
         return False
 
     def fault(self, with_facts: bool) -> str | None:
@@ -78,7 +83,8 @@ class _Account:
                         names = min(wrong, key=len, default=["whether it is called"])
                         return f"they differ on {', '.join(names)}, in {code.co_name}"
         for fact in self._path.known if with_facts else ():
-            if not fact.indices and self.is_false(fact.body):
+            names = [node_of(index).value for index in fact.indices]
+            if any(self.is_false(fact.body, dict.fromkeys(names, index)) for index in (0, 1)):
                 return f"the solver was told that {written(node_of(fact.body))[:200]}"
         return None
 

@@ -20,17 +20,22 @@ Style: TypeAlias = Literal["tiny", "beside", "huge"]
 Table: TypeAlias = dict[tuple[Kind, str, tuple[int, ...]], Any]
 _LONGEST = 200
 """A drawn length or exponent is at most this far from its bound."""
+_HAIR = Fraction(1, 10**9)
 
 
 @dataclass
 class Picks:
-    """The values so far. `pick` gives the others, or else they are as near 0 as they may be."""
+    """Values for the unknowns: those `given`, or else `pick`'s, or else the nearest to 0."""
 
     pick: Pick | None = None
-    table: Table = field(default_factory=dict)
+    given: Table = field(default_factory=dict)
+    table: Table = field(default_factory=dict, init=False)
+    """Those that have been asked for."""
 
     def __call__(self, kind: Kind, name: str, at: tuple[int, ...], least: Any, most: Any) -> Any:
         key = (kind, name, at)
+        if key in self.given:
+            return self.table.setdefault(key, self.given[key])
         if key not in self.table:
             value = self.pick(kind, name, at, least, most) if self.pick else 0
             self.table[key] = _fitted(kind, value, least, most)
@@ -61,8 +66,7 @@ def at_random(
         if style == "tiny" or rng.random() < 1 / 2:
             return _tiny(rng, kind, least, most)
         if style == "beside" and constants:
-            step: Any = 1 if kind == Kind.INT else rng.choice([1, Fraction(1, 10**9)])
-            value = rng.choice(constants) * rng.choice([1, 1, -1]) + step * rng.choice([-1, 0, 1])
+            value = rng.choice(beside(rng.choice(constants), kind)) * rng.choice([1, 1, -1])
         else:
             value = _huge(rng, kind, least, most)
         is_outside = (least is not None and value < least) or (most is not None and value > most)
@@ -70,6 +74,12 @@ def at_random(
         return _tiny(rng, kind, least, most, reach=8) if is_outside or is_costly else value
 
     return pick
+
+
+def beside(constant: Fraction, kind: Kind) -> list[Any]:
+    if kind == Kind.INT:
+        return [math.floor(constant) + step for step in (0, -1, 1)]
+    return [constant + step for step in (0, -_HAIR, _HAIR)]
 
 
 def _tiny(rng: random.Random, kind: Kind, least: Any, most: Any, reach: int = 3) -> Any:
@@ -121,8 +131,7 @@ def _tabulated(model: z3.ModelRef, function: Any) -> tuple[dict[Any, Any], Any]:
     try:
         *entries, otherwise = model[function].as_list()
         listed = {tuple(map(plain_value, entry[:-1])): plain_value(entry[-1]) for entry in entries}
-        return listed, None if z3.is_app(otherwise) and otherwise.num_args() else plain_value(
-            otherwise
-        )
+        is_a_formula = z3.is_app(otherwise) and otherwise.num_args()
+        return listed, None if is_a_formula else plain_value(otherwise)
     except (Undefined, AttributeError):
         return {}, None

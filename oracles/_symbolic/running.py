@@ -9,23 +9,23 @@ from fractions import Fraction
 from types import CodeType, FrameType, ModuleType
 from typing import Any, Literal
 
+from halfspec.oracles._symbolic import domains
 from halfspec.oracles._symbolic.draws import Picks
 from halfspec.oracles._symbolic.inputs import Some
 from halfspec.spec.arithmetic import Real, Undecided
 from halfspec.spec.quantifiers import Excluded
 
 _MOST_RETURNS = 50
-_UNCOUNTED = (
-    "fractions",
-    "mpmath",
-    "numbers",
-    "abc",
-    "random",
-    "z3",
+_LIBRARIES = {"fractions", "mpmath", "numbers", "abc", "random", "z3"}
+"""Only their calls are steps, and none is cut short, which could spoil what they keep."""
+_HELPERS = {
     Real.__module__,
+    Excluded.__module__,
+    Some.__module__,
     Picks.__module__,
-)
-"""A call of theirs counts as one step, however many lines it runs."""
+    domains.__name__,
+}
+"""Only their calls are steps, however many lines they run."""
 _SECONDS_PER_STEP = 1e-4
 """One line can be slow, as a product of huge numbers is. So a run is also stopped at this rate."""
 UNSEEN = object()
@@ -42,6 +42,7 @@ class Run:
     verdict: Literal["true", "false", "crashed", "excluded", "unbuilt", "unfinished"] = "unfinished"
     crash: str | None = None
     steps: int = 0
+    is_cut_short: bool = False
     returns: dict[CodeType, list[dict[str, Any]]] = field(default_factory=dict)
     """For each watched function, its variables and its result at the end of each call."""
 
@@ -56,20 +57,18 @@ def run(
     picks: Picks,
     steps: int,
     watched: Collection[CodeType] = (),
+    is_affordable: Callable[[], bool] = lambda: True,
 ) -> Run:
+    """`is_affordable` is asked once the inputs are built, since a built-in cannot be cut short."""
     result, is_built = Run(picks), False
-    before = sys.gettrace()
+    trace = _tracer(result, steps, watched)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Hypothesis warns of its assume outside its tests.
-            sys.settrace(_tracer(result, steps, watched))
-            try:
-                case = build(Some(picks))
-                result.returns.clear()
-                is_built = True
-                answer = predicate(case)
-            finally:
-                sys.settrace(before)
+        case = _traced(trace, result, build, Some(picks))
+        result.returns.clear()
+        is_built = True
+        if not is_affordable():
+            return result
+        answer = _traced(trace, result, predicate, case)
     except (_TooLong, MemoryError, OverflowError, RecursionError, Undecided):
         return result
     except Exception as error:
@@ -87,17 +86,39 @@ def run(
     return result
 
 
+def _traced(trace: Any, result: Run, function: Callable[[Any], Any], argument: Any) -> Any:
+    before = sys.gettrace()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Hypothesis warns of its assume outside its tests.
+        sys.settrace(trace)
+        try:
+            return function(argument)
+        finally:
+            sys.settrace(before)
+            if result.is_cut_short:
+                # A bare `except` may have swallowed it, and what the code did next means nothing.
+                raise _TooLong
+
+
 def _tracer(result: Run, steps: int, watched: Collection[CodeType]) -> Callable[..., Any]:
     deadline = time.process_time() + max(2, min(steps * _SECONDS_PER_STEP, 300))
     codes = {id(code) for code in watched}
 
+    unclocked = 0
+
     def trace(frame: FrameType, event: str, value: Any) -> Any:
+        nonlocal unclocked
         result.steps += 1
-        if result.steps > steps or (result.steps % 16 == 0 and time.process_time() > deadline):
+        module = str(frame.f_globals.get("__name__")) if event == "call" else ""
+        if module.partition(".")[0] in _LIBRARIES:
+            return None
+        unclocked = (unclocked + 1) % 8
+        if result.steps > steps or (not unclocked and time.process_time() > deadline):
+            result.is_cut_short = True
             raise _TooLong
         is_watched = id(frame.f_code) in codes
-        if event == "call" and not is_watched:
-            return None if str(frame.f_globals.get("__name__")).startswith(_UNCOUNTED) else trace
+        if module in _HELPERS and not is_watched:
+            return None
         if event == "return" and is_watched:
             seen = result.returns.setdefault(frame.f_code, [])
             if len(seen) <= _MOST_RETURNS:

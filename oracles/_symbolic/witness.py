@@ -3,25 +3,30 @@
 import random
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, cycle, islice
 from typing import Any
 
 import z3
 
 from halfspec.oracles._symbolic import draws, models, running
-from halfspec.oracles._symbolic.agreement import paths_taken
+from halfspec.oracles._symbolic.agreement import input_in, paths_taken
 from halfspec.oracles._symbolic.draws import Picks, Style, Table
-from halfspec.oracles._symbolic.evaluation import Undefined
+from halfspec.oracles._symbolic.evaluation import Evaluator, Undefined
 from halfspec.oracles._symbolic.inputs import Some
 from halfspec.oracles._symbolic.paths import Path, Proof
 from halfspec.oracles._symbolic.results import Budget
 from halfspec.oracles._symbolic.running import Run
 from halfspec.oracles._symbolic.terms import Fact
 from halfspec.oracles._symbolic.values import Kind
+from halfspec.spec.arithmetic import Undecided
 
 RUNS = 300
 """Seeded inputs that meet the assumptions, unless the steps run out first."""
 _FIRST_RUNS = 30
+_RUNS_TO_A_CHECK_OF_FACTS = 10
+_LONGEST_BESIDE = 5000
+"""A length or an exponent is put beside no larger constant."""
 _STEPS_OF_A_RUN = 30_000
 _STYLES: tuple[Style, ...] = ("beside", "huge", "beside", "tiny")
 
@@ -50,6 +55,7 @@ class Witness:
         self._rng = random.Random(seed)
         self._is_refuting = is_refuting
         self._steps = 0
+        self._proof: Proof | None = None
         self._paths: Sequence[Path] = ()
         self._covered: set[Path] = set()
         self.admitted: dict[frozenset[Any], Table] = {}
@@ -57,7 +63,7 @@ class Witness:
 
     def case_of(self, table: Table) -> Mapping[str, Any]:
         """Built afresh, since the predicate may have changed its arguments."""
-        return self._build(Some(Picks(None, dict(table))))
+        return self._build(Some(Picks(None, table)))
 
     def first_look(self) -> None:
         """Most false claims are false on tiny inputs, which spares the solver."""
@@ -74,9 +80,10 @@ class Witness:
         self._paths = paths
         earlier, self.admitted = self.admitted, {}
         for table in earlier.values():
-            self._run(Picks(None, dict(table)), _STEPS_OF_A_RUN)
+            self._run(Picks(None, table), _STEPS_OF_A_RUN)
         self.ask_the_solver(proof, paths)
         self.wander(proof, RUNS)
+        self._try_each_constant(proof)
 
     def ask_the_solver(self, proof: Proof, paths: Sequence[Path]) -> None:
         """For inputs on each path, and for some whose lists are not empty."""
@@ -95,6 +102,7 @@ class Witness:
     def wander(self, proof: Proof, count: int) -> None:
         """Fresh inputs, and small changes to admitted ones, which strict assumptions need."""
         constants, sizes = list(proof.constants), _sizes_among_inputs(proof)
+        self._proof = proof
         # Where some code was not followed, nobody knows which numbers would be costly.
         is_wary = proof.is_blind or bool(proof.notebook.skipping)
         limit = self._steps + self._budget.steps // 20
@@ -103,6 +111,29 @@ class Witness:
                 break
             pick = draws.at_random(self._rng, "tiny" if is_wary else style, constants, sizes)
             self._run(Picks(pick, self._changed_table() if turn % 3 else {}), _STEPS_OF_A_RUN)
+
+    def _try_each_constant(self, proof: Proof) -> None:
+        """Move each unknown of an admitted input in turn to each constant, and to either side."""
+        sizes = _sizes_among_inputs(proof)
+        holders: dict[tuple[Kind, str], list[tuple[Table, Any]]] = {}
+        for table in self.admitted.values():
+            for key in (key for key in table if key[0] != Kind.BOOL):
+                holders.setdefault(key[:2], []).append((table, key))
+        tried = {(*key[:2], table[key]) for pairs in holders.values() for table, key in pairs}
+        moves = [
+            (kind, name, value)
+            for constant in sorted(proof.constants, key=abs, reverse=True)
+            for kind, name in holders
+            for value in draws.beside(constant, kind)
+            if name not in sizes or abs(value) <= _LONGEST_BESIDE
+        ]
+        limit = self._steps + self._budget.steps // 20
+        for kind, name, value in [m for m in dict.fromkeys(moves) if m not in tried][:RUNS]:
+            if self._steps > limit or proof.notebook.skipping:
+                break
+            table, key = self._rng.choice(holders[kind, name])
+            picks = Picks(draws.at_random(self._rng), table | {key: value})
+            self._run(picks, _STEPS_OF_A_RUN + 40 * int(abs(value)) * (name in sizes))
 
     def _changed_table(self) -> Table:
         tables = list(self.admitted.values())
@@ -124,7 +155,8 @@ class Witness:
     def _run(self, picks: Picks, steps: int) -> bool:
         """Whether the inputs met the assumptions."""
         watched = {code for path in self._paths for _, code, _ in path.observed}
-        run = running.run(self._build, self._predicate, picks, steps, watched)
+        is_affordable = partial(self._is_affordable, picks.table, steps)
+        run = running.run(self._build, self._predicate, picks, steps, watched, is_affordable)
         self._steps += run.steps
         if run.refutes and self._is_refuting:
             raise Refuted(self.case_of(picks.table), run.crash)
@@ -138,8 +170,20 @@ class Witness:
         self.admitted[key] = picks.table
         return True
 
+    def _is_affordable(self, table: Table, steps: int) -> bool:
+        """A small number may still make a huge size, as n does of 2ⁿ."""
+        if self._proof is None:
+            return True
+        evaluate = Evaluator(partial(input_in, table, self._proof))
+        for size in self._proof.sizes.values():
+            with suppress(Undefined, Undecided):
+                if evaluate(size) > steps:
+                    return False
+        return True
+
     def _compare(self, run: Run) -> None:
-        taken, fault = paths_taken(self._paths, run, len(self.admitted) % 10 == 0)
+        with_facts = len(self.admitted) % _RUNS_TO_A_CHECK_OF_FACTS == 0
+        taken, fault = paths_taken(self._paths, run, with_facts)
         if fault is not None:
             raise Disagreement(f"{fault}, at {dict(self.case_of(run.picks.table))!r:.300}")
         self._covered.update(taken)
