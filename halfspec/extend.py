@@ -16,7 +16,7 @@ from halfspec._verify.quantified import Quantified
 from halfspec._verify.statistical import Statistical
 from halfspec.oracles._proofs import Theorem
 from halfspec.oracles._symbolic import Some
-from halfspec.spec.claim import UnderTest, as_printed, claim, step
+from halfspec.spec.claim import UnderTest, as_printed, claim, lemma, step
 from halfspec.spec.quantifiers import Built, Size, assume
 
 __all__ = [
@@ -51,6 +51,7 @@ __all__ = [
     "claim",
     "finite_class",
     "grid",
+    "lemma",
     "load",
     "plan_for",
     "step",

@@ -23,9 +23,6 @@ class Claim:
     note: str
     predicate: Predicate
     prove: bool | None = None
-    invariants: Mapping[Any, Callable[..., bool]] = field(default_factory=dict)
-    induction: str | None = None
-    lemmas: tuple[Predicate, ...] = ()
 
     @property
     def is_asserted(self) -> bool:
@@ -59,7 +56,7 @@ def claim(
     source: str = "",
     status: Standing = "holds",
     prove: bool | None = None,
-    invariants: Mapping[Any, Callable[..., bool]] | None = None,
+    invariants: Mapping[Any, Any] | None = None,
     induction: str | None = None,
     lemmas: Sequence[Predicate] = (),
 ) -> Callable[[_P], _P]:
@@ -83,55 +80,62 @@ def claim(
         raise ValueError(f"prove is True, False or None, not {prove!r}")
     if prove is False and (invariants or induction or lemmas):
         raise ValueError("prove=False tries no proof, so it takes no invariant, induction or lemma")
-    if not isinstance(lemmas, Sequence) or not all(map(callable, lemmas)):
-        raise ValueError("lemmas is a list of predicates")
-    loops = {} if invariants is None else invariants
-    if not isinstance(loops, Mapping) or not all(map(callable, (*loops, *loops.values()))):
-        raise ValueError("invariants maps each function with a loop to a predicate")
+    with_hints = lemma(invariants=invariants, induction=induction, lemmas=lemmas)
 
     def register(predicate: _P) -> _P:
         if not inspect.isfunction(inspect.unwrap(predicate)):
             raise ValueError(f"the claim {id} must be a function, not {predicate!r}")
         if id in CLAIMS and not is_redefinition(CLAIMS[id].predicate, predicate):
             raise ValueError(f"there is already a claim {id}")
-        evaluate_annotations(predicate)
-        for lemma in lemmas:
-            evaluate_annotations(lemma)
         statement, *notes = paragraphs_of(predicate)
-        note = "\n\n".join(notes)
-        CLAIMS[id] = Claim(
-            id, source, status, statement, note, predicate, prove, loops, induction, tuple(lemmas)
-        )
-        vars(predicate)["claim"] = CLAIMS[id]
-        return predicate
+        CLAIMS[id] = Claim(id, source, status, statement, "\n\n".join(notes), predicate, prove)
+        return with_hints(predicate)
 
     return register
 
 
 @dataclass(frozen=True)
 class Hints:
-    """What a lemma's own proof needs. Each is as in `claim`."""
+    """What a predicate's proof needs. Each is as in `claim`."""
 
-    invariants: Mapping[Any, Callable[..., bool]]
-    induction: str | None
-    lemmas: tuple[Predicate, ...]
+    invariants: Mapping[Any, Any] = field(default_factory=dict)
+    induction: str | None = None
+    lemmas: tuple[Any, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.invariants or self.induction or self.lemmas)
+
+
+def hints_of(predicate: Callable[..., Any]) -> Hints:
+    return getattr(predicate, "hints", Hints())
 
 
 def lemma(
     *,
-    invariants: Mapping[Any, Callable[..., bool]] | None = None,
+    invariants: Mapping[Any, Any] | None = None,
     induction: str | None = None,
     lemmas: Sequence[Predicate] = (),
 ) -> Callable[[_P], _P]:
-    """Give a lemma that is no claim its own invariants, induction or lemmas."""
+    """Give a lemma or a step its own invariants, induction or lemmas."""
+    if not isinstance(lemmas, Sequence) or not all(map(callable, lemmas)):
+        raise ValueError("lemmas is a list of predicates")
+    loops = {} if invariants is None else invariants
+    if not isinstance(loops, Mapping) or not all(map(_is_invariant, loops.values())):
+        raise ValueError("invariants maps each function with a loop to a predicate")
 
     def mark(predicate: _P) -> _P:
-        for function in (predicate, *lemmas):
-            evaluate_annotations(function)
-        vars(predicate)["hints"] = Hints(invariants or {}, induction, tuple(lemmas))
+        evaluate_annotations(predicate)
+        for inner in lemmas:
+            evaluate_annotations(inner)
+        vars(predicate)["hints"] = Hints(loops, induction, tuple(lemmas)) or hints_of(predicate)
         return predicate
 
     return mark
+
+
+def _is_invariant(given: object) -> bool:
+    """A function with several loops takes a list, with one for each."""
+    return isinstance(given, list | tuple) or callable(given)
 
 
 def step(claim_id: str) -> Callable[[_P], _P]:

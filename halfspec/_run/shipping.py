@@ -1,5 +1,6 @@
 """Work and results as bytes. Code that a worker could not import travels whole."""
 
+import dataclasses
 import io
 import linecache
 import marshal
@@ -33,6 +34,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.registered: list[ModuleType] = []
 
     def reducer_override(self, value: object) -> Any:
+        if value is dataclasses.MISSING:  # A copy would give each field a default.
+            return getattr, (dataclasses, "MISSING")
         if isinstance(value, CodeType):
             # cloudpickle would drop the file's name, which errors show and proofs need.
             return _code_with_source, (marshal.dumps(value), _sources_of(value))

@@ -10,9 +10,10 @@ from typing import Any, ClassVar
 
 from halfspec._core.codec import to_json
 from halfspec._core.report import Report
-from halfspec._verify.checks import Case, CheckRun, Exhaustive
+from halfspec._verify.checks import Case, Check, CheckRun, Exhaustive
 from halfspec._verify.judge import Hearing
 from halfspec._verify.plan import Plan, runs_the_statement
+from halfspec._verify.proofs import Symbolic
 from halfspec._verify.report import extent, sections, wrapped
 from halfspec._verify.results import PROOFS, CheckOutcome, ClaimResult
 from halfspec._verify.statistical import Statistical
@@ -188,24 +189,28 @@ def _source_of(function: Any) -> str | None:
 
 def _instructive_case(hearing: Hearing) -> WorkedCase | None:
     """The plan's case, or else a short one that is not degenerate, of those that were tested."""
+    worked = []
+    for check, case in sorted(_candidates(hearing), key=lambda p: _burden(p[1]))[:_CANDIDATES]:
+        working, run = hearing.work(check, case)
+        if run.met and not run.crash:
+            worked.append(_worked(hearing.plan, working, run))
+        if any(rate.runs for rate in run.rates):  # Each costs many runs.
+            break
+    return max(worked, key=_variety, default=None)
+
+
+def _candidates(hearing: Hearing) -> list[tuple[Check, Case]]:
     claim, plan = hearing.claim, hearing.plan
-    own = [run for run in hearing.runs if runs_the_statement(run.check, claim, plan)]
-    candidates = [(run.check, case) for run in own for case in run.met]
     if plan.worked is not None:
         # A statistical check gives its predicate the coins, and any other can stand in.
         coins = [check for check in plan.checks if isinstance(check, Statistical)]
         check = [*coins, Exhaustive(claim.predicate)][0]
-        candidates = [(replace(check, predicate=claim.predicate), plan.worked)]
-
-    candidates.sort(key=lambda pair: _burden(pair[1]))
-    worked = []
-    for check, case in candidates[:_CANDIDATES]:
-        working, run = hearing.work(check, case)
-        if run.met and not run.crash:
-            worked.append(_worked(plan, working, run))
-        if isinstance(check, Statistical):
-            break
-    return max(worked, key=_variety, default=None)
+        return [(replace(check, predicate=claim.predicate), plan.worked)]
+    own = [run for run in hearing.runs if runs_the_statement(run.check, claim, plan)]
+    if tested := [(run.check, case) for run in own for case in run.met]:
+        return tested
+    proofs = [run.check for run in own if run.is_evidence and isinstance(run.check, Symbolic)]
+    return [(p, case) for p in proofs for case in p.statement(plan.parts).examples(_CANDIDATES)]
 
 
 def _burden(case: Case) -> tuple[float, int]:
@@ -224,8 +229,10 @@ def _dullness(value: object) -> float:
     if not isinstance(value, Mapping | list | tuple | Set):
         return 0
     items = list(value.items() if isinstance(value, Mapping) else value)
+    if not items:
+        return 10
     lacking = max(0, 3 - len(items)) + (len({show(item) for item in items}) < 2)
-    return lacking + sum(map(_dullness, items)) / (2 * len(items) or 1)
+    return lacking + sum(map(_dullness, items)) / (2 * len(items))
 
 
 def _variety(worked: WorkedCase) -> int:
@@ -239,9 +246,10 @@ def _worked(plan: Plan, working: Working, run: CheckRun) -> WorkedCase:
         for name, parameter in signature(run.check.predicate).parameters.items()
         if name not in SUPPLIED
     }
+    rates = (WorkedLine("measured", str(rate), 0) for rate in run.rates[-1:] if rate.runs)
     return WorkedCase(
         quantified={name: value for name, value in shown.items() if name not in plan.parts},
         under_test={name: value for name, value in shown.items() if name in plan.parts},
-        lines=tuple(working.lines),
+        lines=(*working.lines, *rates),
         holds=not run.refutes,
     )

@@ -95,7 +95,8 @@ class Hearing:
         check = run.check
         # The scope of a check that the annotations gave would only repeat them.
         has_own_scope = check.scope and not check.is_optional
-        who = f"the check '{check.scope}'" if has_own_scope else check.predicate.__name__
+        name = check.predicate.__name__
+        who = f"the check '{check.scope}'" if has_own_scope else f"the predicate {name}"
         if run.has_failed:
             self.against = run
         if run.refutes:
@@ -182,7 +183,6 @@ class Hearing:
             cases=run.cases,
             passed=run.is_evidence,
             rates=tuple(run.rates),
-            too_rare=run.too_rare,
             left_out=dict(+run.left_out),
             for_all=proof.for_all,
             bounded=proof.bounded,
@@ -214,7 +214,8 @@ class Hearing:
 
 def _why_no_evidence(runs: Sequence[CheckRun]) -> str:
     if reasons := dict.fromkeys(reason for run in runs for reason in +run.left_out):
-        return f"each case had {' or '.join(reasons)}"
+        rates = [f" ({rate})" for run in runs for rate in run.rates if rate.runs]
+        return f"each case had {' or '.join(reasons)}{rates[-1] if rates else ''}"
     return "no case was found that meets the bounds and the assumptions"
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from halfspec._verify.checks import Case, Check, Evidence, PlanParts, describe
-from halfspec._verify.proofs import PROOF_HINTS, Symbolic
+from halfspec._verify.proofs import Symbolic
 from halfspec._verify.quantified import Quantified
 from halfspec.spec.claim import (
     CLAIMS,
@@ -14,6 +14,7 @@ from halfspec.spec.claim import (
     Claim,
     Predicate,
     check_id,
+    hints_of,
     is_built_in,
     is_redefinition,
     paragraphs_of,
@@ -112,10 +113,10 @@ class Planning:
         if not wanted and claim.is_asserted:
             wanted = [Quantified(predicate) for predicate in (claim.predicate, *self.steps)]
         checks = [check for each in wanted for check in checks_of(each, claim, plan, profile)]
-        wants_proof = claim.prove or any(getattr(claim, hint) for hint in PROOF_HINTS)
+        wants_proof = claim.prove or hints_of(claim.predicate)
         if wants_proof and not any(evidence_of(c, claim, plan) == "proved" for c in checks):
             proof = Symbolic(claim.predicate, is_optional=not claim.prove)
-            checks.append(proof.completed(claim, plan.parts))
+            checks.append(proof.completed(plan.parts))
         printed = plan.printed or (Quantified(self.misprint) if self.misprint else None)
         return replace(plan, checks=checks, printed=printed)
 
@@ -126,7 +127,7 @@ def checks_of(
     if isinstance(wanted, Quantified):
         checks = wanted.checks(claim, plan.parts, profile.pick(quick=1, full=10))
     elif isinstance(wanted, Symbolic):
-        checks = [wanted.completed(claim, plan.parts)]
+        checks = [wanted.completed(plan.parts)]
     elif isinstance(wanted, Check):
         checks = [wanted]
     else:

@@ -7,10 +7,8 @@ from typing import Any, ClassVar
 from halfspec._verify.checks import Check, CheckRun, Evidence, PlanParts, Seed, number_from
 from halfspec.oracles import _proofs
 from halfspec.oracles._symbolic import Attempt, Inputs, Statement
-from halfspec.spec.claim import Claim, Predicate
+from halfspec.spec.claim import Hints, Predicate, hints_of
 from halfspec.spec.quantifiers import Quantifiers, described, quantifiers_of
-
-PROOF_HINTS = ("induction", "invariants", "lemmas")
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Symbolic(Check):
     _: KW_ONLY
     induction: str | None = None
     """The name of an integer of the inputs. The predicate is assumed for the one before."""
-    invariants: Mapping[Any, Callable[..., bool]] = field(default_factory=dict)
+    invariants: Mapping[Any, Any] = field(default_factory=dict)
     """For a function with a loop, what holds of its variables after any number of `turns`."""
     lemmas: Sequence["Symbolic | Predicate"] = ()
     """They are proved first, and are then known wherever the code calls their predicates."""
@@ -56,43 +54,37 @@ class Symbolic(Check):
     """Functions whose calls are passed over, arguments and all. That leaves only a `lemma`."""
     with_obligations: bool = False
 
-    def completed(self, claim: Claim, parts: PlanParts) -> "Symbolic":
-        """With whatever it leaves to the annotations and the decorator."""
-        check = self.with_hints(claim)
+    @property
+    def hints(self) -> Hints:
+        """Its own, or else those of the predicate's decorator."""
+        given = hints_of(self.predicate)
+        lemmas = (
+            x if isinstance(x, Symbolic) else Symbolic(x) for x in self.lemmas or given.lemmas
+        )
+        return Hints(
+            self.invariants or given.invariants, self.induction or given.induction, tuple(lemmas)
+        )
+
+    def completed(self, parts: PlanParts) -> "Symbolic":
+        """With whatever it leaves to the annotations."""
         if self.inputs is not None:
-            return check
+            return self
         quantifiers = quantifiers_of(self.predicate, parts)
         scope = self.scope or f"every case of {described(self.predicate, quantifiers)}"
-        return replace(check, scope=scope, inputs=quantifiers)
-
-    def with_hints(self, claim: Claim | None) -> "Symbolic":
-        """With what the decorator says of the proof, if this is the claim's predicate."""
-        if claim is None or self.predicate is not claim.predicate:
-            return self
-        hints = {name: getattr(self, name) or getattr(claim, name) for name in PROOF_HINTS}
-        return replace(self, **hints)
+        return replace(self, scope=scope, inputs=quantifiers)
 
     def uses(self, name: str) -> bool:
-        return super().uses(name) or any(_as_lemma(lemma).uses(name) for lemma in self.lemmas)
+        return super().uses(name) or any(lemma.uses(name) for lemma in self.hints.lemmas)
 
     def statement(self, parts: PlanParts) -> Statement:
-        predicate = self.predicate_among(parts)
+        predicate, hints = self.predicate_among(parts), self.hints
         inputs = quantifiers_of(self.predicate, parts) if self.inputs is None else self.inputs
-        lemmas = tuple(_as_lemma(lemma).statement(parts) for lemma in self.lemmas)
+        lemmas = tuple(lemma.statement(parts) for lemma in hints.lemmas)
         return Statement(
-            predicate, inputs, parts, self.induction, self.invariants, self.skipping, lemmas
+            predicate, inputs, parts, hints.induction, hints.invariants, self.skipping, lemmas
         )
 
     def run(self, parts: PlanParts, seed: Seed) -> CheckRun:
         statement = self.statement(parts)
         found = statement.attempt(number_from(seed), with_obligations=self.with_obligations)
         return CheckRun(self, parts, failing=found.counterexample, crash=found.crash, attempt=found)
-
-
-def _as_lemma(lemma: Symbolic | Predicate) -> Symbolic:
-    """A lemma that is a claim of its own brings its invariants."""
-    if isinstance(lemma, Symbolic):
-        return lemma
-    if hints := getattr(lemma, "hints", None):
-        return Symbolic(lemma, **vars(hints))
-    return Symbolic(lemma).with_hints(getattr(lemma, "claim", None))

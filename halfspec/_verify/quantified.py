@@ -4,7 +4,7 @@ import inspect
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import cycle, islice
@@ -28,8 +28,9 @@ from halfspec._verify.checks import (
     parameters_of,
     search,
 )
-from halfspec._verify.proofs import PROOF_HINTS, Symbolic
+from halfspec._verify.proofs import Symbolic
 from halfspec._verify.statistical import TESTS, Statistical, with_coins
+from halfspec._verify.working import show
 from halfspec.oracles._pac_test import MOST_RUNS
 from halfspec.oracles._symbolic import Statement
 from halfspec.spec.claim import Claim, Predicate
@@ -81,9 +82,6 @@ class Quantified:
     smallest: int | None = None
     examples: int | None = None
     prove: bool | None = None
-    induction: str | None = None
-    invariants: Mapping[Any, Callable[..., bool]] = field(default_factory=dict)
-    lemmas: Sequence[Symbolic | Predicate] = ()
     runs: int = 100
     most_runs: int = MOST_RUNS
 
@@ -108,13 +106,12 @@ class Quantified:
 
         is_own = self.predicate is claim.predicate
         prove = claim.prove if is_own and self.prove is None else self.prove
-        hints: dict[str, Any] = {name: getattr(self, name) for name in PROOF_HINTS}
-        proof = Symbolic(self.predicate, is_optional=not prove, **hints).with_hints(claim)
+        proof = Symbolic(self.predicate, is_optional=not prove)
         if prove:
-            checks.append(proof.completed(claim, parts))
-        elif prove is None and (proof.invariants or not is_random):
+            checks.append(proof.completed(parts))
+        elif prove is None and (proof.hints or not is_random):
             with suppress(QuantifierError):  # `within` stood in for an annotation.
-                checks.append(proof.completed(claim, parts))
+                checks.append(proof.completed(parts))
         return checks
 
     def _tests(self, supply: "_Supply", is_random: bool) -> list[Check]:
@@ -168,13 +165,16 @@ class _Smallest(Check):
     def run(self, parts: PlanParts, seed: Seed) -> CheckRun:
         count = self.supply.smallest
         run = _MeteredRun(self, parts, is_metered=self.supply.largest is None)
-        with suppress(_TooCostly):
+        try:
             for case in islice(self.supply.listed(), count + _SPARE_TRIES):
                 if run.test(case) is False or run.cases == count:
                     break
                 # It looks only at powers of two, since caches make the work vary a little.
                 if run.tries.bit_count() == 1 and run.work > _MOST_WORK:
                     break
+        except _TooCostly:
+            if run.cases < _FIRST_CASES:
+                run.left_out[f"too much work at {show(case)}, where the listing stopped"] = 1
         return run
 
 
@@ -259,6 +259,8 @@ class _MeteredRun(CheckRun):
     is_metered: bool = True
     work: int = 0
     """All the calls so far, and the lines of the user's code."""
+    quickest: float = math.inf
+    """The seconds that a case takes at least, as it may if it fits a library's model."""
 
     def _answer(self, case: Case) -> bool:
         if not self.is_metered:
@@ -266,7 +268,9 @@ class _MeteredRun(CheckRun):
         try:
             if not self.met or self.has_failed:
                 return super()._answer(case)
-            holds, is_slow = self._traced(case)
+            with suppress(_TooCostly):  # It may have met an import or the garbage collector.
+                return self._within_budget(case)
+            return self._within_budget(case)
         except OverflowError:
             self.left_out["a number too large for a float"] += 1
             raise Excluded from None
@@ -274,15 +278,15 @@ class _MeteredRun(CheckRun):
             if self.cases < _FIRST_CASES or self.has_failed:
                 raise
             raise _TooCostly from None
-        # It is timed twice, since the first time may have met an import or the garbage collector.
-        if holds and is_slow and self._traced(case)[1]:
-            raise _TooCostly
-        return holds
 
-    def _traced(self, case: Case) -> tuple[bool, bool]:
-        """Whether the case holds, and whether it took much longer than its lines explain."""
+    def _within_budget(self, case: Case) -> bool:
         own_file, lines = inspect.unwrap(self.check.predicate).__code__.co_filename, 0
-        most_lines = _MOST_LINES_AT_FIRST if self.cases < _FIRST_CASES else _COSTLY_LINES
+        most_lines, most_seconds = _COSTLY_LINES, _COSTLY_SECONDS
+        if self.cases < _FIRST_CASES:
+            most_lines, most_seconds = _MOST_LINES_AT_FIRST, most_seconds + 10 * self.quickest
+
+        def is_slow() -> bool:
+            return time.thread_time() - started > most_seconds + _SECONDS_A_LINE * lines
 
         def on_call(frame: FrameType, *_: object) -> Any:
             self.work += 1
@@ -292,7 +296,7 @@ class _MeteredRun(CheckRun):
         def on_line(*_: object) -> Any:
             nonlocal lines
             lines += 1
-            if lines > most_lines:
+            if lines > most_lines or (lines % 64 == 0 and is_slow()):
                 raise _TooCostly
             return on_line
 
@@ -303,4 +307,7 @@ class _MeteredRun(CheckRun):
         finally:
             sys.settrace(before)
             self.work += lines
-        return holds, time.thread_time() - started > _COSTLY_SECONDS + _SECONDS_A_LINE * lines
+        if holds and is_slow():
+            raise _TooCostly
+        self.quickest = min(self.quickest, time.thread_time() - started)
+        return holds

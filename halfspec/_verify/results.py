@@ -61,10 +61,8 @@ class CheckOutcome(CheckInfo):
     cases: int
     passed: bool
     rates: tuple[MeasuredRate, ...] = ()
-    too_rare: int = 0
-    """The cases that had too few runs for their bounds, and so are no evidence."""
     left_out: dict[str, int] = field(default_factory=dict)
-    """For that reason and any other, how many cases are no evidence."""
+    """For each reason, such as too few runs for a small bound, how many cases are no evidence."""
     for_all: tuple[str, ...] = ()
     """A proof's unknowns with their bounds, and its assumptions."""
     bounded: tuple[str, ...] = ()

@@ -133,7 +133,7 @@ class _Annotator(ast.NodeTransformer):
         return node
 
     def visit_Assign(self, node: ast.Assign) -> ast.AST:
-        text = ast.unparse(node.targets[0]).strip("()")
+        text = _text(node.targets[0]).strip("()")
         if isinstance(node.value, ast.Compare | ast.BoolOp):
             node.value = _condition(node.value)
         node.value = _call("note", node.value, text)
@@ -154,7 +154,7 @@ class _Annotator(ast.NodeTransformer):
 
 def _condition(node: ast.expr) -> ast.expr:
     """Follow `and`, `or`, `not`, `all` and `any` down to the comparisons and the calls."""
-    text = ast.unparse(node)
+    text = _text(node)
     match node:
         case ast.BoolOp():
             node.values = [_condition(value) for value in node.values]
@@ -185,7 +185,7 @@ def _condition(node: ast.expr) -> ast.expr:
 def _sides(nodes: list[ast.expr], condition: str) -> list[ast.expr]:
     sides: list[ast.expr] = []
     for place, node in enumerate(nodes):
-        text = ast.unparse(node)
+        text = _text(node)
         if isinstance(node, ast.Lambda | ast.GeneratorExp | ast.Starred):
             sides.append(node)
             continue
@@ -199,8 +199,16 @@ def _sides(nodes: list[ast.expr], condition: str) -> list[ast.expr]:
     return sides
 
 
+def _text(node: ast.expr) -> str:
+    """Without the second brackets that Python puts round the generator in `sum(x for x in xs)`."""
+    text = ast.unparse(node)
+    for inner in (ast.unparse(n) for n in ast.walk(node) if isinstance(n, ast.GeneratorExp)):
+        text = text.replace(f"({inner})", inner)
+    return text
+
+
 def _note_turns(loop: ast.For | ast.comprehension) -> None:
-    loop.iter = _call("loop", loop.iter, ast.unparse(loop.target).strip("()"))
+    loop.iter = _call("loop", loop.iter, _text(loop.target).strip("()"))
 
 
 def _call(method: str, value: ast.expr, *labels: str | int) -> ast.expr:
