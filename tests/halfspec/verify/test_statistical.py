@@ -113,3 +113,22 @@ def test_a_learner_that_fails_half_of_the_time(checked, delta, status):
             return is_pac(impl.majority_table, d, 1, 0, Fraction(1, 4), {delta})
     """)
     assert result.status == status
+
+
+@pytest.mark.parametrize(
+    ("chance", "shown"), [("1, 4", "runs, by the law 0."), ("9, 10", "the law of ")]
+)
+def test_a_law_has_its_rate_shown_too(cli, stated, chance, shown):
+    stated(f"""
+        @claim("my.both")
+        def both(rng, has_law):
+            p = Fraction({chance})
+            return has_law(iter(lambda: int(rng.random() < 0.25), None), {{0: 1 - p, 1: p}})
+    """)
+    assert shown in cli("verify", "mine.py").stdout
+
+
+@pytest.mark.parametrize("bound", ["0", "1e-09"])
+def test_the_smallest_bounds_have_their_rates_shown(cli, stated, bound):
+    stated(f"@claim('my.never')\ndef never(is_rare): return is_rare(bool, {bound})")
+    assert f"runs, bound {bound})" in " ".join(cli("verify", "mine.py").stdout.split())
