@@ -18,6 +18,11 @@ class Report(ABC):
     job: ClassVar[str]
     """It names the JUnit suite, and the page's template in `_pages/templates`."""
 
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # IPython would prefer a dataclass's own `__repr__` to a method that it inherits.
+        cls._repr_pretty_ = Report._repr_pretty_  # type: ignore[method-assign]
+
     @property
     @abstractmethod
     def verdict(self) -> str:

@@ -189,3 +189,9 @@ def test_a_stopped_search_certifies_its_bound_and_a_weaker_one_cannot_replace_it
         assert not halfspec.certify(subject, replace(best, status="bounded", lower=lower), path)
         checked = halfspec.check(subject, path)
         assert checked == halfspec.CheckResult("bounded", best.cost, kept or lower)
+
+
+def test_ipython_shows_a_result_as_its_report():
+    pretty = pytest.importorskip("IPython.lib.pretty").pretty
+    solution = halfspec.val(spec.Formula(1, [(1,), (-1,)]))
+    assert pretty(solution) == str(solution)
