@@ -124,7 +124,9 @@ def tidied(run: Run[Case]) -> Case:
     round_total = min(10 ** ceil(log10(needed)), _MOST_TIDY_TOTAL)
     if total <= max(round_total, _ROUND_TOTALS[-1]):
         return run.subject
-    return _reweighted(run.subject, _apportioned(weights, round_total))
+    # The examples keep their order, since a fault may hinge on a point's place in a batch.
+    shares = _apportioned(weights, round_total)
+    return _reweighted(run.subject, {e: shares[e] for e in run.subject.weights if e in shares})
 
 
 def _fewer(latest: _Latest) -> Iterator[Case]:
