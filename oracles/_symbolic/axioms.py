@@ -139,6 +139,27 @@ def differ_somewhere(s: Bound, t: Bound) -> Term:
 
 
 @axiom
+def term_by_term(s: Bound, t: Bound, is_strict: bool) -> Term:
+    """A sum is at most another of its length, or less, unless that fails of some pair of terms."""
+    a, b = as_real(s.term), as_real(t.term)
+    are_ordered = And(s.length == t.length, z3.Not(exceeds_somewhere(s, t, is_strict)))
+    return Implies(are_ordered, And(a <= b, Implies(s.length > 0, a < b)) if is_strict else a <= b)
+
+
+def exceeds_somewhere(s: Bound, t: Bound, or_equals: bool) -> Term:
+    a, b = as_real(s.at(INDEX)), as_real(t.at(INDEX))
+    return bind("found", a >= b if or_equals else a > b, INDEX, s.length).term
+
+
+@axiom
+def gap_within_gap(s: Bound, t: Bound, k: Term) -> Term:
+    """If no term of a sum exceeds another sum's, the sums differ by at least what two terms do."""
+    are_ordered = And(s.length == t.length, z3.Not(exceeds_somewhere(s, t, False)))
+    gap = as_real(t.at(k)) - as_real(s.at(k))
+    return Implies(And(are_ordered, s.has(k)), gap <= as_real(t.term) - as_real(s.term))
+
+
+@axiom
 def sum_of_squares(s: Bound, is_count: bool) -> Term:
     """A sum of squares is not negative, and a count lies between 0 and the number of items."""
     is_few = Implies(s.length >= 0, as_real(s.term) <= as_real(s.length))
@@ -379,6 +400,12 @@ def exp_tangent(x: Term) -> Term:
     """eˣ is positive and at least 1 + x, and eˣ − 1 has the sign of x."""
     e = EXP(x)
     return And(e > 0, e >= 1 + x, Implies(x < 0, e < 1), (x == 0) == (e == 1))
+
+
+@axiom
+def exp_above_tangent(x: Term, y: Term) -> Term:
+    """eˣ ≥ eʸ·(1 + x − y)."""
+    return EXP(x) >= EXP(y) * (1 + x - y)
 
 
 @axiom

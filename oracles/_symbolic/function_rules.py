@@ -9,9 +9,10 @@ import z3
 
 from halfspec.oracles._symbolic import axioms
 from halfspec.oracles._symbolic.axioms import BITS, COMB, EXP, FLOOR, LN, POWER, SQRT, WHOLE_POWER
+from halfspec.oracles._symbolic.binders import INDEX, bound_at
 from halfspec.oracles._symbolic.polynomials import constant_in, factors_of, gap, polynomial, tidied
 from halfspec.oracles._symbolic.reasoning import Question, rule
-from halfspec.oracles._symbolic.terms import Fact, Node, Term, as_real, node_of
+from halfspec.oracles._symbolic.terms import Fact, Node, Term, as_real, mentions, node_of, walk
 
 _BASICS: dict[z3.FuncDeclRef, Callable[..., Fact]] = {
     FLOOR: axioms.floor,
@@ -75,7 +76,7 @@ def _powers(question: Question) -> Iterator[Fact]:
 @rule("always")
 def _binomials(question: Question) -> Iterator[Fact]:
     for high, low in permutations(question.uses(COMB)[:_MOST_PAIRED], 2):
-        is_given = question.round == 1 or high in question.original
+        is_given = question.round <= 2 or high in question.original
         if is_given and question.kept(gap, high.arguments[0], low.arguments[0]) == 1:
             yield from question.state(axioms.pascal, *high.arguments)
 
@@ -150,6 +151,9 @@ def _take_logarithms(question: Question) -> Iterator[Fact]:
         if node in question.original and node.is_comparison and any(map(is_wanted, node.children)):
             for side in node.arguments:
                 yield from question.state(axioms.ln_tangent, as_real(side))
+    for node in question.uses(POWER):
+        if _is_at_an_index(node):
+            yield from question.state(axioms.ln_tangent, node.term)
     for node in question.uses(EXP):
         if node in question.original:
             yield from question.state(axioms.ln_of_exp, *node.arguments)
@@ -158,6 +162,28 @@ def _take_logarithms(question: Question) -> Iterator[Fact]:
 def _has_a_power(x: Node) -> bool:
     factors = (node_of(y.arg(0) if z3.is_to_real(y) else y) for y, _ in factors_of(x))
     return any(y.applies(function) for y in factors for function in (POWER, WHOLE_POWER, EXP))
+
+
+@rule("tangents")
+def _tangents(question: Question) -> Iterator[Fact]:
+    """From each value in the goal to each that was known, as from a potential to the one before."""
+    in_goal = set(walk([question.goal]))
+    for function, axiom in ((EXP, axioms.exp_above_tangent), (LN, axioms.ln_is_concave)):
+        uses = [node for node in question.uses(function) if node in question.original]
+        for new, old in permutations(uses[:_MOST_PAIRED], 2):
+            (x,), (y,) = new.children, old.children
+            is_a_step = new in in_goal and old not in in_goal and _state_in(x) & _state_in(y)
+            are_alike = x.symbols and x.symbols == y.symbols and {new, old} & in_goal
+            are_of_one_term = function is LN and mentions(x.term, INDEX) and mentions(y.term, INDEX)
+            if is_a_step or are_alike or are_of_one_term:
+                yield from question.state(axiom, x.term, y.term)
+
+
+def _state_in(node: Node) -> set[str]:
+    """The loop's variables in its argument, inside sums too."""
+    shapes = (bound.definition.shape for part in walk([node]) if (bound := bound_at(part)))
+    names = node.symbols.union(*(shape.symbols for shape in shapes))
+    return {name for name in names if name.rpartition("!")[2].isdigit()}
 
 
 @rule("estimates")
@@ -170,12 +196,12 @@ def _estimates(question: Question) -> Iterator[Fact]:
 
     for x, k in (node.arguments for node in given(POWER)):
         yield from question.state(axioms.bernoulli, x, k)
-        if question.round == 1:
+        if question.round == 1 or node_of(k) in question.original:
             yield from question.state(axioms.power_step, x, tidied(k - 1), k, 1)
         if z3.is_add(k) and k.num_args() == 2:
             yield from question.state(axioms.power_of_sum, x, *k.children())
     for node in given(COMB):
-        if node in question.original or question.round == 1:
+        if node in question.original or question.round <= 2:
             for axiom in (axioms.pascal, axioms.comb_ratios, axioms.comb_bounds):
                 yield from question.state(axiom, *node.arguments)
     for (x,) in (

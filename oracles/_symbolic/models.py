@@ -113,6 +113,13 @@ def _listed(bound: Bound, most: int) -> Term:
     return position
 
 
+def _about_values(facts: Sequence[Fact]) -> list[Fact]:
+    """The goal's denial, and the other facts in which the solver may have guessed a function."""
+    guessed = {function.name() for function in (axioms.LN, axioms.EXP, axioms.SQRT)}
+    plain = [fact for fact in facts[:-1] if not fact.indices and not fact.is_routine]
+    return [facts[-1], *(fact for fact in plain if node_of(fact.body).symbols & guessed)]
+
+
 def illustration(facts: Sequence[Fact], shown: Mapping[str, Any]) -> str:
     """These variables' values, in a small state that meets the facts."""
     for model in small_models(current().proof, facts):
@@ -123,7 +130,7 @@ def illustration(facts: Sequence[Fact], shown: Mapping[str, Any]) -> str:
         evaluator = Evaluator(look_up)
         with suppress(Undefined):
             # The solver only approximates logarithms, so its state may not be a true one.
-            if evaluator(facts[-1].body):
+            if all(evaluator(fact.body) for fact in _about_values(facts)):
                 values = [f"{name} = {evaluator.written(v, {})}" for name, v in shown.items()]
                 return f", such as from {', '.join(values)}"
     return ", though no small state was found that breaks it"

@@ -42,6 +42,10 @@ _MOST_BLIND_PATHS = 300
 class Stuck(Exception):
     """This code cannot be followed. The refusal is on record, and the search for others goes on."""
 
+    def __init__(self) -> None:
+        if not current().proof.is_blind:  # A path that ended in silence would count as proved.
+            note_refusal("a value that it did not keep", "That is a fault of halfspec's.")
+
 
 class Restart(Exception):
     """Something was found out about a loop, which every path must know from its start."""

@@ -21,8 +21,8 @@ def bounded_sizes(proof: Proof, paths: Sequence[Path], quantifiers: Quantifiers)
         if isinstance(domain, ListDomain) and domain.size and type(domain.size.end) is int:
             yield f"{domains.length_name(name)} = {domain.size.end}"
         elif isinstance(domain, ChoiceDomain) and all(type(v) is int for v in domain.values):
-            is_a_label = set(domain.values) <= {-1, 0, 1} or name not in quantifiers
-            if name in size_names or not is_a_label:
+            clues = (name in size_names, name in quantifiers, max(map(abs, domain.values)) > 1)
+            if sum(clues) >= 2:  # Otherwise it is a label.
                 yield f"{name} is {domain}"
     solver = Solver(proof.notebook.budget.work)
     for symbol, unknown in proof.unknowns.items():

@@ -17,15 +17,17 @@ import z3
 from halfspec.oracles._symbolic.binders import DEFINITIONS, INDEX, Binder, Bound, bound_at
 from halfspec.oracles._symbolic.polynomials import polynomial, tidied
 from halfspec.oracles._symbolic.solver import GLANCE, THOUGHT, Method, Solver
-from halfspec.oracles._symbolic.terms import Fact, Node, Term, node_of, walk
+from halfspec.oracles._symbolic.terms import Fact, Node, Term, negation, node_of, walk
 
 Idea: TypeAlias = Literal[
     "always",
+    "order",
+    "gaps",
+    "tangents",
     "equal terms",
     "signs",
     "cases",
     "comparisons",
-    "gaps",
     "squares",
     "logarithms",
     "estimates",
@@ -39,14 +41,21 @@ _TACTICS: tuple[tuple[Idea, ...], ...] = (
     ("squares",),
     ("logarithms",),
     ("cases",),
+    ("order",),
+    ("order", "tangents"),
+    ("order", "cases"),
+    ("gaps",),
+    ("order", "gaps"),
     ("comparisons",),
     ("signs", "cases"),
     ("signs", "equal terms"),
-    ("gaps",),
     ("estimates",),
+    ("tangents",),
     ("everywhere",),
     ("signs", "logarithms"),
     ("signs", "estimates"),
+    ("order", "gaps", "logarithms"),
+    ("order", "tangents", "estimates"),
     ("logarithms", "estimates"),
     ("comparisons", "estimates"),
     ("signs", "cases", "comparisons", "everywhere"),
@@ -55,13 +64,17 @@ _SUBJECTS: dict[Idea, tuple[str, ...]] = {
     "signs": ("sum!", "product!"),
     "equal terms": ("sum!",),
     "cases": ("sum!",),
+    "order": ("sum!",),
+    "tangents": ("ln!", "exp!"),
     "comparisons": ("sum!",),
     "gaps": ("sum!",),
     "squares": ("sum!",),
     "logarithms": ("ln!", "exp!", "power!", "whole_power!"),
 }
 """The symbols without which an idea is of no use."""
-_ROUNDS = (2, 4)
+_COSTLY = ("sum!", "product!", "ln!", "exp!", "power!", "whole_power!")
+_OF_THE_TERMS = "the values that a sum's terms can take"
+_ROUNDS = (2, 5)
 """After how many rounds of new facts the solver is asked."""
 _FEW_FACTS, _MOST_FACTS = 120, 900
 _MOST_INSTANCES = 24
@@ -217,6 +230,8 @@ class Question:
 def _identity(value: Any) -> Hashable:
     if isinstance(value, Question):
         return Question
+    if isinstance(value, Fact):
+        return node_of(value.body)
     if isinstance(value, Bound):
         return value.node
     if isinstance(value, list | tuple):
@@ -354,14 +369,31 @@ def is_contradictory(
     return False
 
 
-def holds_at_every_index(
-    question: Question, length: Term, condition: Term, effort: int = GLANCE
-) -> bool:
+def holds_at_every_index(question: Question, length: Term, condition: Term) -> bool:
     """Whether it is plain to see that a condition on `INDEX` holds below the length."""
+    return question.solver.contradicts(_denying(question, length, condition), _OF_THE_TERMS)
+
+
+def is_proved_at_every_index(
+    question: Question, length: Term, condition: Term, *hints: Fact
+) -> bool:
+    """The same, with more effort. The hints are true facts, which may mention `INDEX`."""
+    kept = [replace(hint, is_routine=False) for hint in hints]
+    facts = _denying(question, length, condition, *kept)
+    _, ground = next(_questions(question.solver, facts, [("tangents",)]))
+    verdict = question.solver.ask(ground, _OF_THE_TERMS, 5 * THOUGHT, "expanded")
+    return bool(verdict == z3.unsat)
+
+
+def _denying(question: Question, length: Term, condition: Term, *hints: Fact) -> list[Fact]:
+    """Facts about other sums and functions seldom bear on one term, and slow the solver."""
     denial = Fact(z3.And(INDEX >= 0, length > INDEX, z3.Not(condition)))
-    solver, purpose = question.solver, "the values that a sum's terms can take"
-    facts = [*question.given[:-1], denial]
-    if effort == GLANCE:
-        return solver.contradicts(facts, purpose)
-    _, ground = next(_questions(solver, facts, [()]))
-    return bool(solver.ask(ground, purpose, effort) == z3.unsat)
+
+    def bears_on_it(fact: Fact) -> bool:
+        others = node_of(fact.body).symbols - node_of(denial.body).symbols
+        return bool(fact.indices) or not any(name.startswith(_COSTLY) for name in others)
+
+    *known, goal = question.given
+    is_either = z3.is_not(goal.body) and z3.is_or(goal.body.arg(0))
+    known += [Fact(negation(part)) for part in goal.body.arg(0).children()] if is_either else [goal]
+    return [*filter(bears_on_it, known), *hints, denial]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import combinations, permutations
 
 import z3
@@ -16,11 +17,16 @@ from halfspec.oracles._symbolic.polynomials import (
     is_square,
     polynomial,
     product_of,
+    scaled,
     tidied,
     times,
 )
-from halfspec.oracles._symbolic.reasoning import Question, holds_at_every_index, rule
-from halfspec.oracles._symbolic.solver import THOUGHT
+from halfspec.oracles._symbolic.reasoning import (
+    Question,
+    holds_at_every_index,
+    is_proved_at_every_index,
+    rule,
+)
 from halfspec.oracles._symbolic.terms import (
     COMPARISONS,
     FALSE,
@@ -39,7 +45,7 @@ from halfspec.oracles._symbolic.terms import (
 
 CAUCHY_SCHWARZ = "Cauchy–Schwarz"
 _ANY = z3.Int("i!any")
-_ONE, _MINUS_ONE = z3.RealVal(1), z3.RealVal(-1)
+_ZERO, _ONE, _MINUS_ONE = map(z3.RealVal, (0, 1, -1))
 _MOST_SPLITS = 4
 _MOST_COMPARED = 8
 
@@ -214,7 +220,85 @@ def _have_equal_terms(question: Question, s: Bound, t: Bound) -> bool:
     are_equal = as_real(s.at(INDEX)) == as_real(t.at(INDEX))
     if not _has_same_length(question, s, t):
         return False
-    return holds_at_every_index(question, s.length, are_equal, 10 * THOUGHT)
+    return is_proved_at_every_index(question, s.length, are_equal)
+
+
+@rule("order")
+def _order(question: Question) -> Iterator[Fact]:
+    """The sums' signs, and which are less than which. Each is a small question of its own."""
+    sums = [s for s in question.bound("sum") if question.is_new("order", s.node)]
+    sums = [
+        s for s in sums if s.node in question.original or _is_simple(question.kept(_summand, s))
+    ]
+    for s in sums[: 2 * _MOST_COMPARED]:
+        zeros = question.kept(bind, "sum", _ZERO, INDEX, s.length)
+        attempts = ((zeros, s, True), (zeros, s, False), (s, zeros, False))
+        yield from next(filter(None, (_ordered(question, *attempt) for attempt in attempts)), ())
+        for t in question.kept(_likely_bounds, s):
+            yield from _ordered(question, s, t, False)
+        for t, hint in question.kept(_chords, s):
+            yield from _ordered(question, s, t, False, hint)
+
+
+@rule("order")
+def _complements(question: Question) -> Iterator[Fact]:
+    """The terms where a condition fails are all of them, less those where it holds."""
+    for s in question.bound("sum"):
+        p = question.kept(_summand, s)
+        factors = list(next(iter(p))) if _is_simple(p) else []
+        if denial := next((factor for factor in factors if factor.operator == "not"), None):
+            factors.remove(denial)
+            rest = {tuple(factors): Fraction(1)}
+            holding = times(indicator(denial.children[0].term), rest)
+            yield from question.state(axioms.linearity, s, added([rest, scaled(holding, -1)]))
+
+
+@rule("gaps")
+def _gaps(question: Question) -> Iterator[Fact]:
+    """If no term falls, a sum rises by at least as much as any one term does."""
+    sums = [s for s in question.bound("sum") if s.node in question.original][:_MOST_COMPARED]
+    for s, t in permutations(sums, 2) if question.round == 1 else ():
+        if _has_same_length(question, s, t):
+            yield from _ordered(question, s, t, False)
+
+
+def _ordered(question: Question, s: Bound, t: Bound, is_strict: bool, *hints: Fact) -> list[Fact]:
+    """What follows if each term of s is proved to be at most, or less than, that of t."""
+    a, b = as_real(s.at(INDEX)), as_real(t.at(INDEX))
+    holds = a < b if is_strict else a <= b
+    if not question.kept(is_proved_at_every_index, question, s.length, holds, *hints):
+        return []
+    exceeds = axioms.exceeds_somewhere(s, t, False)
+    facts = [Fact(z3.Not(exceeds), subject=exceeds)]
+    if "gaps" in question.ideas:
+        facts.append(replace(axioms.gap_within_gap(s, t, _ANY), indices=(_ANY,), subject=exceeds))
+    if is_strict:
+        exceeds = axioms.exceeds_somewhere(s, t, True)
+        facts.append(Fact(z3.Not(exceeds), subject=exceeds))
+    return [*facts, replace(axioms.term_by_term(s, t, is_strict), subject=exceeds)]
+
+
+def _likely_bounds(s: Bound) -> list[Bound]:
+    """The sums that it gives without one of its factors, which may be at most 1."""
+    p = _summand(s)
+    factors = next(iter(p)) if _is_simple(p) else ()
+    rests = dict.fromkeys(factors[:i] + factors[i + 1 :] for i in range(len(factors)))
+    return [bind("sum", product_of(rest), INDEX, s.length) for rest in rests]
+
+
+def _chords(s: Bound) -> list[tuple[Bound, Fact]]:
+    """The sum with 1 + (eˣ − 1)·y in place of eˣʸ, where x is the same in every term."""
+    chords = []
+    for node in walk([node_of(s.at(INDEX))]):
+        exponent = polynomial(node.arguments[0]) if node.applies(axioms.EXP) else {}
+        if len(exponent) == 1 and mentions(node.term, INDEX):
+            ((monomial, coefficient),) = exponent.items()
+            y = product_of(factor for factor in monomial if mentions(factor.term, INDEX))
+            fixed = (factor for factor in monomial if not mentions(factor.term, INDEX))
+            x = product_of(fixed, z3.RealVal(coefficient))
+            chord = z3.substitute(s.at(INDEX), (node.term, 1 + (axioms.EXP(x) - 1) * y))
+            chords.append((bind("sum", chord, INDEX, s.length), axioms.exp_is_convex(x, y)))
+    return chords
 
 
 @rule("comparisons")
@@ -232,17 +316,6 @@ def _comparisons(question: Question) -> Iterator[Fact]:
     for s in sums:
         for inner in question.kept(_inner_sums, s):
             yield from question.state(axioms.order_of_summation, s, inner)
-
-
-@rule("gaps")
-def _gaps(question: Question) -> Iterator[Fact]:
-    """If no term falls, a sum rises by at least as much as any one term does."""
-    sums = [s for s in question.bound("sum") if s.node in question.original][:_MOST_COMPARED]
-    for s, t in permutations(sums, 2):
-        if s.length.eq(t.length) and question.is_new("gap", s.node, t.node):
-            rise = bind("sum", as_real(s.at(INDEX)) - as_real(t.at(INDEX)), INDEX, s.length)
-            yield axioms.largest_term([(_MINUS_ONE, rise)], False)
-            yield replace(axioms.term_within_sum(rise, _ANY), indices=(_ANY,))
 
 
 def _combination(comparison: Node) -> list[tuple[Term, Bound]]:

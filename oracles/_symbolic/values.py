@@ -358,7 +358,7 @@ def chosen(outcomes: Sequence[tuple[Term, Any]]) -> Any:
 
 
 def snapshot(value: Any, depth: int = 3) -> Any:
-    """The numbers in it as they are now, with `LOST` for the parts that are not compared."""
+    """The numbers in it as they are now, without the parts that are not compared."""
     if is_number(value) or value is None:
         return value
     kind = kind_of_collection(value)
@@ -368,4 +368,4 @@ def snapshot(value: Any, depth: int = 3) -> Any:
     if depth and isinstance(value, Record):
         fields = {name: snapshot(part, depth - 1) for name, part in value.fields.items()}
         return Record(value.cls, fields, home=None)
-    return LOST
+    return Opaque("a value that was not kept")

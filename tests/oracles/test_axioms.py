@@ -43,6 +43,10 @@ def sums():
     return [over("sum", body) for body in (f(INDEX), f(INDEX) * f(INDEX) + x, h(INDEX) - INDEX)]
 
 
+def pairs():
+    return [(over("sum", f(INDEX)), over("sum", z3.Abs(h(INDEX)), length)) for length in (n, m)]
+
+
 def products():
     return [over("product", body) for body in (f(INDEX), z3.Abs(f(INDEX)), h(INDEX))]
 
@@ -82,6 +86,8 @@ INSTANCES = {
         (over("sum", z3.Abs(h(INDEX))), over("sum", z3.ToReal(h(INDEX)), length))
         for length in (n, m)
     ],
+    axioms.term_by_term: lambda: [(*pair, strict) for pair in pairs() for strict in (False, True)],
+    axioms.gap_within_gap: lambda: [(*pair, k) for pair in pairs()],
     axioms.sum_of_squares: lambda: [
         (over("sum", f(INDEX) * f(INDEX)), False),
         (over("sum", z3.If(f(INDEX) > 0, 1, 0)), True),
@@ -122,6 +128,7 @@ INSTANCES = {
     axioms.ln_of_root: lambda: [(x,)],
     axioms.ln_of_exp: lambda: [(x,)],
     axioms.exp_tangent: lambda: [(x,)],
+    axioms.exp_above_tangent: lambda: [(x, y)],
     axioms.exp_rises: lambda: [(x, y)],
     axioms.exp_of_sum: lambda: [(x, y, z), (x, y, x + y)],
     axioms.exp_of_ln: lambda: [
