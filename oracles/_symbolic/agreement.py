@@ -6,6 +6,7 @@ and the types that Python gave them, and each fact that the solver was told must
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -34,18 +35,30 @@ _TYPES: dict[Kind, tuple[type, ...]] = {
 }
 
 
-def paths_taken(paths: Sequence[Path], run: Run, with_facts: bool) -> tuple[list[Path], str | None]:
-    """The paths that agree with the run, and if there is none, what the likeliest gets wrong."""
-    agreeing, faults = [], []
+@dataclass(frozen=True)
+class Agreement:
+    paths: list[Path]
+    """Those that agree with the run."""
+    fault: str | None
+    """If there is none, what the likeliest gets wrong."""
+    compared: int
+    """The number of values, which measures the cost."""
+
+
+def agreement_with(paths: Sequence[Path], run: Run, with_facts: bool) -> Agreement:
+    agreeing, faults, compared = [], [], 0
     inputs = _Account(paths[0], run)
     for path in paths:
         if not any(inputs.is_false(condition) for condition in path.conditions):
-            fault = _Account(path, run).fault(with_facts)
+            account = _Account(path, run)
+            fault = account.fault(with_facts)
+            compared += account.compared
             if fault is None:
                 agreeing.append(path)
             else:
                 faults.append(fault)
-    return agreeing, None if agreeing else faults[0] if faults else "no path admits the inputs"
+    likeliest = faults[0] if faults else "no path admits the inputs"
+    return Agreement(agreeing, None if agreeing else likeliest, compared)
 
 
 def input_in(table: Table, proof: Proof, node: Node, arguments: tuple[Any, ...]) -> Any:
@@ -62,6 +75,7 @@ class _Account:
         self._learnt: dict[Any, Any] = {}
         """The values of unknowns that are no inputs, such as a loop's state, as Python had them."""
         self._evaluate = Evaluator(self._look_up)
+        self.compared = 0
 
     def _look_up(self, node: Node, arguments: tuple[Any, ...]) -> Any:
         if (node.value, arguments) in self._learnt:
@@ -97,6 +111,7 @@ class _Account:
         ]
 
     def _agrees(self, value: Any, real: Any, indices: Mapping[str, Any], may_learn: bool) -> bool:
+        self.compared += 1
         if real is UNSEEN:
             return not is_number(value)
         with suppress(Undefined, Undecided):
@@ -129,7 +144,7 @@ class _Account:
         return True
 
     def _learn(self, term: Term, real: Any, indices: Mapping[str, Any]) -> None:
-        node = node_of(term)
+        node = self._evaluate.node(term)
         if node.operator == "apply" and node.value.rpartition("!")[2].isdigit():
             arguments = tuple(self._evaluate.value(child, indices) for child in node.children)
             self._learnt.setdefault((node.value, arguments), real)

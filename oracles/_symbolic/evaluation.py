@@ -67,9 +67,16 @@ class Evaluator:
         self._look_up = look_up
         self._steps = 0
         self._known: dict[Any, Any] = {}
+        self._nodes: dict[int, tuple[Term, Node]] = {}
 
     def __call__(self, term: Term, indices: Mapping[str, Any] | None = None) -> Any:
-        return self.value(node_of(term), indices or {})
+        return self.value(self.node(term), indices or {})
+
+    def node(self, term: Term) -> Node:
+        """Asking Z3 which term this is would take longer than working out its value."""
+        if id(term) not in self._nodes:
+            self._nodes[id(term)] = term, node_of(term)
+        return self._nodes[id(term)][1]
 
     def value(self, node: Node, indices: Mapping[str, Any]) -> Any:
         if node.operator == "literal":
@@ -148,7 +155,7 @@ class Evaluator:
                     if (count := self(length, indices)) > _MOST_STEPS:
                         raise Undefined
                     for i in range(count):
-                        found += self.listed(body, {**indices, node_of(index).value: i})
+                        found += self.listed(body, {**indices, self.node(index).value: i})
                 case When(condition, body):
                     found += self.listed(body, indices) if self(condition, indices) else []
                 case Shuffled():

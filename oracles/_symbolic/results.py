@@ -14,7 +14,7 @@ class Budget:
     """Z3's own count, over all the questions of a proof. One question gets a fortieth at most."""
     paths: int = 20_000
     steps: int = 20_000_000
-    """The lines of Python that may run to confirm one counterexample."""
+    """The lines of Python that may run to confirm the solver's counterexamples."""
 
     def scaled(self, factor: float) -> "Budget":
         return Budget(*(max(1, round(factor * n)) for n in (self.work, self.paths, self.steps)))

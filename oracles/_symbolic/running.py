@@ -57,16 +57,16 @@ def run(
     picks: Picks,
     steps: int,
     watched: Collection[CodeType] = (),
-    is_affordable: Callable[[], bool] = lambda: True,
+    is_wanted: Callable[[], bool] = lambda: True,
 ) -> Run:
-    """`is_affordable` is asked once the inputs are built, since a built-in cannot be cut short."""
+    """`is_wanted` is asked once the inputs are built, and before the predicate is run."""
     result, is_built = Run(picks), False
     trace = _tracer(result, steps, watched)
     try:
         case = _traced(trace, result, build, Some(picks))
         result.returns.clear()
         is_built = True
-        if not is_affordable():
+        if not is_wanted():
             return result
         answer = _traced(trace, result, predicate, case)
     except (_TooLong, MemoryError, OverflowError, RecursionError, Undecided):

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 from itertools import chain, cycle, islice
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import z3
 
 from halfspec.oracles._symbolic import draws, models, running
-from halfspec.oracles._symbolic.agreement import input_in, paths_taken
+from halfspec.oracles._symbolic.agreement import agreement_with, input_in
 from halfspec.oracles._symbolic.draws import Picks, Style, Table
 from halfspec.oracles._symbolic.evaluation import Evaluator, Undefined
 from halfspec.oracles._symbolic.inputs import Some
@@ -25,6 +26,9 @@ RUNS = 300
 """Seeded inputs that meet the assumptions, unless the steps run out first."""
 _FIRST_RUNS = 30
 _RUNS_TO_A_CHECK_OF_FACTS = 10
+_VALUES_AT_FIRST, _VALUES_PER_RUN = 10_000, 60
+"""So many may be compared. Where a run has more, as with matrices, only some seeded runs are."""
+_EXTREMES = (Fraction(10**40), Fraction(-(10**40)), Fraction(1, 10**40))
 _LONGEST_BESIDE = 5000
 """A length or an exponent is put beside no larger constant."""
 _STEPS_OF_A_RUN = 30_000
@@ -54,10 +58,13 @@ class Witness:
         self._build, self._predicate, self._budget = build, predicate, budget
         self._rng = random.Random(seed)
         self._is_refuting = is_refuting
-        self._steps = 0
+        self._steps = self._compared = 0
         self._proof: Proof | None = None
         self._paths: Sequence[Path] = ()
         self._covered: set[Path] = set()
+        self._allowed: dict[frozenset[Any], int] = {}
+        """The steps that each input has had."""
+        self._steps_to_refute = budget.steps
         self.admitted: dict[frozenset[Any], Table] = {}
         """The distinct inputs that met the assumptions."""
 
@@ -73,12 +80,14 @@ class Witness:
     def look_into(self, proof: Proof, facts: Sequence[Fact], ground: Sequence[Fact]) -> None:
         """Run on the inputs where the solver suspects that a goal is false."""
         for model in chain(models.small_models(proof, facts), models.large_models(proof, ground)):
-            self._run_model(proof, model, self._budget.steps)
+            before = self._steps
+            self._run_model(proof, model, max(self._steps_to_refute, self._budget.steps // 1000))
+            self._steps_to_refute -= self._steps - before
 
     def hold_to_python(self, proof: Proof, paths: Sequence[Path]) -> None:
         """Run on a model of each path and on seeded inputs, and compare the values."""
         self._paths = paths
-        earlier, self.admitted = self.admitted, {}
+        earlier, self.admitted, self._allowed = self.admitted, {}, {}
         for table in earlier.values():
             self._run(Picks(None, table), _STEPS_OF_A_RUN)
         self.ask_the_solver(proof, paths)
@@ -114,6 +123,8 @@ class Witness:
 
     def _try_each_constant(self, proof: Proof) -> None:
         """Move each unknown of an admitted input in turn to each constant, and to either side."""
+        if proof.notebook.skipping:
+            return
         sizes = _sizes_among_inputs(proof)
         holders: dict[tuple[Kind, str], list[tuple[Table, Any]]] = {}
         for table in self.admitted.values():
@@ -122,14 +133,14 @@ class Witness:
         tried = {(*key[:2], table[key]) for pairs in holders.values() for table, key in pairs}
         moves = [
             (kind, name, value)
-            for constant in sorted(proof.constants, key=abs, reverse=True)
+            for constant in (*_EXTREMES, *sorted(proof.constants, key=abs, reverse=True))
             for kind, name in holders
             for value in draws.beside(constant, kind)
             if name not in sizes or abs(value) <= _LONGEST_BESIDE
         ]
         limit = self._steps + self._budget.steps // 20
         for kind, name, value in [m for m in dict.fromkeys(moves) if m not in tried][:RUNS]:
-            if self._steps > limit or proof.notebook.skipping:
+            if self._steps > limit:
                 break
             table, key = self._rng.choice(holders[kind, name])
             picks = Picks(draws.at_random(self._rng), table | {key: value})
@@ -149,29 +160,38 @@ class Witness:
         with suppress(Undefined):
             sizes = (models.value_in(model, size) for size in proof.sizes.values())
             if all(size <= steps // 4 for size in sizes):
-                return self._run(Picks(draws.from_model(model)), steps)
+                return self._run(Picks(draws.from_model(model)), steps, is_a_model=True)
         return False
 
-    def _run(self, picks: Picks, steps: int) -> bool:
+    def _run(self, picks: Picks, steps: int, is_a_model: bool = False) -> bool:
         """Whether the inputs met the assumptions."""
-        watched = {code for path in self._paths for _, code, _ in path.observed}
-        is_affordable = partial(self._is_affordable, picks.table, steps)
-        run = running.run(self._build, self._predicate, picks, steps, watched, is_affordable)
+        allowed = _VALUES_AT_FIRST + _VALUES_PER_RUN * len(self.admitted)
+        paths = self._paths if is_a_model or self._compared <= allowed else ()
+        watched = {code for path in paths for _, code, _ in path.observed}
+        is_wanted = partial(self._is_wanted, picks.table, steps)
+        run = running.run(self._build, self._predicate, picks, steps, watched, is_wanted)
         self._steps += run.steps
         if run.refutes and self._is_refuting:
             raise Refuted(self.case_of(picks.table), run.crash)
         if run.verdict == "unbuilt" and self._paths:
             raise Disagreement(f"building the inputs raised {run.crash}")
-        if run.verdict != "true" and not run.refutes:
-            return False
         key = frozenset(picks.table.items())
-        if key not in self.admitted and self._paths:
+        if run.verdict != "true" and not run.refutes:
+            return key in self.admitted
+        if paths:
             self._compare(run)
         self.admitted[key] = picks.table
         return True
 
+    def _is_wanted(self, table: Table, steps: int) -> bool:
+        key = frozenset(table.items())
+        if key in self.admitted or self._allowed.get(key, 0) >= steps:
+            return False
+        self._allowed[key] = steps
+        return self._is_affordable(table, steps)
+
     def _is_affordable(self, table: Table, steps: int) -> bool:
-        """A small number may still make a huge size, as n does of 2ⁿ."""
+        """A small n may make a huge size, such as 2ⁿ, and a built-in cannot be cut short."""
         if self._proof is None:
             return True
         evaluate = Evaluator(partial(input_in, table, self._proof))
@@ -183,10 +203,12 @@ class Witness:
 
     def _compare(self, run: Run) -> None:
         with_facts = len(self.admitted) % _RUNS_TO_A_CHECK_OF_FACTS == 0
-        taken, fault = paths_taken(self._paths, run, with_facts)
-        if fault is not None:
-            raise Disagreement(f"{fault}, at {dict(self.case_of(run.picks.table))!r:.300}")
-        self._covered.update(taken)
+        agreement = agreement_with(self._paths, run, with_facts)
+        if agreement.fault is not None:
+            case = dict(self.case_of(run.picks.table))
+            raise Disagreement(f"{agreement.fault}, at {case!r:.300}")
+        self._covered.update(agreement.paths)
+        self._compared += agreement.compared
 
 
 def _sizes_among_inputs(proof: Proof) -> set[str]:

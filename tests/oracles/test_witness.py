@@ -74,6 +74,15 @@ def test_each_input_counts_once():
     assert attempt_at(has_few_inputs).runs == len([[], 1, 2, 3, 11, 12, 21, 111])
 
 
+def has_four_inputs(a: bool, b: bool):
+    return ignored(a, b) == 0
+
+
+def test_an_input_is_run_once_before_the_proof_and_once_after(seen):
+    assert attempt_at(has_four_inputs).runs == 4
+    assert len(seen) == 8
+
+
 def has_rare_paths(a: int, b: int):
     ignored(a, b)
     if 7 * a + 3 == 13 * b and a > 100 * 1000 + b:
@@ -156,8 +165,8 @@ def fails_at_a_long_list(xs: list[int]):
     return 2 * len(xs) != 2 * 9876
 
 
-def fails_at_a_million_items(xs: list[int]):
-    return 2 * len(xs) != 2 * 10**6
+def fails_at_a_very_long_list(xs: list[int]):
+    return 2 * len(xs) != 2 * 100_000
 
 
 @pytest.mark.parametrize(
@@ -167,7 +176,7 @@ def fails_at_a_million_items(xs: list[int]):
         fails_at_a_tiny_fraction,
         fails_after_a_long_loop,
         fails_at_a_long_list,
-        pytest.param(fails_at_a_million_items, marks=pytest.mark.slow),
+        pytest.param(fails_at_a_very_long_list, marks=pytest.mark.slow),
     ],
 )
 def test_a_counterexample_that_only_the_solver_finds_refutes(predicate):
@@ -185,6 +194,17 @@ def test_a_counterexample_past_the_budget_neither_refutes_nor_lets_a_proof_throu
     attempt = attempt_at(fails_at_a_long_list, budget=Budget(steps=20_000))
     assert not attempt.is_proved
     assert attempt.counterexample is None
+
+
+def never_ends_far_away(n: int):
+    while 3 * n > 10**9:
+        ignored(n)
+    return True
+
+
+def test_the_solvers_suspects_share_one_budget(seen):
+    assert not attempt_at(never_ends_far_away, budget=Budget(steps=100_000)).is_proved
+    assert 0 < len(seen) < 50_000
 
 
 def is_true_but_beyond_the_solver(x: Annotated[Fraction, Ge(100)]):
