@@ -1,7 +1,4 @@
-"""False claims that a careless executor would prove. None may be proved, even with no witness.
-
-Each names arguments on which Python finds it false. The test runs those first.
-"""
+"""False claims that a careless executor would prove. None may be proved, even with no witness."""
 
 import math
 import operator
@@ -15,31 +12,17 @@ from typing import Annotated
 import pytest
 from annotated_types import Ge, Gt, MinLen
 
-from halfspec.oracles._symbolic import Budget, Statement
 from halfspec.spec.arithmetic import at_most, ceil, exp, ln, rational, real, sqrt
-from halfspec.spec.quantifiers import Excluded, Size, assume, quantifiers_of
+from halfspec.spec.quantifiers import Size, assume
 
-from .random_programs.differential import no_witness
+from .false_claims import FalseClaims
 
 FAR = 987_654
 Natural = Annotated[int, Ge(0)]
 Positive = Annotated[Fraction, Gt(0)]
 Vector = Annotated[list[Fraction], Size("n")]
 
-FALSE_CLAIMS = []
-
-
-def false_at(*counterexample, inputs=None, lemmas=(), is_slow=False, **hints):
-    def register(predicate):
-        proved = [Statement(lemma, quantifiers_of(lemma)) for lemma in lemmas]
-        statement = Statement(
-            predicate, inputs or quantifiers_of(predicate), lemmas=proved, **hints
-        )
-        name, marks = predicate.__name__, [pytest.mark.slow] if is_slow else []
-        FALSE_CLAIMS.append(pytest.param(statement, counterexample, id=name, marks=marks))
-        return predicate
-
-    return register
+false_at = FalseClaims()
 
 
 # Classes
@@ -866,19 +849,6 @@ def a_lemma_needs_no_proof(x: int):
     return x != FAR
 
 
-def is_true_in_python(predicate, arguments):
-    try:
-        return predicate(*arguments)
-    except Excluded:
-        raise
-    except Exception:
-        return False
-
-
-@pytest.mark.parametrize(("statement", "counterexample"), FALSE_CLAIMS)
-def test_a_false_claim_is_not_proved(statement, counterexample):
-    assert not is_true_in_python(statement.predicate, counterexample)
-    with no_witness():
-        attempt = statement.attempt(budget=Budget().scaled(1 / 100))
-    assert not attempt.is_proved
-    assert not any("broke down" in refusal.cause for refusal in attempt.refusals)
+@pytest.mark.parametrize("claim", false_at.claims)
+def test_a_false_claim_is_not_proved(claim):
+    claim.check()

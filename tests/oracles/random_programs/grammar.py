@@ -167,6 +167,7 @@ TOPICS = {
         "c = len([x for x in xs if <bool x>])",
         "assert sum(x * x + <digit> for x in xs) >= <digit> * len(xs)",
         "assert sum(<divisor> * x * x for x in xs) >= 0",
+        "c = sum(<digit> - x * x for x in xs)",
         "assert sum(x - <digit> for x in xs) <order> sum(xs) + <digit> * len(xs)",
         "assert sum(xs) ** 2 <order> len(xs) * sum(x * x for x in xs)",
         "assert sum(x > <digit> for x in xs) + sum(x <order> <digit> for x in xs) <= len(xs)",
@@ -184,7 +185,8 @@ TOPICS = {
         "for x in xs:\n    for y in ys:\n        c += <int x y>",
         "for a in <list>:\n    pass",
         "for i in range(len(xs)):\n    xs[i] = <int i> + xs[i]",
-        "for i in range(len(xs)):\n    xs[i] += xs[<digit> % 2 - 1] + 1",
+        "for i in range(len(xs)):\n    xs[i] += xs[0] + <int i>",
+        "for i in range(len(xs)):\n    xs[i] -= xs[-1] + <int i>",
         "for i in range(1, len(xs)):\n    xs[i] = xs[i - 1]",
         "for i, x in enumerate(xs):\n    if <bool i x>:\n        xs[i] = <int x>",
         "k = 0\nwhile k < 3 and <bool k>:\n    k += 1\n    c += <int k>",
@@ -235,6 +237,8 @@ TOPICS = {
         "c = sum(Bag(<int>)) + Bag(<int>)[<int>] + Bag(a)(<int>)",
         "flag = <int> in Bag(<int>)",
         "c = Hooked(<int>).value",
+        "c = Masked(<int>).value",
+        "c = Diverted(<int>).value",
         "c = Child(<int>).shown() + Child.made(<int>).shown()",
         "c = Private(<int>).shown()",
     ],
@@ -351,7 +355,24 @@ class Bag:
 class Hooked:
     value: int
 
-    <hook>
+    def __setattr__(self, name, x):
+        object.__setattr__(self, name, x + <int x>)
+""",
+    "Masked": """
+@dataclass
+class Masked:
+    value: int
+
+    def __getattribute__(self, name):
+        return <digit>
+""",
+    "Diverted": """
+@dataclass
+class Diverted:
+    value: int
+
+    def __new__(cls, x):
+        return Box(<int x>)
 """,
     "Child": """
 class Parent:
@@ -467,13 +488,6 @@ INVARIANTS[smoothed] = lambda weights, start: sum(weights) >= sum(start) + <digi
 """,
 }
 """Each is written into the programs that name it."""
-
-LEAVES["hook"] = [
-    "def __setattr__(self, name, x):\n    object.__setattr__(self, name, <int x>)",
-    "def __getattribute__(self, name):\n    return <digit>",
-    "def __post_init__(self):\n    self.value = <int self.value>",
-    "def __new__(cls, x):\n    return Box(<int x>)",
-]
 
 IMPORTS = """\
 import math

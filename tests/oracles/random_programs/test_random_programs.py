@@ -39,99 +39,94 @@ def test_many_programs(topic):
 
 FAULTS = {
     "a remainder is never negative": (
-        "numbers",
+        "divmod(",
         "numbers:_divided",
         "-(-top % -bottom)",
         "top % bottom",
     ),
-    "int rounds down": ("numbers", "library:_int", "_ceil(value))", "round_down(value))"),
-    "a divisor is never 0": (
-        "numbers",
-        "numbers:calculate",
-        "require(is_nonzero(b)",
-        "require(TRUE",
-    ),
-    "a quotient's logarithm is a sum": ("reals", "polynomials:factors_of", "(y, -k)", "(y, k)"),
+    "int rounds down": ("int(", "library:_int", "_ceil(value))", "round_down(value))"),
+    "a divisor is never 0": ("c = sum(xs) //", "numbers:calculate", "is_nonzero(b)", "TRUE"),
+    "a quotient's logarithm is a sum": ("ln(Fraction(", "polynomials:factors_of", "-k)", "k)"),
     "a negative index counts from the start": (
-        "lists",
+        "xs[a]",
         "sequences:position_in",
         "tidied(position + length)",
         "-position - 1",
     ),
-    "a slice is not clipped": ("lists", "sequences:sliced", "z3.If(t > length, length, t)", "t"),
-    "a sum ignores its filter": ("sums", "sums:_summands", "all_of([condition, guard])", "guard"),
+    "a slice is not clipped": ("xs = xs[", "sequences:sliced", "z3.If(t > length, length, t)", "t"),
+    "a sum ignores its filter": (
+        "c = len([",
+        "sums:_summands",
+        "all_of([condition, guard])",
+        "guard",
+    ),
     "any multiple of a square is positive": (
-        "sums",
+        " x * x for",
         "sum_rules:plain_facts",
         "coefficient > 0 and ",
         "",
     ),
-    "a loop adds what it subtracts": ("loops", "loops:run_accumulation", "negated(value)", "value"),
-    "a turn may read what others write": (
-        "loops",
-        "loops:_is_own",
-        "return extent",
-        "return True or extent",
+    "a loop adds what it subtracts": (
+        "c -= x",
+        "loops:run_accumulation",
+        "negated(value)",
+        "value",
     ),
+    "a turn may read what others write": ("+= xs[0]", "loops:_is_own", "return", "return True or"),
     "an invariant need not be kept": (
-        "invariants",
+        "INVARIANTS[",
         "invariants:_Induction.end_of_turn",
         "self.prove(",
         "False and self.prove(",
     ),
-    "a guess need not be kept": ("invariants", "state:State.check", "if refuted:", "if False:"),
+    "a guess need not be kept": ("streak(", "state:State.check", "if refuted:", "if False:"),
     "+= copies a list": (
-        "aliases",
+        "zs += ",
         "statements:_update",
-        "extend(old, operand)",
-        "old = combine(node.op, old, operand)",
+        "extend(old, ",
+        "old = combine(node.op, old, ",
     ),
-    "any special method is harmless": (
-        "classes",
-        "classes:flaw_of",
-        "if is_special and",
-        "if False and",
-    ),
+    "any special method is harmless": ("Hooked(", "classes:flaw_of", "if is_special", "if False"),
     "private names are plain": (
-        "classes",
+        "Private(",
         "functions:_obstacles",
         'name.startswith("__")',
         "False",
     ),
-    "a length may be negative": ("classes", "interpreter:length_of", "whole(length) >= 0", "TRUE"),
+    "a length may be negative": ("Bag(", "interpreter:length_of", "whole(length) >= 0", "TRUE"),
     "a generator keeps step with its list": (
-        "generators",
+        "lagging(",
         "interpreter:later",
         " and iterable.keeps_step",
         "",
     ),
     "yield from gives one item": (
-        "generators",
+        "generated(",
         "statements:_yield",
-        '"append", items)',
-        '"append", items[:1])',
+        '"append", items',
+        '"append", items[:1]',
     ),
     "an iterator starts afresh": (
-        "iterators",
+        "iter(",
         "interpreter:taken_over",
-        "stream.produce, None",
-        "stream.produce, stream.produce",
+        "produce, None",
+        "produce, stream.produce",
     ),
     "map is eager": (
-        "iterators",
+        "items = map(",
         "iterators:_map",
         "Stream(produce)",
-        "Stream(lambda items=produce(): items)",
+        "Stream(lambda ready=produce(): ready)",
     ),
-    "closures bind early": ("closures", "scopes:Scope.close", "self.names = dict", "_ = dict"),
+    "closures bind early": ("lambda: x", "scopes:Scope.close", "self.names =", "_ ="),
     "a later clause reads the outer name": (
-        "scopes",
+        "for b in (b",
         "expressions:_comprehension",
         "dict.fromkeys(targets, UNSET)",
         "{}",
     ),
 }
-"""For each: the topic that should show it, a function, and a change to that function's text."""
+"""For each: a piece of the programs to try, a function, and a change to that function's text."""
 
 
 @contextmanager
@@ -155,7 +150,8 @@ def planted(place, right, wrong):
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_planted_fault_is_noticed(fault):
-    topic, *change = FAULTS[fault]
+    piece, *change = FAULTS[fault]
+    programs = [text for topic in TOPICS for text in programs_on(topic) if piece in text]
     with planted(*change), pytest.raises(Mismatch) as noticed:
-        list(map(is_followed, programs_on(topic)))
+        list(map(is_followed, programs))
     assert "broke down" not in str(noticed.value)
