@@ -12,6 +12,7 @@ from halfspec.oracles._arrays import Array
 from halfspec.oracles._engine import AtLeast, Found, Reporter
 from halfspec.oracles._erm import separation
 from halfspec.oracles._erm.cancelling import Cancelling
+from halfspec.oracles._erm.highs import Program
 from halfspec.oracles._erm.hitting import Core, Search
 from halfspec.oracles._erm.problem import Problem
 
@@ -31,7 +32,8 @@ class Halfspaces(Cancelling):
     """A `Geometry` of sparse vectors. Their entries are small, so floats round to whole numbers."""
 
     def __init__(self, problem: Problem) -> None:
-        super().__init__(separation.rows(problem.n, problem.examples).astype(np.int64))
+        rows = separation.rows(problem.n, problem.examples).astype(np.int64)
+        super().__init__(rows, Program.of_equations)
         self._problem = problem
         heaviest = max(problem.weights)
         self._weights = np.array([weight / heaviest for weight in problem.weights])

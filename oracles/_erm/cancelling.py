@@ -1,12 +1,12 @@
-"""Cores of halfspaces: rows that cancel. HiGHS proposes them, and a subclass checks them."""
+"""Cores of halfspaces: rows that cancel. A program proposes them, and a subclass checks them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._erm.highs import OnWork, Program
+from halfspec.oracles._erm.highs import Equations
 from halfspec.oracles._erm.hitting import SLACK, Core
 
 _VERTICES = 4
@@ -18,12 +18,12 @@ _FIRST_ROUND = 32
 class Cancelling(ABC):
     """Most of a `Geometry`. An example is right when (w, b) has a positive product with its row."""
 
-    def __init__(self, rows: Array, on_work: OnWork | None = None) -> None:
+    def __init__(self, rows: Array, equations: Callable[[Array], Equations]) -> None:
         self._rows = rows
-        self._cancelling = Program.of_equations(rows.T, on_work)
+        self._cancelling = equations(rows.T)
         self._sums = np.zeros_like(rows[0])
         # The dual of the hinge loss, which has a row for each coordinate and not for each example.
-        self._hinge = Program.of_equations(rows.T, on_work)
+        self._hinge = equations(rows.T)
         self._hinge.set_costs(-np.ones(len(rows)))
         self._is_wrong = np.ones(len(rows), dtype=bool)
         self._rng = np.random.default_rng(0)
@@ -37,7 +37,7 @@ class Cancelling(ABC):
         """Every core has a member that the last guess got wrong. Cancel each of those cheaply."""
         is_open = x < 1 - SLACK
         costs = x + 0.01 * (1 + self._rng.random(len(x)))
-        self._cancelling.set_bounds(np.zeros(len(x)), np.where(is_open, np.inf, 0))
+        self._cancelling.set_highs(np.where(is_open, np.inf, 0))
         starts = self._rng.permutation(np.flatnonzero(self._is_wrong & is_open))
         if self._is_first_round:
             starts = starts[:_FIRST_ROUND]
@@ -84,7 +84,7 @@ class Cancelling(ABC):
         """Minimize the hinge loss, and again with less weight on the examples that are far off."""
         trust = (1 - x) ** 2
         for _ in range(3):
-            self._hinge.set_bounds(np.zeros(len(x)), weights * trust)
+            self._hinge.set_highs(weights * trust)
             if not self._hinge.solve():
                 return
             w = -self._hinge.duals

@@ -1,7 +1,7 @@
 """Linear programs that are solved again and again with small changes. They only ever propose."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import highspy
 import numpy as np
@@ -21,6 +21,21 @@ _WORK_OF_A_RUN = 300_000
 
 OnWork: TypeAlias = Callable[[int], None]
 """Is told of work, in about nanoseconds."""
+
+
+class Equations(Protocol):
+    """Minimize costs·x, where matrix·x = sums and 0 ≤ x ≤ highs. The sums start at 0."""
+
+    def set_costs(self, costs: Array) -> None: ...
+    def set_highs(self, highs: Array) -> None: ...
+    def set_sums(self, rows: Array, sums: Array) -> None: ...
+    def solve(self) -> bool: ...
+    @property
+    def values(self) -> Array: ...
+    @property
+    def basis(self) -> Array: ...
+    @property
+    def duals(self) -> Array: ...
 
 
 class Program:
@@ -59,6 +74,9 @@ class Program:
 
     def set_bounds(self, low: Array, high: Array) -> None:
         self._highs.changeColsBounds(len(low), self._columns, low, high)
+
+    def set_highs(self, highs: Array) -> None:
+        self.set_bounds(np.zeros(len(highs)), highs)
 
     def set_sums(self, rows: Array, sums: Array) -> None:
         for row, total in zip(rows.tolist(), sums.tolist(), strict=True):

@@ -15,6 +15,8 @@ from halfspec.oracles._linear.rows import Progress, Steps
 _anneal = Kernel("halfspec.oracles._linear.annealing_kernel", "anneal")
 _FIRST_HEATS, _LAST_HEAT = (0.25, 2.5), 0.12
 """In rows of the usual weight."""
+_ROWS_FOR_THOSE_HEATS = 200
+"""With more, the ridges between valleys grow as the square root, like any sum of chance terms."""
 _STEPS_FOR_A_DIMENSION = 200
 _LONGEST_ROUND = 5 * 10**8
 _TURNS_FOR_A_FEATURE = 4
@@ -30,6 +32,7 @@ def rounds(progress: Progress) -> Steps:
     shares, (height, dimension) = frame.rows.shares, rows.shape
     walk = _walk(rows, shares, at_length_one(_turns(frame, rng) @ unwhitening.T), rng)
     work_of_a_step = 400 + 3 * height
+    unit_of_heat = np.median(shares) * max(1, height / _ROWS_FOR_THOSE_HEATS) ** 0.5
 
     known = None
     for number in count(1):
@@ -43,7 +46,7 @@ def rounds(progress: Progress) -> Steps:
         steps = _STEPS_FOR_A_DIMENSION * dimension * min(number & -number, 64)
         steps = min(steps, 100 + _LONGEST_ROUND // work_of_a_step)
         first_heat = np.exp(rng.uniform(*np.log(_FIRST_HEATS)))
-        heats = np.median(shares) * np.geomspace(first_heat, _LAST_HEAT, steps)
+        heats = unit_of_heat * np.geomspace(first_heat, _LAST_HEAT, steps)
         cost = _anneal(walk, _moves(walk, heats, rng))
         if cost < least:
             progress.offer(frame.witness(whitening @ walk.best))

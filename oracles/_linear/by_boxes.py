@@ -79,7 +79,7 @@ class _BoxSearch:
                 break
         if not progress.is_settled and len(self.numbers) <= MANY_ROWS:
             # So few rows last this long only if floats can barely tell them apart.
-            yield _settle_by_cores(progress)
+            yield from _by_cores(progress)
 
         rung, stride, previous_work = 0, 1 / 3, 0
         while not progress.is_settled:
@@ -129,14 +129,10 @@ class _BoxSearch:
         floor = 0
         if len(members) <= MANY_ROWS:
             floor = yield from self._small_floor(stuck, rung)
-        elif stuck.is_blurred:
-            flat = stuck.flat()
-            if len(self.walls.union(flat.tolist())) < len(self.numbers):
-                yield from self._search_cell(stuck, flat, rung)
-                return True
-        elif stuck.null_space.size:
+        elif stuck.is_blurred or stuck.null_space.size:
             members = stuck.flat()
-            floor = yield from self._flat_floor(stuck, members, rung)
+            if len(members) < len(self.numbers):
+                floor = yield from self._flat_floor(stuck, members, rung)
 
         if floor:
             self.boxes.add_floor(members.tobytes(), members, floor)
@@ -147,13 +143,16 @@ class _BoxSearch:
             box[FLOOR] = max(box[FLOOR], least >> self.boxes.shift)
             box[TRIED], box[IS_STUCK] = len(stuck.undecided), 0
             return False
+        has_new_walls = len(self.walls.union(members.tolist())) < len(self.numbers)
+        if len(members) > MANY_ROWS and stuck.is_blurred and has_new_walls:
+            yield from self._search_cell(stuck, members, rung)
+            return True
         needed = self._needed(stuck, stuck.undecided, rung)
         if needed > 0:
             inside = Progress(stuck.with_walls(needed), ceiling=needed)
-            work = _settle_by_cores(inside)
+            yield from _by_cores(inside)
             if inside.witness is not None:
                 self.progress.offer(list(stuck.frame.basis @ np.array(inside.witness, object)))
-            yield work
         return True
 
     def _is_in_a_closed_cell(self, box: Array, rung: int) -> bool:
@@ -176,7 +175,7 @@ class _BoxSearch:
         flat = self.flats.setdefault(self.numbers[members].tobytes(), _Inner(Progress(rows)))
         ceiling = min(self._needed(stuck, members, rung), flat.progress.cost)
         if flat.progress.lower < ceiling:
-            yield _settle_up_to(flat.progress, ceiling)
+            yield from _settle_up_to(flat.progress, ceiling)
         self._try_witness(flat.progress, stuck, members, rung)
         return flat.progress.lower
 
@@ -237,8 +236,8 @@ class _BoxSearch:
                 yield cell.step()
 
 
-def _settle_up_to(progress: Progress, ceiling: int) -> int:
-    """Prove the ceiling, or find the least cost below it. Return the work."""
+def _settle_up_to(progress: Progress, ceiling: int) -> Steps:
+    """Prove the ceiling, or find the least cost below it."""
     rows = progress.rows
     if ceiling <= min(rows.weights):
         outcome = separate_rows(rows.values)
@@ -246,19 +245,21 @@ def _settle_up_to(progress: Progress, ceiling: int) -> int:
             progress.offer([*outcome.weights, outcome.bias])
         else:
             progress.prove(min(rows.weights))
-        return 500_000
+        yield 500_000
+        return
     capped = Progress(rows, ceiling=ceiling)
-    work = _settle_by_cores(capped)
+    yield from _by_cores(capped)
     if capped.witness is not None:
         progress.offer(capped.witness)
     progress.prove(capped.cost)
-    return work
 
 
-def _settle_by_cores(progress: Progress) -> int:
-    """Return the work."""
+def _by_cores(progress: Progress) -> Steps:
     from halfspec.oracles._linear import cores
 
     work: list[int] = []
-    cores.settle(Frame.centred(progress.rows).isotropic(), progress, work.append)
-    return sum(work)
+    frame = Frame.centred(progress.rows).isotropic()
+    for _ in cores.search(frame, progress, work.append).nodes():
+        yield sum(work)
+        work.clear()
+    yield frame.work_to_make

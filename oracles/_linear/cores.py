@@ -1,6 +1,6 @@
 """The core search on rows of any whole numbers.
 
-HiGHS proposes cores and witnesses, from the rows as floats. Each is checked in whole numbers, and
+Programs propose cores and witnesses, from the rows as floats. Each is checked in whole numbers, and
 where none survives, the exact simplex method decides. So no tolerance can change the answer.
 """
 
@@ -14,11 +14,12 @@ from flint import fmpz_mat
 from halfspec.oracles._arrays import Array
 from halfspec.oracles._engine import AtLeast, Event, Found
 from halfspec.oracles._erm.cancelling import Cancelling
-from halfspec.oracles._erm.highs import Program
+from halfspec.oracles._erm.highs import Equations
 from halfspec.oracles._erm.hitting import Core, Search
 from halfspec.oracles._erm.separation import Separator, separate_rows
 from halfspec.oracles._linear.frame import Frame
 from halfspec.oracles._linear.rows import Progress
+from halfspec.oracles._linear.simplex import equations
 
 
 def settle(frame: Frame, progress: Progress, on_work: Callable[[int], None]) -> None:
@@ -44,7 +45,7 @@ class RowGeometry(Cancelling):
 
     def __init__(self, frame: Frame, progress: Progress, on_work: Callable[[int], None]) -> None:
         self._frame, self._progress, self._on_work = frame, progress, on_work
-        super().__init__(frame.floats, on_work)
+        super().__init__(frame.floats, lambda matrix: equations(matrix, on_work))
         self._known_cost: int | None = None
         self._verdicts: dict[bytes, Core | None] = {}
 
@@ -76,7 +77,7 @@ class RowGeometry(Cancelling):
         """One that avoids costly rows. If there is none, the other rows' witness is offered."""
         x = np.zeros(len(costs))
         x[given_up] = 1
-        self._convex.set_bounds(np.zeros(len(x)), np.where(x, 0, np.inf))
+        self._convex.set_highs(np.where(x, 0, np.inf))
         self._convex.set_costs(costs + 0.05 * self._rng.random(len(x)))
         if self._convex.solve():
             shares = self._convex.values * (1 - x)
@@ -96,10 +97,10 @@ class RowGeometry(Cancelling):
         return None
 
     @cached_property
-    def _convex(self) -> Program:
+    def _convex(self) -> Equations:
         """The rows cancel, in shares that sum to 1."""
         floats = self._frame.floats
-        program = Program.of_equations(np.vstack([floats.T, np.ones(len(floats))]), self._on_work)
+        program = equations(np.vstack([floats.T, np.ones(len(floats))]), self._on_work)
         program.set_sums(np.array([self._frame.dimension]), np.ones(1))
         return program
 

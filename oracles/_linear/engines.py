@@ -5,6 +5,7 @@ Their work is counted and not timed, so the answer is the same on any machine an
 
 from collections.abc import Callable
 from contextlib import suppress
+from fractions import Fraction
 from functools import cache
 from math import inf
 
@@ -22,6 +23,8 @@ _BOXES_FIRST = 10
 _PRUNING_FROM = 10
 _MANY_MISTAKES = 60
 """Past this many, the core search seldom finishes."""
+_REACH_OF_PARTS = Fraction(3, 4)
+"""Parts seldom show more of the cost than this, so they stop there."""
 _HEAD_START = 2 * 10**8
 """A problem that takes less work than this loads no search but the first."""
 _MOST_WORK_TO_WHITEN = 5 * 10**7
@@ -75,7 +78,8 @@ def _run_all(progress: Progress, report: Reporter, jobs: int | None, budget: flo
 
     assert progress.witness is not None
     share = next((share for most, share in _SHARES_OF_BOXES.items() if dimension <= most), 0)
-    if rows.is_wrong(progress.witness).sum() > _MANY_MISTAKES:
+    has_many_mistakes = rows.is_wrong(progress.witness).sum() > _MANY_MISTAKES
+    if has_many_mistakes:
         share *= 3
     head_start = (_HEAD_START + 2 * frame.work_to_make) / max(share, 1)
     rivals = []
@@ -85,9 +89,9 @@ def _run_all(progress: Progress, report: Reporter, jobs: int | None, budget: flo
     if dimension > _BOXES_FIRST:
         rivals.append(Rival("cores", _few_mistakes(for_cores, progress), 2, head_start))
     if budget == inf:
-        rivals += _finders(for_cores, dimension, progress, max(1, share), head_start)
-        if dimension > _BOXES_FIRST:
-            rivals.append(Rival("parts", _parts(progress, dimension, jobs), 1 / 3, 10 * head_start))
+        rivals += _finders(for_cores, dimension, progress, max(1, share), head_start / 4)
+        of_parts = max(share / 2, 2 if has_many_mistakes else 1 / 3)
+        rivals.append(Rival("parts", _parts(progress, dimension, jobs), of_parts, 2 * head_start))
     race = Race(progress, rivals, budget)
     if dimension <= _BOXES_FIRST:
         race.head_start(head_start)
@@ -148,7 +152,9 @@ def _few_mistakes(frame: Callable[[], Frame], progress: Progress) -> Steps:
 def _parts(progress: Progress, dimension: int, jobs: int | None) -> Steps:
     assert progress.witness is not None
     is_wrong = progress.rows.is_wrong(progress.witness)
-    for work, best in parts.rounds(progress.rows, dimension, is_wrong, _search_part, jobs):
+    rounds = parts.rounds(progress.rows, dimension, is_wrong, _search_part, jobs)
+    while progress.lower < _REACH_OF_PARTS * progress.cost and (step := next(rounds, None)):
+        work, best = step
         progress.prove(sum(stretch.outcome.lower for stretch in best))
         yield work
 

@@ -20,6 +20,7 @@ _FIRST_BUDGET = 10**8
 _LENGTHENING = 1.3
 _PARTS_AT_ONCE = 8
 _FEW_VALUES = 10
+_FILL_VALUE_GAP = 2**12
 
 
 class Outcome(NamedTuple):
@@ -49,43 +50,61 @@ def rounds(
 
     `is_wrong` marks the mistakes of a good witness. `search` takes a part and a budget of work.
     """
-    order = _order(rows, is_wrong)
+    features = [column * rows.values[:, -1] for column in rows.values.T[:-1]]
+    patterns = _fill_patterns(features, len(rows))
+    order = np.lexsort([_spread(rows, is_wrong), *_few_valued(features), patterns])
+    groups = list(pairwise([0, *np.cumsum(np.bincount(patterns)).tolist()]))
     searched: list[Stretch] = []
     count, budget = len(rows) // (_FIRST_ROWS_FOR_A_DIMENSION * dimension), _FIRST_BUDGET
     while count > 1:
         ends = list(pairwise(len(rows) * k // count for k in range(count + 1)))
+        if len(groups) > 1:  # Fill values do no harm among rows that all have the same ones.
+            done = {(part.start, part.end) for part in searched if part.outcome.is_settled}
+            ends = [group for group in groups if group not in done] + ends
         settled = 0
-        for first in range(0, count, _PARTS_AT_ONCE):
+        for first in range(0, len(ends), _PARTS_AT_ONCE):
             some = ends[first : first + _PARTS_AT_ONCE]
             outcomes = run_all(search, [(rows[order[a:b]], budget) for a, b in some], jobs)
             for (start, end), outcome in zip(some, outcomes, strict=True):
                 searched.append(Stretch(start, end, order[start:end], outcome))
                 settled += outcome.is_settled
             yield sum(outcome.work for outcome in outcomes), _best_disjoint(searched)
-        if 2 * settled < count:
+        if 2 * settled < len(ends):
             budget *= 4
         else:
             count, budget = int(count / _LENGTHENING), 2 * budget
 
 
-def _order(rows: Rows, is_wrong: Array) -> Array:
-    """Rows that agree in features of few values stand together, as they span fewer dimensions.
+def _fill_patterns(features: list[Array], height: int) -> Array:
+    """For each row, a number that tells on which side it is of each feature's vast gap, if any."""
+    sides = [np.zeros(height, dtype=bool)]
+    for feature in features:
+        values = np.unique(feature)
+        gaps = np.diff(values)
+        if len(gaps) > 1 and gaps.max() > _FILL_VALUE_GAP * (gaps.sum() - gaps.max()):
+            sides.append(feature > values[gaps.argmax()])
+    return np.unique(np.column_stack(sides), axis=0, return_inverse=True)[1].ravel()
 
-    Among those, each stretch gets its share of each label and of the witness's mistakes.
+
+def _few_valued(features: list[Array]) -> list[Array]:
+    """Keys that put together the rows that agree in these features, as those span fewer dimensions.
+
+    The last key counts most. It is the feature whose commonest value is the rarest.
     """
+    few_valued = [feature for feature in features if len(set(feature)) <= _FEW_VALUES]
+    codes = [np.unique(feature, return_inverse=True)[1] for feature in few_valued]
+    return sorted(codes, key=lambda code: -np.bincount(code).max())
+
+
+def _spread(rows: Rows, is_wrong: Array) -> Array:
+    """A key that gives each stretch its share of each label, and of the witness's mistakes."""
     rng = np.random.default_rng(0)
-    labels = rows.values[:, -1]
-    kinds = 2 * is_wrong + (labels > 0)
+    kinds = 2 * is_wrong + (rows.values[:, -1] > 0)
     places = np.zeros(len(rows))
     for kind in np.unique(kinds):
         size = np.count_nonzero(kinds == kind)
         places[kinds == kind] = (rng.permutation(size) + 0.5) / size
-    features = [column * labels for column in rows.values.T[:-1]]
-    few_valued = [feature for feature in features if len(set(feature)) <= _FEW_VALUES]
-    codes = [np.unique(feature, return_inverse=True)[1] for feature in few_valued]
-    # The last key counts most. It is the feature whose commonest value is the rarest.
-    codes.sort(key=lambda code: -np.bincount(code).max())
-    return np.lexsort([places, *codes])
+    return places
 
 
 def _best_disjoint(stretches: list[Stretch]) -> list[Stretch]:

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from halfspec.oracles._arrays import Array
-from halfspec.oracles._erm.highs import Program
 from halfspec.oracles._linear.frame import Frame
 from halfspec.oracles._linear.rows import Progress
+from halfspec.oracles._linear.simplex import equations
 
 _CANDIDATES = 6
 _VIOLATED_FOR_EACH_GIVEN_UP = 40
@@ -65,12 +65,12 @@ class _Hinge:
     def __init__(self, frame: Frame) -> None:
         self._frame = frame
         self._work: list[int] = []
-        self._program = Program.of_equations(frame.floats.T, self._work.append)
+        self._program = equations(frame.floats.T, self._work.append)
         self._program.set_costs(-np.ones(len(frame.rows)))
 
     def minimize(self, given_up: Array) -> tuple[float, Array]:
         """The least loss on the other rows, and its direction."""
-        self._program.set_bounds(np.zeros(len(given_up)), self._frame.rows.shares * ~given_up)
+        self._program.set_highs(self._frame.rows.shares * ~given_up)
         if not self._program.solve():
             return 1e100, np.zeros(self._frame.dimension)
         return float(self._program.values.sum()), -self._program.duals

@@ -8,6 +8,8 @@ from halfspec.oracles._linear.rows import Progress, Steps
 
 _LEADERS_BONUS = 3
 """The search that last raised the lower bound gets so many times its share."""
+_TERM_OF_A_LEADER = 4
+"""The bonus lapses once the race has done so many times the work that it had done by then."""
 _PATIENCE = 10**9
 _LEAST_INTEREST = 1 / 8
 """A search for witnesses loses its share as it finds nothing, down to this part of it."""
@@ -38,6 +40,7 @@ class Race:
         self._progress, self._rivals, self._budget = progress, rivals, budget
         self._lower, self._cost = progress.lower, progress.cost
         self._clock = 0.0
+        self._end_of_term = 0
 
     def head_start(self, clock: float) -> None:
         """Run the rivals alone, until that time."""
@@ -74,8 +77,9 @@ class Race:
         self.work += work
         if self._progress.lower > self._lower:
             self._lower, self.leader = self._progress.lower, name
+            self._end_of_term = _TERM_OF_A_LEADER * self.work
         if self._progress.cost < self._cost:
             self._cost = self._progress.cost
             for rival in self._rivals:
                 rival.fruitless_work = 0
-        return _LEADERS_BONUS if name == self.leader else 1
+        return _LEADERS_BONUS if name == self.leader and self.work <= self._end_of_term else 1

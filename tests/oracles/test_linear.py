@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 
 import halfspec
 from halfspec import oracles
-from halfspec.oracles._linear import annealing, by_boxes, engines, parts
+from halfspec.oracles._erm.highs import Program
+from halfspec.oracles._linear import annealing, by_boxes, engines, parts, simplex
 from halfspec.oracles._linear.few_mistakes import FewMistakes
 from halfspec.oracles._linear.frame import Frame
 from halfspec.oracles._linear.problem import simplify
@@ -223,6 +224,32 @@ def test_published_samples(path, options, least):
         assert solve(sample).cost == least
 
 
+@pytest.mark.slow
+@pytest.mark.skipif("HALFSPEC_HARD" not in os.environ, reason="HALFSPEC_HARD is not set")
+@pytest.mark.parametrize(
+    ("name", "lower", "cost"),
+    [
+        ("titanic", 118, 118),
+        ("ecoli", 24, 24),
+        ("pima", 85, 148),
+        ("abalone", 390, 737),
+        ("glass", 18, 31),
+        ("breast-cancer", 28, 34),
+        ("german", 14, 144),
+    ],
+)
+def test_hard_samples_reach_an_interval(name, lower, cost):
+    """Each takes a few seconds. The limit only keeps a failure from running on."""
+
+    def stop_once_there(lower_so_far, cost_so_far):
+        if lower <= lower_so_far < cost_so_far <= cost:
+            raise KeyboardInterrupt
+
+    sample = halfspec.read_data(Path(os.environ["HALFSPEC_HARD"], f"{name}.csv")).sample
+    result = solve(sample, on_progress=stop_once_there, stop_on_interrupt=True, time_limit=200)
+    assert lower <= result.lower <= result.cost <= cost
+
+
 # Each search on its own: its bounds against Z3, and its counted work.
 
 
@@ -281,7 +308,15 @@ def check_parts(sample):
             assert sum(stretch.outcome.lower for stretch in best) <= least
 
 
-CHECKS = pytest.mark.parametrize("check", [check_boxes, check_few_mistakes, check_parts])
+def check_the_compiled_simplex(sample):
+    with patch.object(simplex, "_FEWEST_ENTRIES", 0):
+        check_few_mistakes(sample)
+        assert solve(sample, engine="cores").cost == solve(sample, engine="z3").cost
+
+
+CHECKS = pytest.mark.parametrize(
+    "check", [check_boxes, check_few_mistakes, check_parts, check_the_compiled_simplex]
+)
 
 
 @CHECKS
@@ -297,6 +332,34 @@ def test_each_bound_agrees_with_z3(check, sample):
 @given(sample=SAMPLES)
 def test_each_bound_agrees_with_z3_on_many_samples(check, sample):
     check(sample)
+
+
+@settings(max_examples=30)
+@given(st.integers(0, 10**6), st.integers(1, 12), st.integers(1, 60), st.booleans(), st.booleans())
+def test_the_compiled_simplex_agrees_with_highs(seed, height, width, is_bounded, is_degenerate):
+    """Also from the last basis, on infeasible programs, and with dependent equations."""
+    rng = np.random.default_rng(seed)
+    matrix = rng.normal(size=(height, width))
+    if is_degenerate:
+        matrix = np.vstack([matrix, matrix[:1]]).round()
+    costs = -np.ones(width) if is_bounded else rng.random(width)
+    ours, theirs = simplex.Simplex(matrix, lambda work: None), Program.of_equations(matrix)
+    for program in (ours, theirs):
+        program.set_costs(costs)
+    for _ in range(4):
+        highs = rng.choice([0, 1, 2] if is_bounded else [0, np.inf, np.inf], width)
+        sums = -matrix[:, rng.integers(width)] * rng.integers(2)
+        for program in (ours, theirs):
+            program.set_highs(highs.astype(float))
+            program.set_sums(np.arange(len(matrix)), sums)
+        is_solved = theirs.solve()
+        assert ours.solve() == is_solved
+        if is_solved:
+            assert matrix @ ours.values == pytest.approx(sums, abs=1e-6)
+            assert costs @ ours.values == pytest.approx(costs @ theirs.values, rel=1e-5, abs=1e-5)
+            gains = (ours.duals @ matrix - costs).clip(0)
+            by_the_duals = ours.duals @ sums - gains @ highs.clip(max=10)
+            assert by_the_duals == pytest.approx(costs @ theirs.values, rel=1e-3, abs=1e-3)
 
 
 def work_of_boxes(sample):
@@ -316,6 +379,21 @@ def test_fill_values_cost_little_work(n, filled):
     for feature in filled:
         points[rng.random(len(points)) < 0.1, feature] = FILL_VALUE
     assert work_of_boxes(RealSample.of(points.round(3).tolist(), labels)) < 2 * 10**8
+
+
+def test_rows_with_the_same_fill_values_make_a_part():
+    points, labels = gaussians(300, 3)
+    is_missing = np.random.default_rng(1).random(points.shape) < [0, 0.3, 0.6]
+    filled = np.where(is_missing, FILL_VALUE, points.round(3))
+    rows = rows_of(RealSample.of(filled.tolist(), labels))
+    _, best = next(parts.rounds(rows, 4, np.zeros(len(rows), bool), engines._search_part, 1))
+    optima = 0
+    for pattern in np.unique(is_missing, axis=0):
+        alike = (is_missing == pattern).all(axis=1)
+        optima += solve(
+            RealSample.of(filled[alike].tolist(), np.array(labels)[alike].tolist())
+        ).cost
+    assert sum(stretch.outcome.lower for stretch in best) == optima > 0
 
 
 def passengers(size):
