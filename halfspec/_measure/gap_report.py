@@ -10,8 +10,7 @@ from halfspec._core.report import Report
 from halfspec._core.text import printable, table
 from halfspec._measure.fitting import Fit
 from halfspec._read.dataset import Dataset
-from halfspec._solve.problems.base import share_in_words
-from halfspec._solve.problems.halfspaces import rule_in_words
+from halfspec._solve.words import rule_in_words, share_in_words
 from halfspec.oracles import ErmResult
 from halfspec.spec.arithmetic import Rational
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 from math import inf, lcm
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,19 +14,22 @@ from halfspec._read.games import Games, game
 from halfspec._read.options import GamesReading
 from halfspec._read.source import RULES, PathLike
 from halfspec._solve.options import RankOptions, SearchOptions
-from halfspec._solve.problems.base import Problem
-from halfspec._solve.problems.rankings import BestRanking
+from halfspec._solve.problems import BestRanking
 from halfspec._solve.solving import ErmSolution, check_destination, solve
 from halfspec.oracles import erm
 from halfspec.oracles._erm.insertion import settled
 from halfspec.oracles._worker import search_clock
 from halfspec.spec.hypotheses import Ranking, Rankings
 
-_Wins: TypeAlias = Mapping[tuple[int, int], int]
 _SECONDS_FOR_UNIQUENESS = 3
 _MOST_FOR_THE_NEAREST = 14
 _MOST_FOR_A_TABLE = 1000
 _STRENGTH_ROUNDS = 200
+_UNIQUENESS = {
+    True: "yes",
+    False: "no (other rankings are as good, and --places gives each player's range)",
+    None: "unknown (it could not be settled in time)",
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,30 @@ class RankResult(ErmSolution):
     places: dict[str, tuple[int, int]] | None
     """Each player's best and worst place over all the best rankings, if asked for and found."""
     are_places_asked: bool = field(default=False, repr=False)
+    problem: BestRanking = field(repr=False, compare=False, kw_only=True)
+
+    def _fields(self) -> dict[str, Any]:
+        ties = {"unique": self.unique, "places": self.places}
+        return super()._fields() | ties | {"note": self.problem.games.note}
+
+    def _lines(self) -> dict[str, object]:
+        rows = []
+        for place, player in enumerate(self.ranking, 1):
+            best, worst = self.places[player] if self.places else (place, place)
+            name = player if player.isprintable() else repr(player)
+            rows.append(f"{place}. {name}" + (f" (from {best} to {worst})" if best < worst else ""))
+        unique, places = _UNIQUENESS[self.unique], None
+        if self.are_places_asked and self.unique is False:
+            unique = "no"
+        if self.are_places_asked and self.places is None:
+            places = "unknown (the search was stopped)"
+        return {
+            "error": self._error_in_words(),
+            "ranking": "\n".join(rows),
+            "unique": unique,
+            "places": places,
+            "note": self.problem.games.note,
+        }
 
 
 @keywords
@@ -54,17 +81,18 @@ def rank(
     return cast(RankResult, solve(BestRanking.read(games, reading, RULES), options, certificate))
 
 
-def best_ranking(problem: Problem, games: Games, options: RankOptions) -> RankResult:
-    started, n = search_clock(), len(games.players)
+def best_ranking(problem: BestRanking, options: RankOptions) -> RankResult:
+    started, games, n = search_clock(), problem.games, len(problem.players)
     deadline = started + (inf if options.time_limit is None else options.time_limit)
     # The search sees the players numbered by strength, so their names cannot sway it.
     seeding = _by_strength(games)
     number = {player: i for i, player in enumerate(seeding, 1)}
-    counts = {game(number[a], number[b]): count for (a, b), count in _pairs(games).items()}
-    found = erm(Rankings(n), dict(sorted(counts.items())), **vars(SearchOptions.of(options)))
+    wins = {(number[a], number[b]): count for (a, b), count in _pairs(games).items()}
+    counts = dict(sorted((game(*pair), count) for pair, count in wins.items()))
+    found = erm(Rankings(n), counts, **vars(SearchOptions.of(options)))
     order, unique, ranges = list(found.hypothesis.order), None, None
     if found.status == "optimal":
-        optima = _Optima(_whole(games, number), order, options.stop_on_interrupt)
+        optima = _Optima(wins, order, options.stop_on_interrupt)
         order = optima.nearest_to_the_seeding()
         if not options.places:
             spare = max(_SECONDS_FOR_UNIQUENESS, search_clock() - started)
@@ -92,12 +120,6 @@ def _pairs(games: Games) -> Counter[tuple[int, int]]:
     return +pairs
 
 
-def _whole(games: Games, number: Mapping[int, int]) -> _Wins:
-    pairs = _pairs(games)
-    unit = lcm(*(count.denominator for count in pairs.values()))
-    return {(number[a], number[b]): int(count * unit) for (a, b), count in pairs.items()}
-
-
 def _by_strength(games: Games) -> list[int]:
     """Zermelo's iteration. Each player also wins and loses half a game against an average one."""
     n, pairs = len(games.players), _pairs(games)
@@ -121,9 +143,10 @@ def _by_strength(games: Games) -> list[int]:
 class _Optima:
     """Questions about all the best rankings. Each adds games too light to outweigh one upset."""
 
-    def __init__(self, wins: _Wins, order: list[int], stop_on_interrupt: bool) -> None:
-        self._wins, self._order, self._n = wins, order, len(order)
-        self._stop_on_interrupt = stop_on_interrupt
+    def __init__(self, wins: Mapping[Any, int], order: list[int], stop_on_interrupt: bool) -> None:
+        unit = lcm(*(count.denominator for count in wins.values()))
+        self._wins = {pair: int(count * unit) for pair, count in wins.items()}
+        self._order, self._n, self._stop_on_interrupt = order, len(order), stop_on_interrupt
 
     def nearest_to_the_seeding(self) -> list[int]:
         """Exactly for few players. For more, no single move brings it nearer."""

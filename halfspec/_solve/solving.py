@@ -1,6 +1,8 @@
 """`halfspec.val` and `halfspec.erm`: read a problem, solve it, and perhaps certify the answer."""
 
 import os
+from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
@@ -10,17 +12,27 @@ from halfspec._core.naming import OptionError, named
 from halfspec._core.options import keywords
 from halfspec._core.output import OutputError, check_replaceable
 from halfspec._core.report import Report
-from halfspec._read.games import Games
 from halfspec._read.given import formula_from, is_path
 from halfspec._read.options import DataReading, FormulaReading
 from halfspec._read.source import PathLike
 from halfspec._solve.options import ErmOptions, RankOptions, SearchOptions, ValOptions
-from halfspec._solve.problems import FOR_EXAMPLES, FOR_FORMULAS, pose
-from halfspec._solve.problems.base import BestMember, Problem, labelled
+from halfspec._solve.problems import (
+    FOR_EXAMPLES,
+    FOR_FORMULAS,
+    BestAssignment,
+    BestHalfspace,
+    BestMember,
+    BestRanking,
+    Problem,
+    pose,
+)
+from halfspec._solve.words import labelled, rule_in_words, share_in_words
 from halfspec.oracles import TooLargeError, ValResult
 from halfspec.oracles._search import ErmResult, SearchStatus
 from halfspec.oracles._worker import search_clock
+from halfspec.spec.arithmetic import Rational, rational
 from halfspec.spec.formulas import Formula
+from halfspec.spec.linear import RealSample
 
 _MOST_FOR_THE_EVALUATION = 10**8
 _STATUSES = {
@@ -61,7 +73,7 @@ class Solution(Report):
 
     def to_json(self) -> dict[str, Any]:
         fields = {"status": self.status, "cost": self.cost, "lower": self.lower}
-        fields |= self.problem.fields(self) | {"engine": self.engine}
+        fields |= self._fields() | {"engine": self.engine}
         for name in ("certified", "certificate_note", "certificate_error"):
             if getattr(self, name) is not None:
                 fields[name] = getattr(self, name)
@@ -70,20 +82,59 @@ class Solution(Report):
     def __str__(self) -> str:
         lack = self.certificate_note or self.certificate_error
         lines = {"status": _STATUSES[self.status], "cost": self.cost, "lower": self.lower}
-        lines |= self.problem.lines(self) | {"engine": self.engine}
+        lines |= self._lines() | {"engine": self.engine}
         if self.certified is not None:
             lines["certified"] = "yes" if self.certified else f"no ({lack})"
         return labelled(lines)
+
+    @abstractmethod
+    def _fields(self) -> dict[str, Any]:
+        """What the JSON has beside the bounds."""
+
+    @abstractmethod
+    def _lines(self) -> dict[str, object]:
+        """The same for the text, by heading. A line that is None is left out."""
 
 
 @dataclass(frozen=True)
 class ValSolution(ValResult, Solution):
     """The `Solution` for a formula, with the attributes of `oracles.ValResult`."""
 
+    def _fields(self) -> dict[str, Any]:
+        notes = {"notes": self.problem.how.notes} if self.problem.how.notes else {}
+        return {"value": self.value, "assignment": self.assignment, **notes}
+
+    def _lines(self) -> dict[str, object]:
+        value, literals = self.value, self.assignment
+        return {
+            "value": f"{value} (about {float(value):.4f})" if value and value < 1 else value,
+            "assignment": None if literals is None else " ".join(map(str, literals)),
+            "note": "\n".join(self.problem.how.notes) or None,
+        }
+
 
 @dataclass(frozen=True)
 class ErmSolution(ErmResult, Solution):
     """The `Solution` for examples, with the attributes of `oracles.ErmResult`."""
+
+    problem: BestMember = field(repr=False, compare=False, kw_only=True)
+
+    def _fields(self) -> dict[str, Any]:
+        description = {} if self.problem.data is None else self.problem.data.description()
+        return {"error": self.error, **self.problem.witness(self), **description}
+
+    def _lines(self) -> dict[str, object]:
+        error, data = self._error_in_words(), self.problem.data
+        if isinstance(self.problem, BestHalfspace):
+            return {"error": error, "rule": rule_in_words(self.hypothesis, data), "data": data}
+        return {"error": error, "hypothesis": repr(self.hypothesis)}
+
+    def _error_in_words(self) -> str:
+        examples = self.problem.examples
+        total: Rational = examples.total if isinstance(examples, RealSample) else len(examples)
+        if isinstance(examples, Mapping):
+            total = sum(map(rational, examples.values()))
+        return f"{share_in_words(self.cost, total)} ({float(self.error):.1%})"
 
 
 @keywords
@@ -159,7 +210,7 @@ def check_destination(certificate: PathLike | None, data: Any) -> None:
 def solve(problem: Problem, options: SearchOptions, certificate: PathLike | None) -> Solution:
     """A certificate's failure is a part of the solution, so that it cannot lose the answer."""
     started = search_clock()
-    solution: Solution = problem.solve(_Oracles(problem, options))
+    solution = _search(problem, options)
     if certificate is None:
         return solution
     from halfspec._solve.certificates.writing import write_certificate
@@ -174,24 +225,16 @@ def solve(problem: Problem, options: SearchOptions, certificate: PathLike | None
     return replace(solution, certified=lack is None, certificate_note=lack)
 
 
-@dataclass(frozen=True)
-class _Oracles:
-    """What a problem is handed: each oracle, with the options of this search."""
-
-    problem: Problem
-    options: SearchOptions
-
-    def val(self, phi: Formula) -> ValSolution:
-        result = oracles.val(phi, **vars(SearchOptions.of(self.options)))
-        return ValSolution(**vars(result), problem=self.problem)
-
-    def erm(self, hypotheses: Any, examples: Any) -> ErmSolution:
-        if RankOptions.of(self.options).places:
-            raise OptionError(f"{named('places')} is for {named('hypotheses', 'ranking')}")
-        result = oracles.erm(hypotheses, examples, **vars(SearchOptions.of(self.options)))
-        return ErmSolution(**vars(result), problem=self.problem)
-
-    def rank(self, games: Games) -> ErmSolution:
+def _search(problem: Problem, options: SearchOptions) -> Solution:
+    if isinstance(problem, BestRanking):
         from halfspec._solve.ranking import best_ranking
 
-        return best_ranking(self.problem, games, RankOptions.of(self.options))
+        return best_ranking(problem, RankOptions.of(options))
+    how = vars(SearchOptions.of(options))
+    if isinstance(problem, BestAssignment):
+        return ValSolution(**vars(oracles.val(problem.phi, **how)), problem=problem)
+    assert isinstance(problem, BestMember)
+    if RankOptions.of(options).places:
+        raise OptionError(f"{named('places')} is for {named('hypotheses', 'ranking')}")
+    result = oracles.erm(problem.hypotheses, problem.examples, **how)
+    return ErmSolution(**vars(result), problem=problem)

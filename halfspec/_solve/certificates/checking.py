@@ -25,7 +25,8 @@ from halfspec._solve.certificates import Rejected, Statement, digest, require
 from halfspec._solve.certificates.boxes import Boxes
 from halfspec._solve.certificates.parts import Parts, Pool
 from halfspec._solve.certificates.proofs import CaseTree, Enumeration, StoredWitness
-from halfspec._solve.problems.base import Problem, labelled
+from halfspec._solve.problems import Problem
+from halfspec._solve.words import labelled
 from halfspec.spec.arithmetic import Rational
 
 FORMAT = "halfspec-certificate"

@@ -17,7 +17,7 @@ from halfspec._read.source import PathLike
 from halfspec._solve import problems
 from halfspec._solve.certificates import Rejected, Statement, checking, digest
 from halfspec._solve.certificates.proofs import MOST_ENUMERATION, StoredWitness, enumeration_work
-from halfspec._solve.problems.base import Problem
+from halfspec._solve.problems import Problem
 from halfspec._solve.solving import Solution, check_destination
 from halfspec.oracles import OracleError
 from halfspec.oracles._provers import Goal, find_proof

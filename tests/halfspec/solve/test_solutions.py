@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 
 import halfspec
 from halfspec import oracles, spec
-from halfspec._solve.problems.base import share_in_words
-from halfspec._solve.problems.halfspaces import rule_in_words
+from halfspec._solve.words import rule_in_words, share_in_words
 
 FORMULA = "p cnf 3 3\n1 2 3 0\n-1 -2 3 0\n-1 -2 -3 0\n"
 TABLE = "a,b,y\n0,0,no\n1,1,no\n0,1,yes\n1,0,yes\n"
