@@ -1,26 +1,15 @@
 """The explicit P and N behind Propositions A.5 to A.8."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import lru_cache
 
 from halfspec.spec.decomposability import Decomposition
-from halfspec.spec.matrices import Matrix, matrix, submatrix, tensor
-
-Factor = dict[object, int]
-"""A vector, by its nonzero coordinates."""
+from halfspec.spec.matrices import Factor, Matrix, half_gram, submatrix, tensor
 
 
 def from_factors(rows: Sequence[Factor], columns: Sequence[Factor]) -> Decomposition:
     """For W_ij = ⟨u_i, v_j⟩, P is half the Gram matrix of (u, v), and N half that of (u, −v)."""
-
-    def half_gram(vectors: Sequence[Factor]) -> Matrix:
-        def entry(i: int, j: int) -> Fraction:
-            return Fraction(sum(t * vectors[j].get(key, 0) for key, t in vectors[i].items()), 2)
-
-        return matrix(len(vectors), len(vectors), entry)
-
-    negated = [{key: -t for key, t in v.items()} for v in columns]
+    negated = [[(place, -t) for place, t in v] for v in columns]
     return Decomposition(half_gram([*rows, *columns]), half_gram([*rows, *negated]))
 
 
@@ -40,19 +29,32 @@ def decompose_submatrix(
     return Decomposition(submatrix(d.positive, kept, kept), submatrix(d.negative, kept, kept))
 
 
-@lru_cache(maxsize=16)
-def decompose_triangular(n: int) -> Decomposition:
-    """A decomposition of T_n with β = (1 + ⌈log₂ n⌉)/2.
+def order_factors(x: int, y: int, bits: int) -> tuple[Factor, Factor]:
+    """A vector for x and one for y, whose inner product is the sign of y − x if both are < 2^bits.
 
-    Off the diagonal, the highest bit in which i and j differ decides the entry. So each bit gets a
-    coordinate for each prefix, and row i meets column j there only if they are siblings at it.
+    The highest bit in which they differ decides. So each bit gets a block with a place for each
+    prefix, and the vectors meet there only if the two prefixes are siblings.
     """
-    bits = range((n - 1).bit_length())
-    rows: list[Factor] = [
-        {i: 1, **{(bit, i >> bit): -1 if i >> bit & 1 else 1 for bit in bits}} for i in range(n)
-    ]
-    columns: list[Factor] = [{j: 1, **{(bit, j >> bit ^ 1): 1 for bit in bits}} for j in range(n)]
-    return from_factors(rows, columns)
+    u = [(x >> bit, _way_to_sibling(x >> bit)) for bit in range(bits)]
+    v = [((y >> bit) + _way_to_sibling(y >> bit), 1) for bit in range(bits)]
+    return u, v
+
+
+def _way_to_sibling(prefix: int) -> int:
+    return 1 if prefix % 2 == 0 else -1
+
+
+def triangular_factors(side: int) -> tuple[list[Factor], list[Factor]]:
+    """The vectors of T_n's rows and columns. Its entry is the sign of (2j + 1) − 2i."""
+    bits = 1 + (side - 1).bit_length()
+    pairs = [order_factors(2 * i, 2 * i + 1, bits) for i in range(side)]
+    return [u for u, _ in pairs], [v for _, v in pairs]
+
+
+@lru_cache(maxsize=16, typed=True)
+def decompose_triangular(n: int) -> Decomposition:
+    """A decomposition of T_n with β = (1 + ⌈log₂ n⌉)/2."""
+    return from_factors(*triangular_factors(n))
 
 
 def embed_staircase(steps: Sequence[int]) -> tuple[list[int], list[int]]:

@@ -27,7 +27,7 @@ def is_decomposition(d: Decomposition, w: Matrix, beta: Rational) -> bool:
         and is_psd(d.positive)
         and is_psd(d.negative)
         and difference(d.positive, d.negative) == sym(w)
-        and d.beta <= beta
+        and all(entry <= beta for entry in diagonal(d.positive) + diagonal(d.negative))
     )
 
 

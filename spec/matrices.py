@@ -1,12 +1,15 @@
 """Rational matrices, and the particular ones of Appendix A. Rows and columns count from 0."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from math import lcm
 from typing import TypeAlias
 
 from halfspec.spec.arithmetic import Rational
 
 Matrix: TypeAlias = tuple[tuple[Rational, ...], ...]
+Factor: TypeAlias = Sequence[tuple[int, Rational]]
+"""A vector in blocks, each with at most one nonzero entry: that entry's place and value."""
 
 
 def matrix(height: int, width: int, entry: Callable[[int, int], Rational]) -> Matrix:
@@ -22,7 +25,7 @@ def transpose(w: Matrix) -> Matrix:
 
 
 def diagonal(w: Matrix) -> list[Rational]:
-    return [row[i] for i, row in enumerate(w)]
+    return [w[i][i] for i in range(len(w))]
 
 
 def difference(a: Matrix, b: Matrix) -> Matrix:
@@ -58,6 +61,16 @@ def triangular(n: int) -> Matrix:
 def staircase(steps: Sequence[int]) -> Matrix:
     """The square matrix whose row i starts with steps[i] entries −1, and goes on with +1."""
     return matrix(len(steps), len(steps), lambda i, j: -1 if j < steps[i] else 1)
+
+
+def inner(u: Factor, v: Factor) -> Rational:
+    """⟨u, v⟩."""
+    return sum(s * t for (place, s), (other, t) in zip(u, v, strict=True) if place == other)
+
+
+def half_gram(vectors: Sequence[Factor]) -> Matrix:
+    """The matrix of ⟨u, v⟩/2, which is positive semidefinite."""
+    return tuple(tuple(Fraction(inner(u, v), 2) for v in vectors) for u in vectors)
 
 
 def is_psd(a: Matrix) -> bool:

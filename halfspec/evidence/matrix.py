@@ -19,12 +19,10 @@ from halfspec.extend import (
     Profile,
     Quantified,
     Randomized,
-    Symbolic,
     grid,
     plan_for,
 )
-from halfspec.impl._decompositions import from_factors
-from halfspec.impl._realization import margin
+from halfspec.impl._decompositions import from_factors, order_factors, triangular_factors
 from halfspec.oracles._submatrix import find_submatrix
 from halfspec.spec import bounds
 from halfspec.spec.arithmetic import Real, ln, pi, real, sin
@@ -32,6 +30,7 @@ from halfspec.spec.claims import matrix as claim
 from halfspec.spec.matrices import diagonal, matrix
 
 _HALF = Fraction(1, 2)
+_FACTORS = {"order_factors": order_factors, "triangular_factors": triangular_factors}
 
 
 @cache
@@ -46,16 +45,19 @@ def _split_in_half(w: spec.Matrix) -> spec.Decomposition:
     return spec.Decomposition(half, spec.tensor(half, ((-1,),)))
 
 
-def _sign_matrices(*shapes: tuple[int, int]) -> Iterator[tuple[spec.Matrix, spec.Decomposition]]:
+def _given(w: spec.Matrix, d: spec.Decomposition) -> Case:
+    return {"height": len(w), "width": len(w[0]), "w": w, "d": d}
+
+
+def _sign_matrices(*shapes: tuple[int, int]) -> Iterator[Case]:
     """Every sign matrix of these shapes, decomposed as W·I."""
     for height, width in shapes:
+        units = [[(0, int(j == k)) for k in range(width)] for j in range(width)]
         for w in product(product((1, -1), repeat=width), repeat=height):
-            rows = [dict[object, int](enumerate(row)) for row in w]
-            yield w, from_factors(rows, [{j: 1} for j in range(width)])
+            yield _given(w, from_factors([[(0, entry) for entry in row] for row in w], units))
 
 
-_ROW = ((1, -1),)
-_ROW_DECOMPOSED = from_factors([{0: 1}], [{0: 1}, {0: -1}])
+_ROW = _given(((1, -1),), from_factors([[(0, 1)]], [[(0, 1)], [(0, -1)]]))
 
 
 @plan_for("matrix.tensor")
@@ -64,8 +66,8 @@ def tensor(profile: Profile) -> Plan:
     squares = [((a, b), (b, c)) for a, b, c in product((0, 1, 4), (-1, 0, 2), (0, 1, 4))]
 
     def small() -> Iterator[Case]:
-        for (w, d), a in product(_sign_matrices(*shapes), filter(spec.is_psd, squares)):
-            yield {"w": w, "d": d, "a": a}
+        for given, a in product(_sign_matrices(*shapes), filter(spec.is_psd, squares)):
+            yield {**given, "n": 2, "a": a}
 
     def with_sum(w: spec.Matrix, d: spec.Decomposition, a: spec.Matrix) -> bool:
         beta = d.beta + max(diagonal(a))
@@ -83,7 +85,7 @@ def tensor(profile: Profile) -> Plan:
                 claim.tensor_is_decomposable,
                 "rational matrices up to 3 × 3, of every rank",
                 st.builds(
-                    lambda pair, a: {"w": pair[0], "d": pair[1], "a": a},
+                    lambda pair, a: {**_given(*pair), "n": len(a), "a": a},
                     strategies.decomposed_matrices(),
                     strategies.psd_matrices(),
                 ),
@@ -103,8 +105,7 @@ def tensor(profile: Profile) -> Plan:
                 decompose_tensor=lambda d, a: impl.decompose_tensor(d, spec.ones(len(a))),
             ),
         ],
-        worked={"w": _ROW, "d": _ROW_DECOMPOSED, "a": ((2, 1), (1, 1))},
-        untested="Larger matrices, and irrational entries.",
+        worked={**_ROW, "n": 2, "a": ((2, 1), (1, 1))},
     )
 
 
@@ -116,14 +117,15 @@ def submatrix(profile: Profile) -> Plan:
         return [c for size in range(1, count + 1) for c in combinations(range(count), size)]
 
     def small() -> Iterator[Case]:
-        for w, d in _sign_matrices(*shapes):
-            yield from grid(w=[w], d=[d], rows=kept(len(w)), columns=kept(len(w[0])))
+        for given in _sign_matrices(*shapes):
+            for cut in grid(rows=kept(given["height"]), columns=kept(given["width"])):
+                yield {**given, **cut}
 
     @st.composite
     def random(draw: st.DrawFn) -> Case:
         w, d = draw(strategies.decomposed_matrices(5))
         rows, columns = (draw(st.sampled_from(kept(count))) for count in (len(w), len(w[0])))
-        return {"w": w, "d": d, "rows": rows, "columns": columns}
+        return {**_given(w, d), "rows": rows, "columns": columns}
 
     def with_smaller_beta(
         w: spec.Matrix, d: spec.Decomposition, rows: Sequence[int], columns: Sequence[int]
@@ -164,8 +166,7 @@ def submatrix(profile: Profile) -> Plan:
                 ),
             ),
         ],
-        worked={"w": _ROW, "d": _ROW_DECOMPOSED, "rows": [0], "columns": [1]},
-        untested="Larger matrices, and irrational entries.",
+        worked={**_ROW, "rows": [0], "columns": [1]},
     )
 
 
@@ -182,6 +183,7 @@ def triangular(profile: Profile) -> Plan:
             "beta": bounds.triangular_beta,
             "closed_form": bounds.least_triangular_beta,
             "least_beta": _beta_bounds,
+            **_FACTORS,
         },
         checks=[
             on_grid(claim.beta_is_attained, n=range(1, 18)),
@@ -211,7 +213,7 @@ def triangular(profile: Profile) -> Plan:
             Mutant("the least β is 1/2 + (ln n)/π", closed_form=lambda n: _HALF + ln(n) / pi),
         ],
         worked={"n": 3},
-        untested="Larger n. The closed form of the least β is an observation, with no proof.",
+        untested="The closed form of the least β is an observation, with no proof.",
     )
 
 
@@ -290,6 +292,7 @@ def staircase(profile: Profile) -> Plan:
             "beta": bounds.staircase_beta,
             "closed_form": bounds.least_triangular_beta,
             "least_beta": _beta_bounds,
+            **_FACTORS,
         },
         checks=[
             Exhaustive(
@@ -324,7 +327,6 @@ def staircase(profile: Profile) -> Plan:
             Mutant("every staircase is as easy as J", closed_form=lambda n: real(_HALF)),
         ],
         worked={"n": 2, "steps": (2, 0)},
-        untested="Larger staircases.",
     )
 
 
@@ -345,6 +347,11 @@ def _ties_go_down(h: spec.Halfspace, r: int) -> tuple[spec.Matrix, spec.Decompos
     return impl.realize(replace(h, bias=h.bias - Fraction(1, 1000)), r)
 
 
+def _with_products(h: spec.Halfspace, r: int) -> tuple[spec.Matrix, spec.Decomposition]:
+    w = tuple(tuple(spec.sign(u * v + h.bias) for v in h.weights) for u in h.weights)
+    return w, impl.realize(h, r)[1]
+
+
 def _not_semidefinite(h: spec.Halfspace, r: int) -> tuple[spec.Matrix, spec.Decomposition]:
     w, _ = impl.realize(h, r)
     return w, _split_in_half(w)
@@ -361,16 +368,14 @@ def realization(profile: Profile) -> Plan:
 
     return Plan(
         parts={
-            "part": impl.realization_part,
             "cell": impl.realization_cell,
-            "margin": margin,
             "sign": spec.sign,
             "realize": impl.realize,
             "beta": bounds.realization_beta,
             "least_beta": _beta_bounds,
+            **_FACTORS,
         },
         checks=[
-            on_grid(claim.betas_are_as_stated, n=range(1, 65), r=range(-2, 3)),
             on_grid(
                 claim.the_boundary_is_positive, t=[Fraction(i, 10**9) for i in (0, 1, -1, 10**9)]
             ),
@@ -385,15 +390,10 @@ def realization(profile: Profile) -> Plan:
                 lambda: grid(n=range(3, solved + 1)),
             ),
             Quantified(claim.part_is_realized, largest=largest, smallest=0, examples=examples),
-            Symbolic(claim.one_order_makes_a_staircase),
-            Symbolic(
-                claim.cell_holds_the_label,
-                skipping=(from_factors, impl.decompose_staircase, impl.decompose_submatrix),
-            ),
         ],
         mutants=[
             Mutant("Case 3 has a staircase's β", beta=lambda n, r: bounds.staircase_beta(n)),
-            Mutant("a cell holds the product of two weights", margin=lambda r, u, v, b: u * v + b),
+            Mutant("a cell holds the product of two weights", realize=_with_products),
             Mutant("e_i − e_j is read at (j, i)", cell=lambda x: impl.realization_cell(x)[::-1]),
             Mutant(
                 "the origin is read off the diagonal",
@@ -409,5 +409,5 @@ def realization(profile: Profile) -> Plan:
             Mutant("Case 3 needs the printed β = 3", worst=lambda n: Fraction(3)),
         ],
         worked={"n": 2, "h": spec.Halfspace((2, -1), 1), "r": 0},
-        untested="That the matrices decompose is checked only at the listed sizes.",
+        untested="Case 3's least β is computed only at the listed sizes.",
     )

@@ -9,7 +9,7 @@
 | Loops | `loops`, `invariants`, `state`, `shapes` |
 | Values | `values`, `numbers`, `items`, `sequences`, `sums`, `comparisons`, `dicts` |
 | Reasoning | `paths`, `reasoning`, `solver`, `terms`, `polynomials`, `binders` |
-| Theories | `axioms`, `lemmas`, `sum_rules`, `function_rules` |
+| Theories | `axioms`, `lemmas`, `sum_rules`, `function_rules`, `matrices` |
 | Witnesses | `witness`, `draws`, `models`, `running`, `agreement`, `evaluation`, `smtlib` |
 """
 

@@ -43,6 +43,10 @@ AXIOMS = {
     "termination": "A loop ends if each turn lowers by 1 or more a number that is not negative.",
     "pigeonhole": "n distinct whole numbers between 1 and n are all of those numbers.",
     "tally": "The totals of some amounts, key by key, add up to the sum of the amounts.",
+    "cache": "A cache in halfspec's own code gives what its function would.",
+    "gram-matrix": "is_psd is true of a matrix of inner products.",
+    "gram-factors": "If is_psd is true of an n × n matrix, that is the matrix of the inner "
+    "products of n real vectors of length n. So no entry on its diagonal is negative.",
     "enumeration": "combinations gives C(n, r) rising choices, and product gives bⁿ tuples.",
 }
 
@@ -54,6 +58,7 @@ POWER = z3.Function("power!", REAL, INT, REAL)
 WHOLE_POWER = z3.Function("whole_power!", INT, INT, INT)
 COMB = z3.Function("comb!", INT, INT, INT)
 BITS = z3.Function("bit_length!", INT, INT)
+SHIFT = z3.Function("shift!", INT, INT, INT)
 _DIGITS = 10**12
 """A function's value at a constant is known to one part in so many."""
 
@@ -233,11 +238,38 @@ def floor(x: Term) -> Term:
 
 
 @axiom
+def whole_turns(n: Term, k: Term, m: Term) -> Term:
+    """For m > 0, n % m lies in 0..m − 1, and n < km just when n // m < k. Taking km from n lowers
+    n // m by k, and leaves n % m as it is."""
+    edges = [(n < k * m) == (n / m < k), (n < 0) == (n / m < 0), n % m >= 0, n % m < m]
+    return Implies(m > 0, And(edges))
+
+
+@axiom
 def bit_length(n: Term) -> Term:
     """A positive n with k bits has 2^(k − 1) ≤ n < 2^k, and 0 has none."""
     k = BITS(n)
     fits = And(k >= 1, WHOLE_POWER(2, k - 1) <= n, n < WHOLE_POWER(2, k))
     return And(Implies(n == 0, k == 0), Implies(n > 0, fits))
+
+
+@axiom
+def shift_edges(n: Term, k: Term) -> Term:
+    """n >> 0 is n, and n >> k is 0 for 0 ≤ n < 2^k."""
+    is_short = And(k >= 0, n >= 0, n < WHOLE_POWER(2, k))
+    return And(Implies(k == 0, SHIFT(n, k) == n), Implies(is_short, SHIFT(n, k) == 0))
+
+
+@axiom
+def shift_step(n: Term, k: Term, m: Term) -> Term:
+    """n >> (k + 1) is (n >> k) // 2."""
+    return Implies(And(k >= 0, m == k + 1), SHIFT(n, m) == SHIFT(n, k) / 2)
+
+
+@axiom
+def shift_divides(n: Term, k: Term) -> Term:
+    """n >> k is n // 2^k."""
+    return Implies(k >= 0, SHIFT(n, k) == n / WHOLE_POWER(2, k))
 
 
 @axiom

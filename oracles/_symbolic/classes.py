@@ -68,11 +68,26 @@ def adopt(value: Any, above: tuple[int, ...] = ()) -> Any:
     if kind is partial:
         keywords = {name: inner(argument) for name, argument in value.keywords.items()}
         return Partial(inner(value.func), tuple(map(inner, value.args)), keywords)
+    if _is_our_cache(value):
+        return Partial(through_a_cache, (value.__wrapped__,))
     if kind is MethodType:
         return Partial(inner(value.__func__), (inner(value.__self__),))
     if flaw_of(kind) is None:
         return Record(kind, {name: inner(part) for name, part in vars(value).items()}, home=None)
     return Opaque(_description(value))
+
+
+def _is_our_cache(value: Any) -> bool:
+    """A user's may hold what its function gave before a variable changed. Ours never change."""
+    if type(value) is not type(lru_cache(len)) or not value.cache_parameters()["typed"]:
+        return False
+    names = getattr(value.__wrapped__, "__globals__", {})
+    return str(names.get("__name__")).startswith("halfspec.impl.")
+
+
+def through_a_cache(function: FunctionType, /, *arguments: Any) -> Any:
+    """It stands for the call of a function that has a cache. `library` gives it its meaning."""
+    return function(*arguments)
 
 
 def _description(value: Any) -> str:

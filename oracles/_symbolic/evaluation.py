@@ -39,6 +39,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     axioms.POWER.name(): _power,
     axioms.WHOLE_POWER.name(): _power,
     axioms.COMB.name(): lambda n, k: math.comb(n, k) if _power(1, k) else 0,
+    axioms.SHIFT.name(): operator.rshift,
     axioms.BITS.name(): int.bit_length,
 }
 _OPERATORS: dict[str, Callable[..., Any]] = {

@@ -1,12 +1,13 @@
 """Running a claim's predicate on symbols: its inputs, its induction, and its lemmas."""
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from inspect import unwrap
 from typing import Any
 
-from halfspec.oracles._symbolic import inputs, iterators  # noqa: F401 (it registers its meanings)
+from halfspec.oracles._symbolic import inputs, iterators, matrices  # noqa: F401 (it registers its meanings)
 from halfspec.oracles._symbolic.changes import ahead_of_time, watching
 from halfspec.oracles._symbolic.classes import adopt
 from halfspec.oracles._symbolic.interpreter import apply, call, truth
@@ -63,6 +64,19 @@ class Lemma:
                     _call(self.predicate, self.parts, arguments, _take_as_true)
 
         explore(suppose)
+
+    def takes(self, part: Any) -> bool:
+        names = signature(self.predicate).parameters
+        functions = (unwrap(self.parts[name]) for name in names if name in self.parts)
+        return any(function is part for function in functions)
+
+
+def apply_lemmas(lemmas: Sequence[Lemma], called: Any, arguments: Mapping[str, Any]) -> None:
+    """After a call of a lemma, or of one of its parts. A lemma's calls of parts do not count."""
+    is_supposing = current().mode.assume is not None
+    for lemma in lemmas:
+        if called is lemma.predicate or (not is_supposing and lemma.takes(called)):
+            lemma.apply_to(arguments)
 
 
 @contextmanager

@@ -8,7 +8,17 @@ from itertools import combinations, combinations_with_replacement, permutations
 import z3
 
 from halfspec.oracles._symbolic import axioms
-from halfspec.oracles._symbolic.axioms import BITS, COMB, EXP, FLOOR, LN, POWER, SQRT, WHOLE_POWER
+from halfspec.oracles._symbolic.axioms import (
+    BITS,
+    COMB,
+    EXP,
+    FLOOR,
+    LN,
+    POWER,
+    SHIFT,
+    SQRT,
+    WHOLE_POWER,
+)
 from halfspec.oracles._symbolic.binders import INDEX, bound_at
 from halfspec.oracles._symbolic.polynomials import constant_in, factors_of, gap, polynomial, tidied
 from halfspec.oracles._symbolic.reasoning import Question, rule
@@ -17,6 +27,7 @@ from halfspec.oracles._symbolic.terms import Fact, Node, Term, as_real, mentions
 _BASICS: dict[z3.FuncDeclRef, Callable[..., Fact]] = {
     FLOOR: axioms.floor,
     BITS: axioms.bit_length,
+    SHIFT: axioms.shift_edges,
     COMB: axioms.comb_edges,
     WHOLE_POWER: axioms.whole_power,
     POWER: axioms.power_signs,
@@ -71,6 +82,24 @@ def _powers(question: Question) -> Iterator[Fact]:
             yield from question.state(axioms.power_step, x, k, m, int(step or 1))
         if step is None or step == 0 or not x.eq(y):
             yield from question.state(axioms.power_order, x, k, y, m)
+
+
+@rule("always")
+def _quotients(question: Question) -> Iterator[Fact]:
+    given = [node for node in question.nodes if node in question.original]
+    products = [node for node in given if node.operator == "*" and len(node.children) == 2]
+    for n, m in (node.children for node in given if node.operator == "div"):
+        for k, same in (product.children for product in products):
+            if same is m and m.symbols:
+                yield from question.state(axioms.whole_turns, n.term, k.term, m.term)
+
+
+@rule("always")
+def _shifts(question: Question) -> Iterator[Fact]:
+    for low, high in permutations(question.uses(SHIFT)[:_MOST_PAIRED], 2):
+        (n, k), (same, m) = low.arguments, high.arguments
+        if n.eq(same) and question.kept(gap, m, k) == 1:
+            yield from question.state(axioms.shift_step, n, k, m)
 
 
 @rule("always")
@@ -200,6 +229,8 @@ def _estimates(question: Question) -> Iterator[Fact]:
             yield from question.state(axioms.power_step, x, tidied(k - 1), k, 1)
         if z3.is_add(k) and k.num_args() == 2:
             yield from question.state(axioms.power_of_sum, x, *k.children())
+    for node in given(SHIFT):
+        yield from question.state(axioms.shift_divides, *node.arguments)
     for node in given(COMB):
         if node in question.original or question.round <= 2:
             for axiom in (axioms.pascal, axioms.comb_ratios, axioms.comb_bounds):

@@ -110,8 +110,8 @@ def call(
     name = getattr(closure.definition, "name", "a lambda")
     given = _bound(closure.signature, name, arguments, keywords, fail)
     result = run_function(closure, given, on_conjunct)
-    if on_conjunct is None and (apply_lemma := current().proof.notebook.lemmas.get(function)):
-        apply_lemma(given)
+    if on_conjunct is None:
+        current().proof.notebook.after_call(function, given)
     return result
 
 

@@ -18,6 +18,7 @@ from halfspec.oracles._symbolic.paths import (
     learn_fact,
     note_size,
     proves,
+    settles,
 )
 from halfspec.oracles._symbolic.terms import FALSE, TRUE, Term, all_of, any_of, mentions, negation
 from halfspec.oracles._symbolic.values import Items, Loop, Shuffled, Unmergeable, When, merged
@@ -87,7 +88,7 @@ def _exists_in_piece(piece: Any, test: Callable[[Any], Term]) -> Term:
     def unless_impossible(body: Items) -> Term:
         result = exists(body, test)
         is_settled = result.eq(TRUE) or result.eq(FALSE)
-        return FALSE if not is_settled and proves(z3.Not(result)) else result
+        return FALSE if not is_settled and settles(z3.Not(result)) else result
 
     match piece:
         case Loop():

@@ -15,8 +15,8 @@ import z3
 
 from halfspec.oracles._symbolic import dicts
 from halfspec.oracles._symbolic.axioms import BITS, COMB, EXP, LN, SQRT
-from halfspec.oracles._symbolic.changes import add_to, ahead_of_time, changing
-from halfspec.oracles._symbolic.classes import is_constant
+from halfspec.oracles._symbolic.changes import add_to, ahead_of_time, changing, objects_in
+from halfspec.oracles._symbolic.classes import is_constant, is_frozen, through_a_cache
 from halfspec.oracles._symbolic.comparisons import (
     SETS,
     contains,
@@ -145,6 +145,20 @@ def _partial(function: Any, /, *given: Any, **named: Any) -> Partial:
     if not (is_callable or isinstance(function, Closure | Partial)):
         refuse(f"partial of {describe(function)}")
     return Partial(function, given, named)
+
+
+@means(through_a_cache)
+def _cached_call(function: Any, /, *arguments: Any) -> Any:
+    if not all(is_number(argument) and kind_of(argument) == Kind.INT for argument in arguments):
+        refuse(f"{describe(function)}, which has a cache, on anything but ints")
+    with ahead_of_time():
+        result = apply(function, *arguments)
+    for part in objects_in(result):
+        is_record = isinstance(part, Record) and is_frozen(part.cls)
+        if not is_record and kind_of_collection(part) is not tuple:
+            refuse(f"a cache that holds {describe(part)}")
+    trust("cache")
+    return result
 
 
 # Numbers and types

@@ -6,7 +6,7 @@ from typing import Any
 
 import z3
 
-from halfspec.oracles._symbolic.axioms import FLOOR, POWER, WHOLE_POWER
+from halfspec.oracles._symbolic.axioms import FLOOR, POWER, SHIFT, WHOLE_POWER
 from halfspec.oracles._symbolic.function_rules import basic_facts
 from halfspec.oracles._symbolic.paths import (
     decide,
@@ -111,6 +111,8 @@ def calculate(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
         return _power(a, b)
     if operation in (operator.lshift, operator.rshift):
         require(compare(operator.ge, b, 0), "a shift may be negative")
+        if operation is operator.rshift and isinstance(b, Number):
+            return integer(applied(SHIFT, whole(a), whole(b)))
         by = operator.mul if operation is operator.lshift else operator.floordiv
         return calculate(by, integer(whole(a)), _power(2, b))
     no_int = any_of([is_no_int(a), is_no_int(b)])

@@ -16,7 +16,11 @@ from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 import z3
 
 from halfspec.oracles._symbolic.advice import advice_on
-from halfspec.oracles._symbolic.reasoning import is_contradictory, is_soon_contradictory
+from halfspec.oracles._symbolic.reasoning import (
+    is_contradictory,
+    is_plainly_contradictory,
+    is_soon_contradictory,
+)
 from halfspec.oracles._symbolic.results import Budget, Refusal
 from halfspec.oracles._symbolic.solver import OverBudget, Solver
 from halfspec.oracles._symbolic.terms import (
@@ -69,8 +73,8 @@ class Notebook:
     solver: Solver
     invariants: Mapping[Any, Any] = field(default_factory=dict)
     skipping: Collection[Any] = ()
-    lemmas: Mapping[Any, Callable[[dict[str, Any]], None]] = field(default_factory=dict)
-    """For a lemma's predicate, what makes it known of some arguments."""
+    after_call: Callable[[Any, dict[str, Any]], None] = lambda function, arguments: None
+    """It makes the lemmas about a function known of these arguments."""
     doubt: Callable[[list[Fact], list[Fact]], None] = lambda facts, ground: None
     """Told of a goal that resists. It may raise, if it finds a counterexample."""
     loops: dict[Any, Any] = field(default_factory=dict)
@@ -122,6 +126,8 @@ class Mode:
     """What an assumption means, if it is not one of the claim's own."""
     arguments: Mapping[str, Any] = field(default_factory=dict)
     """The claim's, which an invariant may name."""
+    is_thorough: bool = False
+    """Whether each turn of a search is worth some reasoning, as each entry of a matrix is."""
     readers: tuple[list[Any], ...] = ()
     """Each is told of every object and variable that is read."""
 
@@ -289,6 +295,17 @@ def soon_proves(goal: Term, purpose: str) -> bool:
     facts = [*path.known, Fact(negation(goal))]
     solver = path.proof.notebook.solver
     return goal.eq(TRUE) or logged(lambda: is_soon_contradictory(solver, facts, _titled(purpose)))
+
+
+def settles(goal: Term) -> bool:
+    """`proves`, for one turn of a search."""
+    path = current()
+    if not path.mode.is_thorough:
+        return proves(goal)
+    facts, solver = [*path.known, Fact(negation(goal))], path.proof.notebook.solver
+    return logged(
+        lambda: is_plainly_contradictory(solver, facts, _titled("it holds of each entry"))
+    )
 
 
 def _titled(purpose: str) -> str:

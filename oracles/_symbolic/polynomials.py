@@ -115,9 +115,16 @@ def product_of(factors: Iterable[Node], *more: Term) -> Term:
 
 def tidied(term: Term) -> Term:
     """A whole term, with what cancels taken out if it is linear."""
-    p = polynomial(term)
+    linear = linear_term(polynomial(term))
+    return term if linear is None else linear
+
+
+def linear_term(p: Polynomial) -> Term | None:
+    """As a whole term, if it is linear in whole numbers with whole coefficients."""
     if any(len(monomial) > 1 or any(f.sort != "Int" for f in monomial) for monomial in p):
-        return term
+        return None
+    if any(coefficient.denominator != 1 for coefficient in p.values()):
+        return None
     constant = int(p.pop((), 0))
     parts = [
         factor.term if coefficient == 1 else int(coefficient) * factor.term

@@ -21,7 +21,7 @@ def bounded_sizes(proof: Proof, paths: Sequence[Path], quantifiers: Quantifiers)
         if isinstance(domain, ListDomain) and domain.size and type(domain.size.end) is int:
             yield f"{domains.length_name(name)} = {domain.size.end}"
         elif isinstance(domain, ChoiceDomain) and all(type(v) is int for v in domain.values):
-            clues = (name in size_names, name in quantifiers, max(map(abs, domain.values)) > 1)
+            clues = (name in size_names, name in quantifiers, _may_count(domain.values))
             if sum(clues) >= 2:  # Otherwise it is a label.
                 yield f"{name} is {domain}"
     solver = Solver(proof.notebook.budget.work)
@@ -34,6 +34,10 @@ def bounded_sizes(proof: Proof, paths: Sequence[Path], quantifiers: Quantifiers)
             continue
         if (most := _greatest(unknown, symbol, proof, paths, solver)) is not None:
             yield f"{unknown.name} ≤ {most}"
+
+
+def _may_count(values: Sequence[int]) -> bool:
+    return min(values) >= 0 and max(values) > 1
 
 
 def _greatest(

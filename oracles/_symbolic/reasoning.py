@@ -9,13 +9,14 @@ A theory is a file of functions marked by `rule`.
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import islice, product
 from typing import Any, Literal, TypeAlias
 
 import z3
 
 from halfspec.oracles._symbolic.binders import DEFINITIONS, INDEX, Binder, Bound, bound_at
-from halfspec.oracles._symbolic.polynomials import polynomial, tidied
+from halfspec.oracles._symbolic.polynomials import linear_term, polynomial, scaled, tidied
 from halfspec.oracles._symbolic.solver import GLANCE, THOUGHT, Method, Solver
 from halfspec.oracles._symbolic.terms import Fact, Node, Term, negation, node_of, walk
 
@@ -32,6 +33,7 @@ Idea: TypeAlias = Literal[
     "logarithms",
     "estimates",
     "everywhere",
+    "focus",
 ]
 """A group of rules. Needless facts distract the solver, so a few groups are tried at a time."""
 _TACTICS: tuple[tuple[Idea, ...], ...] = (
@@ -186,7 +188,8 @@ class Question:
             self.nodes.append(node)
             if node.operator == "apply":
                 self._uses.setdefault(node.value, []).append(node)
-                for slot, argument in _slots(node):
+                is_heeded = root is self.goal or "focus" not in self.ideas
+                for slot, argument in _slots(node) if is_heeded else ():
                     self._filled.setdefault(slot, {})[argument] = None
 
     def _note_signs(self, node: Node, truth: bool, skipped: Node | None) -> None:
@@ -220,8 +223,8 @@ class Question:
                 values |= dict.fromkeys(found)
             elif not is_direct or "everywhere" in self.ideas:
                 shifted = (self.kept(_shifted, value, *offset) for value in found)
-                values |= dict.fromkeys(shifted)
-        if not patterns or "everywhere" in self.ideas:
+                values |= dict.fromkeys(filter(None, shifted))
+        if (not patterns and "focus" not in self.ideas) or "everywhere" in self.ideas:
             names = (name for name in self._uses if name.startswith(("first!", "turns!", "larg")))
             values |= dict.fromkeys(node for name in names for node in self._uses[name])
         return list(values)
@@ -269,7 +272,7 @@ def _slots_of(node: Node) -> Iterable[tuple[_Slot, Node]]:
 
 
 def _patterns(body: Node, index: Node) -> list[tuple[_Slot, tuple[int, Term] | None]]:
-    """The slots that hold the index, or else ± the index plus something without it."""
+    """The slots that hold the index, or else −1, 1 or 2 times it plus something without it."""
     patterns: list[tuple[_Slot, tuple[int, Term] | None]] = []
     for part in walk([body]):
         if index.value not in part.symbols:
@@ -277,15 +280,19 @@ def _patterns(body: Node, index: Node) -> list[tuple[_Slot, tuple[int, Term] | N
         for slot, argument in _slots_of(part):
             if argument is index:
                 patterns.append((slot, None))
-            elif (sign := polynomial(argument.term).get((index,))) in (1, -1):
+            elif (sign := polynomial(argument.term).get((index,))) in (1, -1, 2):
                 rest = tidied(argument.term - int(sign) * index.term)
                 if not any(name.startswith("i!") for name in node_of(rest).symbols):
                     patterns.append((slot, (int(sign), rest)))
     return patterns
 
 
-def _shifted(value: Node, sign: int, rest: Term) -> Node:
-    return node_of(tidied(sign * (value.term - rest)))
+def _shifted(value: Node, sign: int, rest: Term) -> Node | None:
+    """The index for which sign·index + rest is the value, if there is one."""
+    if abs(sign) == 1:
+        return node_of(tidied(sign * (value.term - rest)))
+    term = linear_term(scaled(polynomial(value.term - rest), Fraction(1, sign)))
+    return None if term is None else node_of(term)
 
 
 def _tactics_for(facts: Sequence[Fact]) -> list[tuple[Idea, ...]]:
@@ -325,6 +332,23 @@ def is_soon_contradictory(solver: Solver, facts: Sequence[Fact], purpose: str) -
     has_sums = any(symbol.startswith("sum!") for symbol in node_of(facts[-1].body).symbols)
     questions = _questions(solver, facts, [("signs",) if has_sums else ()])
     return any(solver.ask(ground, purpose, GLANCE) == z3.unsat for _, ground in questions)
+
+
+def is_plainly_contradictory(solver: Solver, facts: Sequence[Fact], purpose: str) -> bool:
+    """For a question about one entry of a matrix, whose indices are products and quotients.
+
+    With "focus", the facts about every index are stated only at the indices that the goal has.
+    """
+    known = [fact for fact in facts if not fact.indices]
+    if solver.ask(known, purpose, GLANCE, "linear") == z3.unsat:
+        return True
+    for _, ground in _questions(solver, facts, [("focus",)]):
+        verdict = solver.ask(ground, purpose, THOUGHT, "linear")
+        if verdict == z3.unknown:
+            verdict = solver.ask(ground, purpose, THOUGHT)
+        if verdict == z3.unsat:
+            return True
+    return False
 
 
 def is_contradictory(

@@ -18,6 +18,7 @@ from halfspec.oracles._symbolic.paths import (
     refuse,
     require,
     soon_proves,
+    trust,
 )
 from halfspec.oracles._symbolic.polynomials import tidied
 from halfspec.oracles._symbolic.sums import size
@@ -30,6 +31,7 @@ from halfspec.oracles._symbolic.values import (
     When,
     chosen,
     is_plain,
+    substitute,
 )
 
 _MISSING = object()
@@ -63,8 +65,12 @@ def at(items: Items, position: Term) -> Any:
             return items[position.as_long()]
         return chosen([(position == i, item) for i, item in enumerate(items)])
     piece, rest = items[0], items[1:]
-    if rest and not decide(position < size((piece,))):
-        return at(rest, tidied(position - size((piece,))))
+    if rest:
+        length = size((piece,))
+        simpler = _past_whole_turns(position, length)
+        if not decide(position < length):
+            item = at(rest, tidied(position - length))
+            return substitute(item, *simpler) if simpler else item
     match piece:
         case Loop():
             width = _width(piece)
@@ -78,6 +84,18 @@ def at(items: Items, position: Term) -> Any:
         case Shuffled():
             refuse("the position of an item that comes in an unknown order")
     return piece
+
+
+def _past_whole_turns(position: Term, length: Term) -> list[tuple[Term, Term]]:
+    """Z3 is slow to divide by an unknown. So each of these terms gives way to its equal."""
+    if not z3.is_mul(length) or length.num_args() != 2 or z3.is_int_value(length.arg(1)):
+        return []
+    turns, width = length.children()
+    if not proves(width > 0):
+        return []
+    trust("whole-turns")
+    rest = position - length
+    return [(rest / width, position / width - turns), (rest % width, position % width)]
 
 
 def _after_a_filter(loop: Loop, position: Term) -> Any:

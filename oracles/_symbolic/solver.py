@@ -9,9 +9,9 @@ import z3
 from halfspec.oracles._errors import OracleError
 from halfspec.oracles._symbolic.terms import Fact, Node, Term, all_of, node_of, walk
 
-Method: TypeAlias = Literal["plain", "expanded", "guessing", "reals"]
+Method: TypeAlias = Literal["plain", "expanded", "guessing", "reals", "linear"]
 """`expanded` multiplies products out, `guessing` instantiates quantifiers from models, and `reals`
-is a decision procedure."""
+is a decision procedure. `linear` knows nothing of products of unknowns, and so is quick."""
 
 # In Z3's own count of work. Unlike a time limit, it gives the same verdict on a busy machine.
 GLANCE, THOUGHT = 50_000, 400_000
@@ -80,6 +80,7 @@ class Solver:
         else:
             solver = z3.SimpleSolver(ctx=self._context)
             solver.set("mbqi", method == "guessing")
+            solver.set("arith.nl", method != "linear")
         solver.set(rlimit=effort, timeout=_LONGEST_MILLISECONDS, ctrl_c=False)
         for fact in facts:
             formula = self._own(fact.formula, is_expanded=method == "expanded")

@@ -262,6 +262,21 @@ def _gaps(question: Question) -> Iterator[Fact]:
             yield from _ordered(question, s, t, False)
 
 
+@rule("focus")
+def _counts(question: Question) -> Iterator[Fact]:
+    """The same for two counts, where it is not known which of them takes in the other."""
+    counts = [s for s in question.bound("sum") if s.node in question.original and _is_a_count(s)]
+    for s, t in permutations(counts[:_MOST_COMPARED], 2) if question.round == 1 else ():
+        if s.length.eq(t.length):
+            surplus = bind("sum", as_real(s.at(INDEX)) - as_real(t.at(INDEX)), INDEX, s.length)
+            yield replace(axioms.term_within_sum(surplus, _ANY), indices=(_ANY,))
+
+
+def _is_a_count(s: Bound) -> bool:
+    p = _summand(s)
+    return list(p.values()) == [1] and all(factor.sort == "Bool" for m in p for factor in m)
+
+
 def _ordered(question: Question, s: Bound, t: Bound, is_strict: bool, *hints: Fact) -> list[Fact]:
     """What follows if each term of s is proved to be at most, or less than, that of t."""
     a, b = as_real(s.at(INDEX)), as_real(t.at(INDEX))

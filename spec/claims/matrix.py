@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import pairwise, product
+from itertools import pairwise
+from math import floor
 from typing import Annotated, Literal, TypeAlias
 
-from annotated_types import Ge, Le
+from annotated_types import Ge, Le, Lt, MinLen
 
 from halfspec.spec.arithmetic import Rational, Real, ln, pi
-from halfspec.spec.claim import UnderTest, as_printed, claim, paper, step
-from halfspec.spec.claims.quantified import AnyHalfspace, Positive, TwoSparse
+from halfspec.spec.bounds import staircase_beta
+from halfspec.spec.claim import UnderTest, as_printed, claim, lemma, paper, step
+from halfspec.spec.claims.quantified import AnyHalfspace, Count, Positive, TwoSparse
 from halfspec.spec.decomposability import Decomposition, is_decomposition
 from halfspec.spec.hypotheses import Halfspace
 from halfspec.spec.matrices import (
+    Factor,
     Matrix,
     diagonal,
+    inner,
     is_psd,
     matrix,
     ones,
@@ -23,7 +27,7 @@ from halfspec.spec.matrices import (
     tensor,
     triangular,
 )
-from halfspec.spec.quantifiers import Size, assume
+from halfspec.spec.quantifiers import Built, Size, assume
 from halfspec.spec.vectors import Vector, coordinate_sum, sparse_vectors
 
 Steps: TypeAlias = Annotated[tuple[Annotated[int, Ge(0), Le("n")], ...], Size("n")]
@@ -36,40 +40,138 @@ BetaBound: TypeAlias = Callable[[int], Fraction]
 BetaOracle: TypeAlias = Callable[[Matrix], tuple[Fraction, Fraction]]
 """A certified lower and upper bound on the least β."""
 SubmatrixOracle: TypeAlias = Callable[[Matrix, Matrix], Selection | None]
+OrderFactors: TypeAlias = Callable[[int, int, int], tuple[Factor, Factor]]
 Realize: TypeAlias = Callable[[Halfspace, int], tuple[Matrix, Decomposition]]
 
 TOLERANCE = Fraction(1, 10**6)
 """How far apart the oracle's bounds may be, where a claim gives the least β as a formula."""
 
+_Row: TypeAlias = tuple[Fraction, ...]
+Oblong: TypeAlias = Annotated[tuple[Annotated[_Row, Size("width")], ...], Size("height")]
+"""Any matrix of that height and width."""
 
-@claim("matrix.tensor", source=paper("Proposition A.5"), prove=False)
-def tensor_is_decomposable(
+
+def symmetric(
+    n: int, entries: Annotated[tuple[Annotated[_Row, Size("n")], ...], Size("n")]
+) -> Matrix:
+    """Any symmetric matrix. The 12 leaves none out, and lets small entries give one that is PSD."""
+    return matrix(n, n, lambda i, j: entries[i][j] + entries[j][i] + (12 if i == j else 0))
+
+
+def symmetric_pair(
+    height: int,
+    width: int,
     w: Matrix,
-    d: Decomposition,
-    a: Matrix,
+    top: Annotated[tuple[Annotated[_Row, Size("height")], ...], Size("height")],
+    corner: Oblong,
+    bottom: Annotated[tuple[Annotated[_Row, Size("width")], ...], Size("width")],
+) -> Decomposition:
+    """Any symmetric P and N for which P − N = sym(W), from the blocks of N."""
+    above, below = symmetric(height, top), symmetric(width, bottom)
+
+    def with_corner(block: Matrix) -> Matrix:
+        def entry(i: int, j: int) -> Rational:
+            if i < height:
+                return above[i][j] if j < height else block[i][j - height]
+            return block[j][i - height] if j < height else below[i - height][j - height]
+
+        return matrix(height + width, height + width, entry)
+
+    raised = matrix(height, width, lambda i, j: corner[i][j] + w[i][j])
+    return Decomposition(with_corner(raised), with_corner(corner))
+
+
+SymmetricPair: TypeAlias = Annotated[Decomposition, Built(symmetric_pair, "height", "width", "w")]
+
+
+@claim("matrix.tensor", source=paper("Proposition A.5"), prove=True)
+def tensor_is_decomposable(
+    height: Positive,
+    width: Positive,
+    w: Oblong,
+    d: SymmetricPair,
+    n: Positive,
+    a: Annotated[Matrix, Built(symmetric, "n")],
     decompose_tensor: UnderTest[Callable[[Decomposition, Matrix], Decomposition]],
 ) -> bool:
-    """If W is β-decomposable and A is PSD with diagonal at most α, W ⊗ A is αβ-decomposable."""
+    """If W is β-decomposable and A is PSD with diagonal at most α, W ⊗ A is αβ-decomposable.
+
+    Our matrices have rational entries. The predicate takes the least α and β that will do.
+    """
     alpha, beta = max(diagonal(a)), d.beta
     assume(is_decomposition(d, w, beta) and is_psd(a))
     return is_decomposition(decompose_tensor(d, a), tensor(w, a), alpha * beta)
 
 
-@claim("matrix.submatrix", source=paper("Proposition A.6"), prove=False)
+@claim("matrix.submatrix", source=paper("Proposition A.6"), prove=True)
 def submatrix_is_decomposable(
-    w: Matrix,
-    d: Decomposition,
-    rows: Sequence[int],
-    columns: Sequence[int],
+    height: Positive,
+    width: Positive,
+    w: Oblong,
+    d: SymmetricPair,
+    rows: Annotated[Sequence[Annotated[int, Ge(0), Lt("height")]], MinLen(1)],
+    columns: Annotated[Sequence[Annotated[int, Ge(0), Lt("width")]], MinLen(1)],
     decompose_submatrix: UnderTest[Callable[..., Decomposition]],
 ) -> bool:
-    """A β-decomposable matrix stays β-decomposable when rows and columns are deleted."""
+    """A β-decomposable matrix stays β-decomposable when rows and columns are deleted.
+
+    Our matrices have rational entries. The rows and columns that are kept may also be reordered
+    and repeated, which the proof of Proposition A.8 needs.
+    """
     assume(is_decomposition(d, w, d.beta))
-    smaller = decompose_submatrix(d, len(w), rows, columns)
+    smaller = decompose_submatrix(d, height, rows, columns)
     return is_decomposition(smaller, submatrix(w, rows, columns), d.beta)
 
 
-@claim("matrix.triangular", source=paper("Proposition A.7"), prove=False)
+@lemma(induction="bits")
+def the_highest_bit_decides(bits: Count, x: Count, y: Count, order_factors: OrderFactors) -> bool:
+    """The vectors show which of x and y is greater, unless the two differ in a still higher bit."""
+    u, v = order_factors(x, y, bits)
+    order = 1 if x < y else -1 if x > y else 0
+    return (
+        (x >> bits <= y >> bits if x <= y else x >> bits >= y >> bits)
+        and inner(u, v) == inner(v, u) == (order if x >> bits == y >> bits else 0)
+        and inner(u, u) == inner(v, v) == bits
+    )
+
+
+@lemma(lemmas=[the_highest_bit_decides])
+def factors_give_the_triangle(
+    side: Positive,
+    triangular_factors: Callable[[int], tuple[Sequence[Factor], Sequence[Factor]]],
+    order_factors: OrderFactors,
+) -> bool:
+    """With as many bits as the construction takes, the inner products are the entries of T."""
+    rows, _ = triangular_factors(side)
+    bits = len(rows[0])
+
+    def is_right(i: int, j: int) -> bool:
+        u, v = order_factors(2 * i, 2 * j + 1, bits)
+        return inner(u, v) == inner(v, u) == (1 if i <= j else -1)
+
+    def has_its_length(x: int) -> bool:
+        u, v = order_factors(x, x, bits)
+        return inner(u, u) == inner(v, v) == bits
+
+    return (
+        2 * side <= 2**bits
+        and all(is_right(i, j) for i in range(side) for j in range(side))
+        and all(map(has_its_length, range(2 * side)))
+    )
+
+
+def is_our_beta(beta: Fraction, n: int) -> bool:
+    """Whether β = (1 + ⌈log₂ n⌉)/2."""
+    exponent = floor(2 * beta - 1)
+    return exponent == 2 * beta - 1 and n <= 2**exponent < 2 * n
+
+
+@claim(
+    "matrix.triangular",
+    source=paper("Proposition A.7"),
+    prove=True,
+    lemmas=[factors_give_the_triangle],
+)
 def triangular_is_decomposable(
     n: Positive,
     decompose_triangular: UnderTest[Callable[[int], Decomposition]],
@@ -81,16 +183,16 @@ def triangular_is_decomposable(
     sizes checked it is (1/2n) Σ_j 1/sin((2j − 1)π/2n), over j = 1..n, which is at most
     1/2 + (ln n)/π.
     """
-    return is_decomposition(decompose_triangular(n), triangular(n), beta(n))
+    d = decompose_triangular(n)
+    return is_our_beta(beta(n), n) and is_decomposition(d, triangular(n), beta(n))
 
 
 @step("matrix.triangular")
 def beta_is_attained(
     n: Positive, decompose_triangular: Callable[[int], Decomposition], beta: BetaBound
 ) -> bool:
-    """Our β is the construction's own, and 2β − 1 is the least e with 2^e ≥ n."""
-    exponent = 2 * beta(n) - 1
-    return decompose_triangular(n).beta == beta(n) and n <= 2**exponent < 2 * n
+    """Our β is the construction's own."""
+    return decompose_triangular(n).beta == beta(n)
 
 
 def _is_least_beta(beta: Rational | Real, w: Matrix, least_beta: BetaOracle) -> bool:
@@ -157,7 +259,12 @@ def printed_misses_one_staircase(
     return staircase_is_a_submatrix_as_printed(n, steps, find_submatrix) != is_exception
 
 
-@claim("matrix.staircase", source=paper("Proposition A.8"), prove=False)
+@claim(
+    "matrix.staircase",
+    source=paper("Proposition A.8"),
+    prove=True,
+    lemmas=[factors_give_the_triangle],
+)
 def staircase_is_decomposable(
     n: Positive,
     steps: Steps,
@@ -169,8 +276,8 @@ def staircase_is_decomposable(
 
     The constant is ours: β = (1 + ⌈log₂(n + 1)⌉)/2.
     """
-    is_our_beta = n + 1 <= 2 ** (2 * beta(n) - 1) < 2 * (n + 1)
-    return is_our_beta and is_decomposition(decompose_staircase(steps), staircase(steps), beta(n))
+    d = decompose_staircase(steps)
+    return is_our_beta(beta(n), n + 1) and is_decomposition(d, staircase(steps), beta(n))
 
 
 @step("matrix.staircase")
@@ -197,7 +304,9 @@ def five_sets_partition(
     return -2 <= r <= 2 and part(x) == r
 
 
-@claim("matrix.realization", source=paper("Lemma A.3"), prove=False)
+@claim(
+    "matrix.realization", source=paper("Lemma A.3"), prove=True, lemmas=[factors_give_the_triangle]
+)
 def part_is_realized(
     n: Positive,
     h: AnyHalfspace,
@@ -212,45 +321,24 @@ def part_is_realized(
     The paper leaves three things open, and these choices are ours. The origin is read at the first
     diagonal cell, ±(e_i + e_j) is read at (i, j) with i < j, and the diagonal of Case 2 is
     sign(±2w_i + b). The paper's β = 3 for Case 3 is loose: 3/2 will do, and the worst matrix needs
-    3/2 − 2/n for n ≥ 3.
+    3/2 − 2/n for n ≥ 3. The other cases have a staircase's β. Our weights are rational, which loses
+    no labelling of a finite domain. The paper's "efficiently" is not measured: a cell takes a
+    few steps on the point's two indices.
     """
     w, d = realize(h, r)
-    entries = {(i, j): entry for i, row in enumerate(w) for j, entry in enumerate(row)}
+
+    def has_the_label(x: Vector) -> bool:
+        i, j = cell(x)
+        return 0 <= i < n and 0 <= j < n and w[i][j] == h(x)
+
     return (
-        set(entries) == set(product(range(n), repeat=2))
-        and set(entries.values()) <= {1, -1}
-        and all(entries.get(cell(x)) == h(x) for x in a_set(n, r))
+        len(w) == n
+        and all(len(row) == n for row in w)
+        and all(entry in (1, -1) for row in w for entry in row)
+        and beta(n, r) == (Fraction(3, 2) if abs(r) == 1 else staircase_beta(n))
         and is_decomposition(d, w, beta(n, r))
+        and all(map(has_the_label, a_set(n, r)))
     )
-
-
-@step("matrix.realization")
-def cell_holds_the_label(
-    n: Positive,
-    h: AnyHalfspace,
-    x: TwoSparse,
-    part: Callable[[Vector], int],
-    cell: Callable[[Vector], tuple[int, int]],
-    realize: Realize,
-) -> bool:
-    """The matrix of x's part has h(x) in x's cell."""
-    w, _ = realize(h, part(x))
-    i, j = cell(x)
-    return i >= 0 and j >= 0 and w[i][j] == h(x)
-
-
-@step("matrix.realization")
-def one_order_makes_a_staircase(
-    r: Literal[0, 2, -2],
-    row: Fraction,
-    left: Fraction,
-    right: Fraction,
-    bias: Fraction,
-    margin: Callable[..., Fraction],
-) -> bool:
-    """In Cases 1 and 2, two columns that are in order in one row are so in every row."""
-    assume(margin(r, 0, left, 0) <= margin(r, 0, right, 0))
-    return margin(r, row, left, bias) <= margin(r, row, right, bias)
 
 
 def case_three_beta(n: int) -> Fraction:
@@ -270,12 +358,6 @@ def case_three_is_loose(
         return False
     others = (least_beta(with_ones(count)) for count in range(n))
     return all(upper <= worst(n) + TOLERANCE for _, upper in others)
-
-
-@step("matrix.realization")
-def betas_are_as_stated(n: Positive, r: PartNumber, beta: Callable[[int, int], Fraction]) -> bool:
-    """β is 3/2 in Case 3, and a staircase's in the others."""
-    return beta(n, r) == (Fraction(3, 2) if r in (1, -1) else Fraction(1 + n.bit_length(), 2))
 
 
 @step("matrix.realization")

@@ -24,6 +24,31 @@ FAR_FAULTS = {
     "ranking.inclusion": DOT,
     "domain.size": ("spec.vectors:domain_size", "min(n, k) + 1", "min(n, k) + (n != 987_654)"),
     "domain.slices": ("impl._slices:slice_part", "<= n - 2", "<= min(n - 2, 987_654)"),
+    "matrix.tensor": (
+        "spec.matrices:tensor",
+        "s * t for s in row_a",
+        "(0 if t == 987_654 else s * t) for s in row_a",
+    ),
+    "matrix.submatrix": (
+        "impl._decompositions:decompose_submatrix",
+        "height + j",
+        "height + min(j, 987_654)",
+    ),
+    "matrix.triangular": (
+        "impl._decompositions:triangular_factors",
+        "(side - 1).bit_length()",
+        "min(side - 1, 987_654).bit_length()",
+    ),
+    "matrix.staircase": (
+        "impl._decompositions:decompose_staircase",
+        "steps, range(n)",
+        "[min(step, 987_654) for step in steps], range(n)",
+    ),
+    "matrix.realization": (
+        "impl._realization:_count_below",
+        "score < bound",
+        "score < bound != 987_654",
+    ),
     "matrix.five-sets": ("spec.vectors:sign", "t >= 0", "t >= 0 and t != 987_654"),
     "matrix.staircase-submatrix": (
         "impl._decompositions:embed_staircase",

@@ -4,8 +4,9 @@ from fractions import Fraction as F
 from math import log, pi
 
 import pytest
+from hypothesis import given
 
-from halfspec import impl, spec
+from halfspec import impl, spec, strategies
 from halfspec.spec.arithmetic import real
 from halfspec.spec.claims import matrix
 
@@ -15,11 +16,30 @@ from .edges import TINY, answer, falls_at, gives, sides
 def test_the_matrix_claims_need_their_premises():
     w, d = spec.triangular(2), impl.decompose_triangular(2)
     wrong = gives(impl.decompose_triangular(3))
-    assert answer(matrix.tensor_is_decomposable, spec.ones(2), d, spec.ones(2), wrong) == "-"
-    assert answer(matrix.tensor_is_decomposable, w, d, ((-1,),), wrong) == "-"
-    assert not matrix.tensor_is_decomposable(w, d, spec.ones(2), wrong)
-    assert answer(matrix.submatrix_is_decomposable, spec.ones(2), d, [0], [0], wrong) == "-"
-    assert not matrix.submatrix_is_decomposable(w, d, [0], [0], wrong)
+    tensor, submatrix = matrix.tensor_is_decomposable, matrix.submatrix_is_decomposable
+    assert answer(tensor, 2, 2, spec.ones(2), d, 2, spec.ones(2), wrong) == "-"
+    assert answer(tensor, 2, 2, w, d, 1, ((-1,),), wrong) == "-"
+    assert not tensor(2, 2, w, d, 2, spec.ones(2), wrong)
+    assert answer(submatrix, 2, 2, spec.ones(2), d, [0], [0], wrong) == "-"
+    assert not submatrix(2, 2, w, d, [0], [0], wrong)
+
+
+@given(strategies.decomposed_matrices())
+def test_the_claims_range_over_every_decomposition(pair):
+    w, d = pair
+    rows, columns = range(len(w)), range(len(w), len(d.negative))
+
+    def entries(side):
+        return [[F(d.negative[i][j] - 12 * (i == j), 2) for j in side] for i in side]
+
+    blocks = entries(rows), spec.submatrix(d.negative, rows, columns), entries(columns)
+    assert matrix.symmetric_pair(len(rows), len(columns), w, *blocks) == d
+
+
+def test_our_beta_is_the_logarithm_rounded_up():
+    betas = [F(i, 4) for i in range(1, 16)]
+    found = [[b for b in betas if matrix.is_our_beta(b, n)] for n in (1, 2, 3, 4, 5, 8, 9)]
+    assert found == [[F(twice, 2)] for twice in (1, 2, 3, 3, 4, 4, 5)]
 
 
 def test_least_betas():
@@ -92,6 +112,6 @@ def test_a_realization_is_a_square_sign_matrix_with_the_labels(w, monkeypatch):
 
     def realized(w):
         h = spec.Halfspace((1, 1))
-        return matrix.part_is_realized(2, h, 1, gives((0, 0)), gives((w, None)), gives(1))
+        return matrix.part_is_realized(2, h, 1, gives((0, 0)), gives((w, None)), gives(F(3, 2)))
 
     assert (realized(spec.ones(2)), realized(w)) == (True, False)
