@@ -150,12 +150,7 @@ def _item(text: str, indent: str = "") -> str:
 
 
 def _bullet(check: CheckOutcome) -> str:
-    cases = "1 case" if check.cases == 1 else f"{check.cases:,} cases"
-    kinds = {"proved": "The whole claim", "lemma": "A step"}
-    kind = kinds.get(check.evidence, f"{check.evidence.capitalize()}, {cases}")
-    sensitivity = f" Sensitivity: {check.sensitivity}." if check.sensitivity else ""
-    details = (_item(line, "  ") for line in check.details)
-    return "\n".join([_item(f"{kind}: {check.scope}.{sensitivity}"), *details])
+    return "\n".join([_item(str(check)), *(_item(line, "  ") for line in check.details)])
 
 
 def printed_statement(plan: Plan) -> str | None:

@@ -1,7 +1,6 @@
 """The rules of evidence: from a claim and its plan to a status."""
 
 import inspect
-import random
 import sys
 import time
 import warnings
@@ -13,9 +12,10 @@ from fractions import Fraction
 from types import FrameType
 
 import numpy as np
+from hypothesis.internal.entropy import deterministic_PRNG
 
 from halfspec._core.codec import to_json
-from halfspec._verify.checks import Case, Check, CheckRun, PlanParts, Seed, describe, number_from
+from halfspec._verify.checks import Case, Check, CheckRun, PlanParts, describe, number_from
 from halfspec._verify.plan import Mutant, Plan, Profile, checks_of, evidence_of, runs_the_statement
 from halfspec._verify.results import CheckOutcome, ClaimResult, ClaimStatus, Side, kinds_of
 from halfspec._verify.statistical import OutcomeRate, Statistical
@@ -32,7 +32,8 @@ def run_check(
     name = f"{claim.id} {check.predicate.__name__}"
     seeds = np.random.SeedSequence(seed, spawn_key=[zlib.crc32(name.encode())])
     try:
-        with warnings.catch_warnings(), _global_generators_at(seeds):
+        # A predicate may draw from `random` or `np.random`, and the seed must fix that too.
+        with warnings.catch_warnings(), deterministic_PRNG(number_from(seeds)):
             warnings.filterwarnings("ignore", "Using `(assume|reject)` outside a property-based")
             return check.run_on(cases, parts, seeds) if cases else check.run(parts, seeds)
     except (Exception, SystemExit) as error:
@@ -217,19 +218,6 @@ def _why_no_evidence(runs: Sequence[CheckRun]) -> str:
         rates = [f" ({rate})" for run in runs for rate in run.rates if rate.runs]
         return f"each case had {' or '.join(reasons)}{rates[-1] if rates else ''}"
     return "no case was found that meets the bounds and the assumptions"
-
-
-@contextmanager
-def _global_generators_at(seed: Seed) -> Iterator[None]:
-    """A predicate may draw from `random` or `np.random`, and a failure must still come again."""
-    pythons, numpys = random.getstate(), np.random.get_state()
-    random.seed(number_from(seed))
-    np.random.seed(number_from(seed))
-    try:
-        yield
-    finally:
-        random.setstate(pythons)
-        np.random.set_state(numpys)
 
 
 @contextmanager

@@ -69,6 +69,13 @@ class CheckOutcome(CheckInfo):
     """The sizes that those keep below some number."""
     axioms: tuple[str, ...] = ()
 
+    def __str__(self) -> str:
+        cases = "1 case" if self.cases == 1 else f"{self.cases:,} cases"
+        kinds = {"proved": "The whole claim", "lemma": "A step"}
+        kind = kinds.get(self.evidence, f"{self.evidence.capitalize()}, {cases}")
+        sensitivity = f" Sensitivity: {self.sensitivity}." if self.sensitivity else ""
+        return f"{kind}: {self.scope}.{sensitivity}"
+
     @property
     def caveats(self) -> list[str]:
         return [f"No evidence from {n:,} of its cases: {why}." for why, n in self.left_out.items()]
