@@ -17,6 +17,8 @@ Binder: TypeAlias = Literal["sum", "product", "found", "first", "largest"]
 Where there is no such index, each is 0.
 """
 INDEX = z3.Int("index!")
+PLACE = z3.Int("place!")
+"""The index of any one term. The rules bind `INDEX`, so no question for them may have that free."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from halfspec.oracles._symbolic.axioms import (
     SQRT,
     WHOLE_POWER,
 )
-from halfspec.oracles._symbolic.binders import INDEX, bound_at
+from halfspec.oracles._symbolic.binders import PLACE, bound_at
 from halfspec.oracles._symbolic.polynomials import constant_in, factors_of, gap, polynomial, tidied
 from halfspec.oracles._symbolic.reasoning import Question, rule
 from halfspec.oracles._symbolic.terms import Fact, Node, Term, as_real, mentions, node_of, walk
@@ -203,7 +203,7 @@ def _tangents(question: Question) -> Iterator[Fact]:
             (x,), (y,) = new.children, old.children
             is_a_step = new in in_goal and old not in in_goal and _state_in(x) & _state_in(y)
             are_alike = x.symbols and x.symbols == y.symbols and {new, old} & in_goal
-            are_of_one_term = function is LN and mentions(x.term, INDEX) and mentions(y.term, INDEX)
+            are_of_one_term = function is LN and mentions(x.term, PLACE) and mentions(y.term, PLACE)
             if is_a_step or are_alike or are_of_one_term:
                 yield from question.state(axiom, x.term, y.term)
 

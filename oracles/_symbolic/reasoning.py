@@ -15,10 +15,10 @@ from typing import Any, Literal, TypeAlias
 
 import z3
 
-from halfspec.oracles._symbolic.binders import DEFINITIONS, INDEX, Binder, Bound, bound_at
+from halfspec.oracles._symbolic.binders import DEFINITIONS, INDEX, PLACE, Binder, Bound, bound_at
 from halfspec.oracles._symbolic.polynomials import linear_term, polynomial, scaled, tidied
 from halfspec.oracles._symbolic.solver import GLANCE, THOUGHT, Method, Solver
-from halfspec.oracles._symbolic.terms import Fact, Node, Term, negation, node_of, walk
+from halfspec.oracles._symbolic.terms import Fact, Node, Term, mentions, negation, node_of, walk
 
 Idea: TypeAlias = Literal[
     "always",
@@ -173,6 +173,7 @@ class Question:
 
     def _add(self, fact: Fact) -> None:
         root = node_of(fact.body)
+        assert node_of(INDEX).value not in root.symbols, "a rule would capture it"
         if not self.is_new(root, len(fact.indices)):
             return
         if fact.indices:
@@ -403,7 +404,12 @@ def is_proved_at_every_index(
 ) -> bool:
     """The same, with more effort. The hints are true facts, which may mention `INDEX`."""
     kept = [replace(hint, is_routine=False) for hint in hints]
-    facts = _denying(question, length, condition, *kept)
+    facts = [
+        replace(fact, body=z3.substitute(fact.body, (INDEX, PLACE)))
+        if mentions(fact.body, INDEX)
+        else fact
+        for fact in _denying(question, length, condition, *kept)
+    ]
     _, ground = next(_questions(question.solver, facts, [("tangents",)]))
     verdict = question.solver.ask(ground, _OF_THE_TERMS, 5 * THOUGHT, "expanded")
     return bool(verdict == z3.unsat)

@@ -627,6 +627,17 @@ def a_triangular_sum_swaps_as_a_square_does(n: Natural):
     return by_rows == sum(sum(i for i in range(j)) for j in range(n))
 
 
+@false_at([Fraction(1), Fraction(0), Fraction(1)])
+def an_inner_sum_shares_the_outer_index(xs: list[Fraction]):
+    mixed = sum(x + sum(x * y for y in xs) for x in xs)
+    return mixed == sum(x + sum(y * y for y in xs) for x in xs)
+
+
+@false_at([Fraction(1), Fraction(0)])
+def an_inner_difference_shares_the_outer_index(xs: list[Fraction]):
+    return sum(abs(sum(x - y for y in xs)) for x in xs) <= 0
+
+
 @false_at([FAR])
 def a_sum_splits_by_values_that_it_may_not_have(xs: list[int]):
     assume(all(x in (0, 1, FAR) for x in xs))
