@@ -171,7 +171,7 @@ class Tree:
         leaf = 1 if plus.sum() > minus.sum() else -1
         if not (depth and plus.any() and minus.any()):
             return leaf
-        gain, j, threshold = max((self.split(X, j, plus, minus) for j in self.columns(X)))
+        gain, j, threshold = max(self.split(X, j, plus, minus) for j in self.columns(X))
         if gain <= self.least_gain:
             return leaf
         left = X[:, j] <= threshold

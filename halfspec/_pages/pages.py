@@ -2,7 +2,6 @@
 
 import json
 from fractions import Fraction
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 

@@ -21,12 +21,12 @@ from halfspec.extend import (
     Quantified,
     Randomized,
     Statistical,
-    Symbolic,
     grid,
     plan_for,
 )
 from halfspec.spec.arithmetic import ceil, ln
 from halfspec.spec.claims import glue as claim
+from halfspec.spec.claims.drawing import Listed, Tabled
 
 _POINTS = 50
 """In each part, so that excess errors come in steps of 1/50."""
@@ -121,7 +121,7 @@ def bound(profile: Profile) -> Plan:
             on_grid(claim.glued_tables_take_majorities, sample=samples, x=points),
             on_grid(claim.glued_size_is_as_stated, c=(8, 11), k=(1, 7), d=(0, 50), **ACCURACIES),
             Statistical(
-                claim.glued_learner_learns,
+                claim.tight_learners_are_glued,
                 f"tight learners at C = {_C}, d = {_D}, ε = 1/5 and δ = {DELTA}, on parts with "
                 f"masses as {shares}",
                 lambda: map(_tight_case, shares),
@@ -135,7 +135,6 @@ def bound(profile: Profile) -> Plan:
                 ),
                 examples,
             ),
-            Symbolic(claim.each_part_gets_its_own),
         ],
         mutants=[
             Mutant(
@@ -153,16 +152,11 @@ def bound(profile: Profile) -> Plan:
             Mutant("a table keeps each point's last label", table=last_label_table),
         ],
         worked={
-            "part": len,
-            "learners": dict.fromkeys((0, 1), impl.majority_table),
-            "c": 8,
-            "d": 1,
-            "distribution": spec.Distribution({((1,), 1): 2, ((1,), -1): 1, ((), -1): 1}),
-            "opt": Fraction(1, 4),
-            "epsilon": Fraction(1, 5),
-            "delta": DELTA,
+            **{"n": 1, "masses": [Fraction(1)], "examples": [(1, -1)], "k": 1, "parts": [0]},
+            "learners": [Tabled(1, [Listed((-1,)), Listed((1,))])],
+            "best": Listed((-1,)),
+            **{"c": 8, "d": 0, "epsilon": Fraction(9, 10), "delta": Fraction(9, 10), "m": 16},
         },
-        untested="The probability itself is tested only on the listed parts and constants.",
     )
 
 

@@ -18,9 +18,7 @@ from halfspec.extend import (
     Plan,
     Profile,
     Randomized,
-    Some,
     Statistical,
-    Symbolic,
     grid,
     plan_for,
 )
@@ -29,8 +27,11 @@ from halfspec.oracles._laws import law_of_answer, law_of_stopping, worst_sequenc
 from halfspec.spec import bounds
 from halfspec.spec.arithmetic import ceil, ln
 from halfspec.spec.claims import pac as claim
+from halfspec.spec.claims.drawing import Listed
 
 _T = TypeVar("_T")
+_TWO_POINTS: dict[str, Any] = {"n": 2, "masses": [Fraction(1, 4), Fraction(3, 4)]}
+_TWO_POINTS |= {"epsilon": Fraction(7, 10), "delta": Fraction(1, 2)}
 
 
 def _subsets(items: Sequence[_T]) -> Iterator[tuple[_T, ...]]:
@@ -108,16 +109,14 @@ def occam(profile: Profile) -> Plan:
                 delta=(Fraction(1, 2), Fraction(1, 20), Fraction(1, 1000)),
             ),
             Exhaustive(
-                claim.consistent_learner_learns,
+                claim.occam_keeps_the_bound,
                 f"the exact failure probability, for every class and target on {count} points, "
                 f"with masses as {marginals}, ε = {epsilon} and δ = {delta}",
                 small_classes,
             ),
             on_grid(claim.occam_size_is_as_stated, size=(1, 3, 10**6), **ACCURACIES),
-            Symbolic(claim.answer_fits_the_sample),
-            Symbolic(claim.union_bound_is_met),
             Randomized(
-                claim.consistent_learner_learns,
+                claim.occam_keeps_the_bound,
                 "the exact failure probability, for classes, masses, ε and δ on 5 points",
                 _learning_problems(5),
                 examples,
@@ -144,19 +143,11 @@ def occam(profile: Profile) -> Plan:
             ),
             Mutant("a constant stands for it", occam=lambda concepts, sample: concepts[0]),
         ],
-        worked={
-            "concepts": _all_functions(2)[::-1],
-            "target": _all_functions(2)[0],
-            "points": dict(zip(_points(2), (21, 79), strict=True)),
-            "epsilon": epsilon,
-            "delta": delta,
-        },
-        untested="The union bound that joins the two lemmas is checked only on small classes.",
+        worked=_TWO_POINTS | {"concepts": [Listed((1, -1)), Listed((1, 1))], "target": 1},
     )
 
 
 _RARE, _COMMON = _points(2)
-_EVEN = spec.Distribution({(_RARE, 1): 1, (_COMMON, 1): 1})
 
 
 @dataclass(frozen=True)
@@ -258,56 +249,6 @@ def _with_halving(problem: Case) -> Case:
     return {**case, "sample": problem["sample"]}
 
 
-def _any_target(some: Some, i: int) -> spec.Label:
-    return 1 if some.boolean("target", i) else -1
-
-
-@dataclass(frozen=True)
-class _AnyLearner:
-    """It may be wrong anywhere, until it has been updated as often as its mistake bound."""
-
-    some: Some
-    bound: int
-    updates: int = 0
-
-    def __call__(self, x: spec.Vector) -> spec.Label:
-        errs = self.updates < self.bound and self.some.boolean("errs", self.updates, x[0])
-        y = _any_target(self.some, x[0])
-        return -y if errs else y
-
-    def update(self, x: spec.Vector, y: spec.Label) -> "_AnyLearner":
-        return _AnyLearner(self.some, self.bound, self.updates + 1)
-
-
-def _any_run(some: Some) -> Case:
-    """No annotation can range over all learners, so this proof's inputs are built here."""
-    bound = some.integer("M", least=0)
-    epsilon, delta = some.fraction("epsilon"), some.fraction("delta")
-    some.assume(0 < epsilon < 1 and 0 < delta < 1)
-    m = spec.online_sample_size(bound, epsilon, delta)
-    drawn = [some.integer("point", t, least=1) for t in range(m)]
-    return {
-        "learner": _AnyLearner(some, bound),
-        "mistake_bound": bound,
-        "sample": [((i,), _any_target(some, i)) for i in drawn],
-        "epsilon": epsilon,
-        "delta": delta,
-    }
-
-
-def _is_on_course(
-    turns: int, run: Streak, mistake_bound: int, epsilon: Fraction, delta: Fraction
-) -> bool:
-    """Each earlier hypothesis took at most one streak of the examples."""
-    learner: Any = run.learner
-    return bool(
-        run.needed == spec.streak_length(mistake_bound, epsilon, delta)
-        and 0 <= learner.updates <= learner.bound == mistake_bound
-        and 0 <= run.length < run.needed
-        and turns <= learner.updates * run.needed + run.length
-    )
-
-
 _N, _EPSILON, _DELTA = 3, Fraction(1, 7), Fraction(1, 30)
 _FIRST_GUESSES = {
     "EliminationLearner": -1,
@@ -345,6 +286,8 @@ def _misses(epsilon: Fraction, delta: Fraction, rng: np.random.Generator, haste:
 @plan_for("pac.online-to-batch")
 def online_to_batch(profile: Profile) -> Plan:
     stubborn, n, examples = profile.pick(quick=(4, 3, 40), full=(12, 4, 600))
+    right = Listed((1, 1))
+    wrong_at_first = claim.Machine([Listed((1, -1))], [[(0, 0), (0, 0)]], right, 1)
 
     def late_mistakes() -> Iterator[Case]:
         accuracy = {"epsilon": Fraction(2, 5), "delta": Fraction(1, 10)}
@@ -371,12 +314,12 @@ def online_to_batch(profile: Profile) -> Plan:
         },
         checks=[
             Exhaustive(
-                claim.streak_survivor_learns,
+                claim.chain_keeps_the_bound,
                 f"the exact Markov chain, for learners built to be worst, with M ≤ {stubborn}",
                 lambda: _adversarial(stubborn),
             ),
             Exhaustive(
-                claim.streak_survivor_learns,
+                claim.chain_keeps_the_bound,
                 "the exact Markov chain, for halving on 3 points, and for elimination with every "
                 f"conjunction on n ≤ {n}",
                 lambda: _real_learners(n),
@@ -408,16 +351,8 @@ def online_to_batch(profile: Profile) -> Plan:
                 lambda: [{"epsilon": Fraction(1, 10), "delta": DELTA}],
                 runs=45,
             ),
-            Symbolic(claim.streaks_fit_the_budget),
-            Symbolic(claim.bad_hypotheses_rarely_survive),
-            Symbolic(
-                claim.conversion_answers,
-                "the conversion answers within its sample size, for every learner and sample",
-                _any_run,
-                invariants={impl.online_to_pac: _is_on_course},
-            ),
             Randomized(
-                claim.streak_survivor_learns,
+                claim.chain_keeps_the_bound,
                 "the exact Markov chain, for halving with classes, masses, ε and δ on 4 points",
                 _learning_problems(4).map(_with_halving),
                 examples,
@@ -457,6 +392,5 @@ def online_to_batch(profile: Profile) -> Plan:
                 online_to_pac=updated_once_more,
             ),
         ],
-        worked=_case(Stubborn(1), 1, _EVEN, Fraction(2, 5), Fraction(1, 10)),
-        untested="The union bound that joins the lemmas is checked only on small Markov chains.",
+        worked=_TWO_POINTS | {"target": right, "mistake_bound": 1, "learner": wrong_at_first},
     )

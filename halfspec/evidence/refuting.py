@@ -19,7 +19,6 @@ from halfspec.extend import (
     Profile,
     Quantified,
     Statistical,
-    Symbolic,
     grid,
     plan_for,
 )
@@ -64,16 +63,14 @@ def unsatisfiable(profile: Profile) -> Plan:
                 runs=40_000,
             ),
             on_grid(claim.first_moment_is_the_mean, n=(3, 4), m=(1, 2)),
-            Symbolic(claim.first_moment_vanishes, induction="n"),
             Statistical(
-                claim.rarely_satisfiable,
+                claim.solver_rarely_satisfies,
                 f"a SAT solver, on random formulas with n in {sizes}",
                 lambda: grid(n=sizes),
                 runs=profile.pick(quick=20, full=400),
             ),
         ],
         mutants=[
-            Mutant("Δ = 5 will do", ratio=5),
             Mutant(
                 "a clause holds with probability 3/4",
                 moment=lambda n, m: 2**n * Fraction(3, 4) ** m,
@@ -81,9 +78,7 @@ def unsatisfiable(profile: Profile) -> Plan:
             Mutant("the formula is a planted one", draw=_planted),
             Mutant("the last variable is never drawn", draw=_without_the_last_variable),
         ],
-        worked={"n": 20},
-        untested="That the lemma's formula is the mean number of satisfying assignments is counted "
-        "only for n ≤ 4.",
+        worked={"n": 3, "m": 2},
     )
 
 
@@ -98,7 +93,7 @@ def value(profile: Profile) -> Plan:
         checks=[
             on_grid(claim.value_has_a_floor, phi=fuller),
             Statistical(
-                claim.value_is_rarely_high,
+                claim.solver_rarely_finds_a_high_value,
                 f"the exact Val of random formulas, at n = {n}, and ε = 1/32 and 1/16",
                 lambda: grid(n=[n], epsilon=(Fraction(1, 32), Fraction(1, 16))),
                 runs=runs,
@@ -112,8 +107,7 @@ def value(profile: Profile) -> Plan:
         printed=on_grid(
             claim.value_is_low_as_printed, phi=[full], epsilon=[Fraction(1, 8), Fraction(1, 5)]
         ),
-        worked={"n": 5, "epsilon": Fraction(1, 16)},
-        untested="Larger n, and ε closer to 1/8.",
+        worked={"n": 3, "epsilon": Fraction(1, 16), "m": 2},
     )
 
 
@@ -290,25 +284,24 @@ def completeness(profile: Profile) -> Plan:
 
 @plan_for("refute.amplification")
 def amplification(profile: Profile) -> Plan:
-    most = profile.pick(quick=16, full=26)
+    chances = (Fraction(1, 100), Fraction(3, 4), Fraction(1))
 
     def by_count(needed: Callable[[int], int]) -> Callable[..., refutation.Answer]:
-        def amplify(run: Callable[[], refutation.Answer], t: int) -> refutation.Answer:
-            count = [run() for _ in range(t)].count("exceptional")
+        def amplify(run: Callable[[int], refutation.Answer], t: int) -> refutation.Answer:
+            count = [run(i) for i in range(t)].count("exceptional")
             return "exceptional" if count >= needed(t) else "typical"
 
         return amplify
 
     return Plan(
         parts={"repetitions": refutation.repetitions, "amplify": impl.amplify},
-        checks=[on_grid(claim.repetition_amplifies, n=range(1, most + 1))],
+        checks=[on_grid(claim.repetition_amplifies, n=range(1, 15), p=chances)],
         mutants=[
             Mutant("the majority decides", amplify=by_count(lambda t: t // 2 + 1)),
             Mutant("every formula is exceptional", amplify=by_count(lambda t: 0)),
             Mutant("⌊n/2⌋ runs will do", repetitions=lambda n: max(1, n // 2)),
         ],
-        worked={"n": 4},
-        untested="Larger n.",
+        worked={"n": 4, "p": Fraction(3, 4)},
     )
 
 

@@ -10,6 +10,7 @@
 | Values | `values`, `numbers`, `items`, `sequences`, `sums`, `comparisons`, `dicts` |
 | Reasoning | `paths`, `reasoning`, `solver`, `terms`, `polynomials`, `binders` |
 | Theories | `axioms`, `lemmas`, `sum_rules`, `function_rules`, `matrices` |
+| Probability | `chance`, `chance_sums` |
 | Witnesses | `witness`, `draws`, `models`, `running`, `agreement`, `evaluation`, `smtlib` |
 """
 

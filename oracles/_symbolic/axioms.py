@@ -48,6 +48,13 @@ AXIOMS = {
     "gram-factors": "If is_psd is true of an n × n matrix, that is the matrix of the inner "
     "products of n real vectors of length n. So no entry on its diagonal is negative.",
     "enumeration": "combinations gives C(n, r) rising choices, and product gives bⁿ tuples.",
+    "probability": "A probability is the weight of the samples on which its event happens, over "
+    "that of all. So it lies from 0 to 1, and is at most the sum of those of events that cover it. "
+    "Python lists the samples only where they are few, and other runs are left out.",
+    "potential": "If a number is never negative, and no draw raises its mean, then the chance that "
+    "it reaches 1 is at most its first value.",
+    "conditioning": "Given their number, the draws that fall in a part are independent draws from "
+    "that part. So a bound that holds for each number of those holds of them.",
 }
 
 LN = z3.Function("ln!", REAL, REAL)

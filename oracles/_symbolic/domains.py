@@ -9,6 +9,9 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from halfspec.oracles._symbolic.inputs import Some
+from halfspec.oracles._symbolic.interpreter import apply, closure_of, means
+from halfspec.oracles._symbolic.numbers import boolean
+from halfspec.oracles._symbolic.values import Kind, is_no_int, is_number, kind_of
 from halfspec.spec.quantifiers import (
     RELATIONS,
     BuiltDomain,
@@ -143,12 +146,24 @@ def membership(quantifiers: Quantifiers) -> Callable[[dict[str, Any]], bool]:
     return lambda known: all(test(known[name], known) for name, test in tests)
 
 
+def _is_of_kind(value: Any, kind: type) -> bool:
+    return type(value) is kind
+
+
+@means(_is_of_kind)
+def _may_stand_for(value: Any, kind: type) -> Any:
+    """The solver reads a fraction as any real number, so a lemma about fractions covers those."""
+    if is_number(value) and kind_of(value) == Kind.REAL:
+        return boolean(is_no_int(value)) if kind is Fraction else False
+    return apply(closure_of(_is_of_kind), value, kind)
+
+
 def _test(domain: Domain) -> _Test:
     inner = tuple(_test(part) for _, part in _inside(domain, ""))
     match domain:
         case NumberDomain(number, limits):
             is_within = _within(limits)
-            return lambda value, known: type(value) is number and is_within(value, known)
+            return lambda value, known: _is_of_kind(value, number) and is_within(value, known)
         case ChoiceDomain(values):
             return lambda value, known: any(type(value) is type(v) and value == v for v in values)
         case TupleDomain():

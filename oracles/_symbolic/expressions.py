@@ -57,6 +57,7 @@ from halfspec.oracles._symbolic.values import (
     Items,
     Kind,
     Opaque,
+    Partial,
     RationalType,
     Record,
     Stream,
@@ -377,7 +378,8 @@ def _call(node: ast.Call, scope: Scope) -> Any:
     with locked(readings) if is_starred else nullcontext():
         keywords = _keywords(node.keywords, scope)
     if not is_plain(arguments):
-        if function is not product and function is not zip:
+        is_meet = isinstance(function, Partial) and function.function is frozenset.intersection
+        if function is not product and function is not zip and not is_meet:
             refuse("a call with an unknown number of arguments", "Pass a list.")
         arguments = (Spread(arguments),)
     proof.last_call = node

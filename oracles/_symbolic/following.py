@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from inspect import unwrap
 from typing import Any
 
-from halfspec.oracles._symbolic import inputs, iterators, matrices  # noqa: F401 (it registers its meanings)
+from halfspec.oracles._symbolic import chance, inputs, iterators, matrices  # noqa: F401 (meanings)
 from halfspec.oracles._symbolic.changes import ahead_of_time, watching
 from halfspec.oracles._symbolic.classes import adopt
 from halfspec.oracles._symbolic.interpreter import apply, call, truth
+from halfspec.oracles._symbolic.items import require_throughout
 from halfspec.oracles._symbolic.paths import (
     Path,
     Stuck,
@@ -26,7 +27,7 @@ from halfspec.oracles._symbolic.paths import (
 )
 from halfspec.oracles._symbolic.reach import fixed_arguments
 from halfspec.oracles._symbolic.scopes import Scope, Unusable
-from halfspec.oracles._symbolic.terms import Term
+from halfspec.oracles._symbolic.terms import Term, implication
 from halfspec.oracles._symbolic.values import (
     LOST,
     Container,
@@ -59,11 +60,13 @@ class Lemma:
 
         def suppose() -> None:
             with suppress(Excluded), ahead_of_time(), _hypothetically():
-                known = Container(dict, tuple(arguments.items()))
-                if decide(truth(apply(adopt(self.admits), known))):
+                if decide(self.admission(arguments)):
                     _call(self.predicate, self.parts, arguments, _take_as_true)
 
         explore(suppose)
+
+    def admission(self, arguments: Mapping[str, Any]) -> Term:
+        return truth(apply(adopt(self.admits), Container(dict, tuple(arguments.items()))))
 
     def takes(self, part: Any) -> bool:
         names = signature(self.predicate).parameters
@@ -71,12 +74,24 @@ class Lemma:
         return any(function is part for function in functions)
 
 
-def apply_lemmas(lemmas: Sequence[Lemma], called: Any, arguments: Mapping[str, Any]) -> None:
-    """After a call of a lemma, or of one of its parts. A lemma's calls of parts do not count."""
-    is_supposing = current().mode.assume is not None
+def call_with_lemmas(
+    lemmas: Sequence[Lemma], called: Any, arguments: Mapping[str, Any], run: Callable[[], Any]
+) -> Any:
+    """Make a call, and learn the lemmas that it is a call of, or of whose parts it is one."""
+    for lemma in lemmas:
+        if called is lemma.predicate and arguments.keys() == set(lemma.quantified):
+            # A call that returns has met the assumptions. So within the bounds, it returns True.
+            with ahead_of_time():
+                is_admitted = lemma.admission(arguments)
+            result = run()
+            learn(implication(is_admitted, truth(result)))
+            return result
+    result = run()
+    is_supposing = current().mode.assume is not None  # A lemma's calls of its parts do not count.
     for lemma in lemmas:
         if called is lemma.predicate or (not is_supposing and lemma.takes(called)):
             lemma.apply_to(arguments)
+    return result
 
 
 @contextmanager
@@ -156,4 +171,4 @@ class Goal:
         for lemma in self.lemmas:
             lemma.apply_to(variables)
         with located(scope.place(node.lineno)):
-            require(holds, f"`{ast.unparse(node)}` may be false")
+            require_throughout(holds, f"`{ast.unparse(node)}` may be false")

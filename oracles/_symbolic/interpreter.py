@@ -109,10 +109,10 @@ def call(
 
     name = getattr(closure.definition, "name", "a lambda")
     given = _bound(closure.signature, name, arguments, keywords, fail)
-    result = run_function(closure, given, on_conjunct)
-    if on_conjunct is None:
-        current().proof.notebook.after_call(function, given)
-    return result
+    if on_conjunct is not None:
+        return run_function(closure, given, on_conjunct)
+    notebook = current().proof.notebook
+    return notebook.call_with_lemmas(function, given, lambda: run_function(closure, given, None))
 
 
 def apply(function: Any, *arguments: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import z3
 
 from halfspec.oracles._symbolic import axioms
-from halfspec.oracles._symbolic.binders import Bound, bind
+from halfspec.oracles._symbolic.binders import Bound, bind, bound_at
 from halfspec.oracles._symbolic.numbers import integer
 from halfspec.oracles._symbolic.paths import (
     decide,
@@ -18,9 +18,20 @@ from halfspec.oracles._symbolic.paths import (
     learn_fact,
     note_size,
     proves,
+    require,
     settles,
 )
-from halfspec.oracles._symbolic.terms import FALSE, TRUE, Term, all_of, any_of, mentions, negation
+from halfspec.oracles._symbolic.terms import (
+    FALSE,
+    INT,
+    TRUE,
+    Term,
+    all_of,
+    any_of,
+    mentions,
+    negation,
+    node_of,
+)
 from halfspec.oracles._symbolic.values import Items, Loop, Shuffled, Unmergeable, When, merged
 
 _FEW = 4
@@ -107,6 +118,17 @@ def _exists_in_piece(piece: Any, test: Callable[[Any], Term]) -> Term:
 
 def every(items: Items, test: Callable[[Any], Term]) -> Term:
     return negation(exists(items, lambda item: negation(test(item))))
+
+
+def require_throughout(goal: Term, otherwise: str) -> None:
+    """If it compares sums at every index, at any one. Rules see no sum that is inside a search."""
+    denied = bound_at(node_of(negation(goal)))
+    if not denied or not any(name.startswith("sum!") for name in denied.definition.shape.symbols):
+        require(goal, otherwise)
+        return
+    index = fresh("first", INT)  # By that name, the facts about every index are stated at it.
+    explore(lambda: require_throughout(negation(denied.at(index)), otherwise), denied.has(index))
+    learn(goal)
 
 
 def is_nonempty(items: Items) -> Term:

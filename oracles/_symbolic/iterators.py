@@ -26,18 +26,20 @@ from halfspec.oracles._symbolic.paths import (
 )
 from halfspec.oracles._symbolic.sequences import at, backwards, counted, sliced, tabulated, zipped
 from halfspec.oracles._symbolic.sums import size
-from halfspec.oracles._symbolic.terms import INT
+from halfspec.oracles._symbolic.terms import INT, Term
 from halfspec.oracles._symbolic.values import (
     Extent,
     Items,
     Loop,
     Stream,
+    When,
     container,
     contents,
     describe,
     is_plain,
     kind_of_collection,
     leaves,
+    rebuilt,
 )
 
 _DIGIT = z3.Function("digit!", *[INT] * 5)
@@ -120,9 +122,22 @@ def _enumerate(iterable: Any, start: Any = 0) -> Stream:
 
     def numbered() -> Items:
         column = produce()
+        match column:
+            case [Loop(body=[When(body=kept)]) as loop] if len(kept) == 1 and is_plain(kept):
+                return _numbered_after_a_filter(loop, lowest)
         return zipped([counted(start, integer(lowest + size(column))), column], strict=False)
 
     return Stream(numbered, keeps_step=True)
+
+
+def _numbered_after_a_filter(loop: Loop, lowest: Term) -> Items:
+    """An item's number is the count of those that were kept before it."""
+
+    def numbered(turn: Any) -> Items:
+        number = integer(lowest + size((Loop(whole(turn), loop.index, loop.body),)))
+        return rebuilt(loop.body_at(whole(turn)), lambda item: ((number, item),))
+
+    return each(positions(loop.length), numbered)
 
 
 @means(reversed)

@@ -29,6 +29,7 @@ from halfspec.oracles._symbolic.comparisons import (
 from halfspec.oracles._symbolic.interpreter import (
     MEANINGS,
     Length,
+    Spread,
     apply,
     attribute,
     call,
@@ -87,6 +88,7 @@ from halfspec.oracles._symbolic.values import (
     is_number,
     kind_of,
     kind_of_collection,
+    leaves,
     rebuilt,
     term_of,
 )
@@ -423,6 +425,20 @@ def _compared_with_a_set(others: Any) -> Items:
     if kind_of_collection(others) is None:
         refuse(f"a set's comparison with {describe(others)}", "Make a list of it first.")
     return _members(others)
+
+
+@means(frozenset.intersection)
+def _intersection(own: Container, /, *given: Any) -> Any:
+    listed = given[0].items if given and isinstance(given[0], Spread) else given
+    others = each(listed, lambda other: (container(tuple, dicts.hashed(items_of(other))),))
+    members = (*contents(own), *rebuilt(others, contents))
+    if len({kind_of(n) for member in leaves(members) for n in dicts.numbers_in_key(member)}) > 1:
+        refuse("an intersection with different types of number")  # Either side's may be kept.
+
+    def kept(item: Any) -> Items:
+        return when(every(others, lambda other: contains(contents(other), item)), lambda: (item,))
+
+    return container(frozenset, each(contents(own), kept))
 
 
 @means(list.pop)

@@ -34,6 +34,7 @@ from halfspec.oracles._symbolic.terms import (
     implication,
     mentions,
     negation,
+    node_of,
 )
 from halfspec.spec.quantifiers import Excluded
 
@@ -73,8 +74,8 @@ class Notebook:
     solver: Solver
     invariants: Mapping[Any, Any] = field(default_factory=dict)
     skipping: Collection[Any] = ()
-    after_call: Callable[[Any, dict[str, Any]], None] = lambda function, arguments: None
-    """It makes the lemmas about a function known of these arguments."""
+    call_with_lemmas: Callable[..., Any] = lambda function, arguments, run: run()
+    """It makes a call, and makes the lemmas about the function known of these arguments."""
     doubt: Callable[[list[Fact], list[Fact]], None] = lambda facts, ground: None
     """Told of a goal that resists. It may raise, if it finds a counterexample."""
     loops: dict[Any, Any] = field(default_factory=dict)
@@ -316,7 +317,10 @@ def _titled(purpose: str) -> str:
 def _is_impossible(condition: Term, purpose: str) -> bool:
     path = current()
     is_absurd = z3.is_false(z3.simplify(condition))
-    facts = [*(() if is_absurd else path.known), Fact(condition)]
+    known = [] if is_absurd else path.known
+    if node_of(condition).is_linear:  # Products slow the solver down, and seldom matter here.
+        known = [fact for fact in known if node_of(fact.body).is_linear]
+    facts = [*known, Fact(condition)]
     return path.proof.notebook.solver.contradicts(facts, _titled(purpose))
 
 

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 
 from halfspec.oracles._symbolic import binders, domains, inputs, smtlib, terms
 from halfspec.oracles._symbolic.axioms import AXIOMS
-from halfspec.oracles._symbolic.following import Goal, Lemma, apply_lemmas
+from halfspec.oracles._symbolic.following import Goal, Lemma, call_with_lemmas
 from halfspec.oracles._symbolic.inputs import Some
 from halfspec.oracles._symbolic.lemmas import LEMMAS
 from halfspec.oracles._symbolic.paths import (
@@ -183,7 +183,7 @@ class _Try:
             Solver(budget.work),
             {_key_of(function): given for function, given in statement.invariants.items()},
             statement.skipping,
-            partial(apply_lemmas, lemmas),
+            partial(call_with_lemmas, lemmas),
         )
         self._proof = Proof(self._notebook, statement.place)
         self._fixed: list[dict[str, str]] = []

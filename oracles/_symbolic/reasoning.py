@@ -297,7 +297,7 @@ def _shifted(value: Node, sign: int, rest: Term) -> Node | None:
 
 
 def _tactics_for(facts: Sequence[Fact]) -> list[tuple[Idea, ...]]:
-    """Those that could help. Logarithms go first where the goal has one."""
+    """Those that could help. Those for the goal's logarithms, or its two sums, go first."""
     symbols = {symbol for fact in facts for symbol in node_of(fact.body).symbols}
 
     def has_subject(idea: Idea) -> bool:
@@ -306,6 +306,10 @@ def _tactics_for(facts: Sequence[Fact]) -> list[tuple[Idea, ...]]:
     tactics = [ideas for ideas in _TACTICS if all(map(has_subject, ideas))]
     if node_of(facts[-1].body).symbols & {"ln!", "exp!"}:
         tactics.sort(key=lambda ideas: ideas not in ((), ("logarithms",)))
+    for goal in node_of(facts[-1].body).children[:1]:
+        if goal.is_comparison and all(map(bound_at, goal.children)):
+            termwise = "equal terms" if goal.operator == "=" else "comparisons"
+            tactics.sort(key=lambda ideas: ideas not in ((), (termwise,)))
     return tactics
 
 

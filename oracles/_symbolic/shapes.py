@@ -139,7 +139,7 @@ def values_at(value: Any, route: Route) -> Items:
 
 
 def any_value(shape: Shape, name: str, kept: Callable[[Route], Any], route: Route = ()) -> Any:
-    """`kept` gives a number, or a list's length, where that is known not to change."""
+    """`kept` gives a number, a list or a list's length, where that is known not to change."""
     match shape:
         case ConstantShape(value):
             return value
@@ -150,6 +150,8 @@ def any_value(shape: Shape, name: str, kept: Callable[[Route], Any], route: Rout
         case FieldsShape(cls, fields):
             parts = {key: any_value(s, f"{name}.{key}", kept, (*route, key)) for key, s in fields}
             return tuple(parts.values()) if cls is tuple else Record(cls, parts, home=None)
+    if isinstance(same := kept(route), Container):
+        return same
     item = shape.item
     if item is None:
         return _unowned(shape.kind, ())

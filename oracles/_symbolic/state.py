@@ -38,7 +38,7 @@ from halfspec.oracles._symbolic.shapes import (
     values_at,
 )
 from halfspec.oracles._symbolic.sums import size
-from halfspec.oracles._symbolic.terms import BOOL, Term
+from halfspec.oracles._symbolic.terms import BOOL, FALSE, TRUE, Term
 from halfspec.oracles._symbolic.values import (
     LOST,
     Container,
@@ -82,7 +82,7 @@ class _Guess:
     route: Route
     test: Callable[[Any], Term]
     kept: Any = None
-    """The number or the length, if the guess is that it stays the same."""
+    """The number, the length or the list, if the guess is that it stays the same."""
 
     def of(self, value: Any) -> Term:
         return every(values_at(value, self.route), self.test)
@@ -227,7 +227,11 @@ class State:
             return []
         value, places = slot.get(), places_in(self._plan.shapes[slot.route])
         guesses = [guess for place in places for guess in _guesses(slot.route, value, *place)]
-        open_ones = (guess for guess in guesses if guess.key not in self._plan.refuted)
+        open_ones = [guess for guess in guesses if guess.key not in self._plan.refuted]
+        for same in [guess for guess in open_ones if isinstance(guess.kept, Container)]:
+            open_ones = [
+                g for g in open_ones if g is same or g.route[: len(same.route)] != same.route
+            ]
         return [g for g in open_ones if soon_proves(g.of(value), "a plain fact holds at first")]
 
     def _give_up_names(self, slot: _Slot) -> None:
@@ -309,3 +313,6 @@ def _guesses(slot: Route, value: Any, route: Route, shape: Shape) -> Iterator[_G
             length = size(items)
             key = (slot, route, "the same length")
             yield _Guess(key, route, lambda inner: size(contents(inner)) == length, length)
+        if route and EACH not in route and isinstance(example, Container):
+            key = (slot, route, "the same object")
+            yield _Guess(key, route, lambda inner: TRUE if inner is example else FALSE, example)

@@ -78,6 +78,18 @@ class Node:
     def __hash__(self) -> int:
         return self.serial
 
+    @cached_property
+    def is_linear(self) -> bool:
+        """Whether it has no product of unknowns, and no unknown divisor, outside all arguments."""
+        if self.operator == "apply":
+            return True
+        unknowns = [child for child in self.children if child.symbols]
+        if self.operator == "*" and len(unknowns) > 1:
+            return False
+        if self.operator in ("/", "div", "mod") and self.children[1].symbols:
+            return False
+        return all(child.is_linear for child in unknowns)
+
     def applies(self, function: Any) -> bool:
         return self.operator == "apply" and self.value == function.name()
 

@@ -9,15 +9,17 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from math import ceil as round_up
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, TypeAlias
 
-from annotated_types import Ge, Gt, Lt, MinLen
+from annotated_types import Ge, Gt, Le, Lt
 
 from halfspec.spec.arithmetic import Rational, ceil, exp, ln, sqrt
-from halfspec.spec.claim import UnderTest, claim, paper, step
+from halfspec.spec.chance import Few, Masses, Part, Potential, probability
+from halfspec.spec.claim import UnderTest, claim, lemma, paper, step
 from halfspec.spec.claims.common import PacTest
-from halfspec.spec.claims.quantified import Count, Positive, Probability, Share, Sign
-from halfspec.spec.distributions import Distribution, Sample, err
+from halfspec.spec.claims.drawing import AnyFunction, AnyLearner
+from halfspec.spec.claims.quantified import Count, Index, Positive, Probability, Share, Sign
+from halfspec.spec.distributions import Distribution, Example, Sample, err
 from halfspec.spec.hypotheses import Hypothesis
 from halfspec.spec.laws import at_most_heads
 from halfspec.spec.models import Learner
@@ -30,10 +32,162 @@ Glue: TypeAlias = Callable[[Partition, Mapping[Hashable, Learner]], Learner]
 GluedSize: TypeAlias = Callable[[Rational, int, Rational, Fraction, Fraction], int]
 Padding: TypeAlias = Callable[[Rational, int], Rational]
 NonNegative: TypeAlias = Annotated[Fraction, Ge(0)]
+_Part: TypeAlias = Annotated[int, Ge(0), Lt("k")]
+_ForEach: TypeAlias = Annotated[list[Fraction], Size("parts")]
 
 
-@claim("glue.bound", source=paper("Lemma A.4"), prove=False)
+def on_part(i: int, parts: Sequence[int], values: Sequence[Fraction]) -> Fraction:
+    return Fraction(sum(v for part, v in zip(parts, values, strict=True) if part == i))
+
+
+def parts_add_up(
+    k: Positive, parts: list[_Part], xs: _ForEach, ys: _ForEach, slope: Fraction, most: Fraction
+) -> bool:
+    """If Σ x − slope·Σ y is at most `most` on each part, it is at most k times that on the whole."""
+    if any(on_part(i, parts, xs) - slope * on_part(i, parts, ys) > most for i in range(k)):
+        return True
+    terms = [x - slope * y for x, y in zip(xs, ys, strict=True)]
+    by_term = [sum(t for i in range(k) if p == i) for p, t in zip(parts, terms, strict=True)]
+    by_part = [sum(t for p, t in zip(parts, terms, strict=True) if p == i) for i in range(k)]
+    return (
+        all(subtotal <= most for subtotal in by_part)
+        and sum(by_part) <= k * most
+        and by_term == terms
+        and sum(terms) == sum(by_term)
+        and sum(by_term) == sum(by_part)
+        and sum(xs) - slope * sum(ys) <= k * most
+    )
+
+
+def is_well_served(m: int, need: Fraction, alpha: Fraction, count: int, gap: Fraction) -> bool:
+    """A part's learner did as promised, and it got half its share unless the part is light."""
+    did_well = gap <= 0 or count * gap**2 <= need * alpha**2
+    return did_well and (alpha * m < need or 2 * count >= alpha * m)
+
+
+def part_adds_little(
+    k: Positive,
+    m: Positive,
+    epsilon: Annotated[Fraction, Gt(0)],
+    need: Fraction,
+    alpha: NonNegative,
+    count: Count,
+    gap: Annotated[Fraction, Le("alpha")],
+) -> bool:
+    """α_i ε_i ≤ √(α_i ε²/k), which is at most the mean of α_i ε and ε/k."""
+    if 2 * k * need > m * epsilon**2 or not is_well_served(m, need, alpha, count, gap):
+        return True
+    is_small = gap <= 0 or k * gap**2 <= alpha * epsilon**2
+    return is_small and gap - epsilon / 2 * alpha <= epsilon / (2 * k)
+
+
+@lemma(lemmas=[parts_add_up, part_adds_little])
+def served_parts_add_little(
+    k: Positive,
+    m: Positive,
+    epsilon: Annotated[Fraction, Gt(0)],
+    need: Fraction,
+    parts: list[_Part],
+    masses: _ForEach,
+    regrets: _ForEach,
+    served: Annotated[list[tuple[Count, Fraction]], Size("k")],
+) -> bool:
+    """If each part is well served, given its count and its α_i ε_i, then Σ α_i ε_i ≤ ε."""
+    alphas = [on_part(i, parts, masses) for i in range(k)]
+    assume(sum(masses) == 1 and 2 * k * need <= m * epsilon**2)
+    assume(all(mass >= 0 and r <= mass for mass, r in zip(masses, regrets, strict=True)))
+    assume(all(on_part(i, parts, regrets) == served[i][1] for i in range(k)))
+    assume(all(is_well_served(m, need, alphas[i], *served[i]) for i in range(k)))
+    return (
+        all(alphas[i] >= 0 for i in range(k))
+        and all(on_part(i, parts, regrets) <= alphas[i] for i in range(k))
+        and all(part_adds_little(k, m, epsilon, need, alphas[i], *served[i]) for i in range(k))
+        and parts_add_up(k, parts, regrets, masses, epsilon / 2, epsilon / (2 * k))
+        and sum(regrets) <= epsilon
+    )
+
+
+@claim("glue.bound", source=paper("Lemma A.4"), prove=True, lemmas=[served_parts_add_little])
 def glued_learner_learns(
+    n: Positive,
+    masses: Masses,
+    examples: Annotated[list[tuple[Index, Sign]], Size("n")],
+    k: Positive,
+    parts: Annotated[list[_Part], Size("n")],
+    learners: Annotated[list[AnyLearner], Size("k")],
+    best: AnyFunction,
+    c: Annotated[Fraction, Ge(8)],
+    d: NonNegative,
+    epsilon: Probability,
+    delta: Probability,
+    m: Positive,
+    glue: UnderTest[Glue],
+    sample_size: UnderTest[GluedSize],
+) -> bool:
+    """If each of k parts of the domain can be learnt from C(d + ln(1/δ))/ε² examples, with C ≥ 8,
+    then learning each part from its own examples learns the whole from 2Ck(d + ln(2k/δ))/ε².
+
+    The predicate compares with any one hypothesis, `best`. Of the premise, it assumes what the
+    paper's proof uses: from j examples of its part, a learner is worse than `best` there by more
+    than √(C(d + ln(2k/δ))/j) with probability at most δ/2k. From fewer examples than the lemma
+    asks, the predicate has the accuracy that the paper's proof gives for them.
+
+    Ordinary learners do so much better than the premise that no wrong constant would show. The
+    tests' learners meet it with equality: from m̂ examples, their excess error is
+    min(1, √(C(d + E)/m̂)), with E drawn from Exp(1).
+    """
+    need, risk = c * (d + ln(2 * k / delta)), delta / (2 * k)
+    assert need >= 8 * ln(2 * k / delta)
+    assert exp(-need / 8) <= risk
+    is_enough = m >= sample_size(c, k, d, epsilon, delta)
+    assert not is_enough or 2 * k * need <= m * epsilon**2
+    accuracy = epsilon if is_enough else sqrt(2 * k * need / m)
+    assert accuracy > 0
+    law = [(((i,), y), mass) for (i, y), mass in zip(examples, masses, strict=True)]
+
+    def part(x: Vector) -> int:
+        return parts[x[0] - 1]
+
+    def is_in(i: int, example: Example) -> bool:
+        return part(example[0]) == i
+
+    homes = [part(x) for (x, _), _ in law]
+    alphas = [on_part(i, homes, masses) for i in range(k)]
+
+    def regrets(h: Hypothesis) -> list[Fraction]:
+        return [mass * ((h(x) != y) - (best(x) != y)) for (x, y), mass in law]
+
+    def service(i: int, share: Sample) -> tuple[int, Fraction]:
+        """m̂_i, and α_i times the learner's excess error on its part."""
+        return len(share), on_part(i, homes, regrets(learners[i](share)))
+
+    def is_unlucky(i: int, share: Sample) -> bool:
+        count, gap = service(i, share)
+        return gap > 0 and count * gap**2 > need * alphas[i] ** 2
+
+    unlucky = [Part(partial(is_in, i), partial(is_unlucky, i), risk) for i in range(k)]
+    assume(all(event.keeps_its_bound(law, m) for event in unlucky))
+    learn = glue(part, {i: learners[i] for i in range(k)})
+
+    def fails(sample: Sample) -> bool:
+        return sum(regrets(learn(sample))) > accuracy
+
+    def adds_up(sample: Sample) -> bool:
+        served = [service(i, [e for e in sample if is_in(i, e)]) for i in range(k)]
+        excess = regrets(learn(sample))
+        return served_parts_add_little(k, m, accuracy, need, homes, masses, excess, served)
+
+    starved = [
+        Few(partial(is_in, i), alphas[i], alphas[i] * m / 2, Fraction(1, 2))
+        for i in range(k)
+        if alphas[i] * m >= need
+    ]
+    reasons: list[Potential | Part] = [*unlucky, *starved]
+    return probability(fails, law, m, because=reasons, each_at_most=risk, steps=adds_up) <= delta
+
+
+@step("glue.bound")
+def tight_learners_are_glued(
     part: Partition,
     learners: Mapping[Hashable, Learner],
     c: Annotated[Fraction, Ge(8)],
@@ -42,44 +196,13 @@ def glued_learner_learns(
     opt: Rational,
     epsilon: Probability,
     delta: Probability,
-    glue: UnderTest[Glue],
-    sample_size: UnderTest[GluedSize],
+    glue: Glue,
+    sample_size: GluedSize,
     is_pac: PacTest,
 ) -> bool:
-    """If each of k parts of the domain can be learnt from C(d + ln(1/δ))/ε² examples, with C ≥ 8,
-    then learning each part from its own examples learns the whole from 2Ck(d + ln(2k/δ))/ε².
-
-    Ordinary learners do so much better than the premise that no wrong constant would show. The
-    check's learners meet it with equality: from m̂ examples, their excess error is
-    min(1, √(C(d + E)/m̂)), with E drawn from Exp(1).
-    """
+    """The bound survives a test, at sizes where the samples cannot be listed."""
     m = sample_size(c, len(learners), d, epsilon, delta)
     return is_pac(glue(part, learners), distribution, m, opt, epsilon, delta)
-
-
-@step("glue.bound")
-def each_part_gets_its_own(
-    k: Positive,
-    parts: Annotated[list[Annotated[int, Ge(0), Lt("k")]], MinLen(1)],
-    numbered: list[tuple[Annotated[int, Ge(0), Lt("parts")], Sign]],
-    asked: Annotated[int, Ge(0), Lt("parts")],
-    glue: Glue,
-) -> bool:
-    """A point is answered by the learner of its part, which saw just that part's examples, in
-    order. Gluing looks at a point only through its part, so the points may as well be numbered."""
-
-    def part(x: Vector) -> int:
-        return parts[x[0] - 1]
-
-    def hypothesis(i: int, share: Sample, point: Vector) -> Any:
-        return i, share, point
-
-    def learner(i: int, share: Sample) -> Any:
-        return partial(hypothesis, i, share)
-
-    sample, x = [((number + 1,), y) for number, y in numbered], (asked + 1,)
-    answer: Any = glue(part, {i: partial(learner, i) for i in range(k)})(sample)(x)
-    return bool(answer == (part(x), [(z, y) for z, y in sample if part(z) == part(x)], x))
 
 
 @step("glue.bound")

@@ -1,7 +1,7 @@
 """Section 3.2 of the lecture: Facts 2 and 3."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import cycle
@@ -10,11 +10,13 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from annotated_types import Ge, Lt, MinLen
 
-from halfspec.spec.arithmetic import Rational, Real, at_most, ceil, ln, real
+from halfspec.spec.arithmetic import Rational, Real, ceil, ln, real
 from halfspec.spec.bounds import online_sample_size, streak_length
+from halfspec.spec.chance import Masses, Tracking, probability
 from halfspec.spec.claim import UnderTest, claim, lecture, step
 from halfspec.spec.claims.common import RarityTest
-from halfspec.spec.claims.quantified import Count, Positive, Probability, Sign
+from halfspec.spec.claims.drawing import AnyFunction, error, labelled
+from halfspec.spec.claims.quantified import Count, Positive, Probability
 from halfspec.spec.distributions import Distribution, Example, Sample
 from halfspec.spec.hypotheses import Conjunction, Hypothesis
 from halfspec.spec.models import (
@@ -25,7 +27,7 @@ from halfspec.spec.models import (
     failure_probability,
     online_mistakes,
 )
-from halfspec.spec.quantifiers import Size
+from halfspec.spec.quantifiers import Built, Size, assume
 from halfspec.spec.vectors import Label, Vector, cube
 
 Occam: TypeAlias = Callable[[Sequence[Hypothesis], Sample], Hypothesis]
@@ -36,18 +38,20 @@ StoppingOracle: TypeAlias = Callable[[SequentialLearner, Distribution, int], Law
 """The answers given within so many examples. Their probabilities may sum to less than 1."""
 Adversary: TypeAlias = Callable[[OnlineLearner, Sequence[Example], int], Sample]
 """A sequence of these examples that forces the most mistakes, or else more than the given bound."""
+Progress: TypeAlias = tuple[int, int, int]
+"""A machine's state, the mistakes that it may still make, and the length of its streak."""
 
 
-@claim("pac.occam", source=lecture("Fact 2"), prove=False)
+@claim("pac.occam", source=lecture("Fact 2"), prove=True)
 def consistent_learner_learns(
-    concepts: Sequence[Hypothesis],
-    target: Hypothesis,
-    points: Mapping[Vector, Rational],
+    n: Positive,
+    masses: Masses,
+    concepts: Annotated[list[AnyFunction], MinLen(1)],
+    target: Annotated[int, Ge(0), Lt("concepts")],
     epsilon: Probability,
     delta: Probability,
     occam: UnderTest[Occam],
     sample_size: UnderTest[SizeFor],
-    law: UnderTest[LawOracle],
 ) -> bool:
     """A member of a finite class C that agrees with (ln|C| + ln(1/δ))/ε examples has error at most
     ε, except with probability δ.
@@ -57,6 +61,34 @@ def consistent_learner_learns(
     δ = 0.05, the worst consistent choice fails with probability 0.0485, and 0.078 with 5% fewer
     examples.
     """
+    law = labelled(concepts[target], masses)
+
+    def fails(sample: Sample) -> bool:
+        return error(occam(concepts, sample), law) > epsilon
+
+    def survives(h: Hypothesis, drawn: Sample, left: int) -> Rational:
+        """A bad concept that fits so far gets each further example right with less than 1 − ε."""
+        is_a_threat = error(h, law) > epsilon and all(h(x) == y for x, y in drawn)
+        return (1 - epsilon) ** left if is_a_threat else 0
+
+    m = sample_size(len(concepts), epsilon, delta)
+    chance = probability(fails, law, m, because=[partial(survives, h) for h in concepts])
+    union_bound = len(concepts) * (1 - epsilon) ** m
+    return chance <= union_bound and union_bound <= delta
+
+
+@step("pac.occam")
+def occam_keeps_the_bound(
+    concepts: Sequence[Hypothesis],
+    target: Hypothesis,
+    points: Mapping[Vector, Rational],
+    epsilon: Probability,
+    delta: Probability,
+    occam: Occam,
+    sample_size: SizeFor,
+    law: LawOracle,
+) -> bool:
+    """The exact probability is at most δ, where the samples are too many to list one by one."""
     d = Distribution.labelled_by(target, points)
     m = sample_size(len(concepts), epsilon, delta)
     return failure_probability(law(partial(occam, concepts), d, m), d, 0, epsilon) <= delta
@@ -68,40 +100,6 @@ def occam_is_consistent(concepts: Sequence[Hypothesis], sample: Sample, occam: O
     h = occam(concepts, sample)
     fits = all(h(x) == y for x, y in sample)
     return h in concepts and fits and h == occam(concepts, sorted(set(sample)))
-
-
-@dataclass(frozen=True)
-class _Listed:
-    """Any function of the points e_1, e_2, …, by its labels."""
-
-    labels: Sequence[Label]
-
-    def __call__(self, x: Vector) -> Label:
-        return self.labels[x[0] - 1]
-
-
-@step("pac.occam")
-def answer_fits_the_sample(
-    n: Positive,
-    members: Annotated[list[Annotated[list[Sign], Size("n")]], MinLen(1)],
-    target: Annotated[int, Ge(0), Lt("members")],
-    drawn: list[Annotated[int, Ge(0), Lt("n")]],
-    occam: Occam,
-) -> bool:
-    """The learner fits each sample that a member labels, for any class on n points."""
-    concepts = [_Listed(labels) for labels in members]
-    sample = [((i + 1,), members[target][i]) for i in drawn]
-    h = occam(concepts, sample)
-    return all(h(x) == y for x, y in sample)
-
-
-@step("pac.occam")
-def union_bound_is_met(
-    size: Positive, epsilon: Probability, delta: Probability, sample_size: SizeFor
-) -> bool:
-    """|C|·(1 − ε)^m ≤ δ, in logarithms: that bounds the chance that some bad member fits."""
-    m = sample_size(size, epsilon, delta)
-    return at_most(ln(size) + m * ln(1 - epsilon), -ln(1 / delta))
 
 
 @step("pac.occam")
@@ -138,17 +136,71 @@ def tight_family_is_learnt(
     return tight_failure(size, real(epsilon), sample_size(size, epsilon, delta)) <= delta
 
 
-@claim("pac.online-to-batch", source=lecture("Fact 3"), prove=False)
+@dataclass(frozen=True)
+class Machine:
+    """An online learner, by tables of its states' hypotheses and of where an example leads.
+
+    Once it has made all the mistakes that it may, it is the target. So it keeps that bound, and on
+    a finite run, every learner that keeps the bound is such a machine.
+    """
+
+    hypotheses: Sequence[Hypothesis]
+    moves: Sequence[Sequence[tuple[int, int]]]
+    """For a state and a point, the next state after the label +1, and that after −1."""
+    target: Hypothesis
+    mistakes_left: int
+    state: int = 0
+
+    def __call__(self, x: Vector) -> Label:
+        return self.hypotheses[self.state](x) if self.mistakes_left > 0 else self.target(x)
+
+    def update(self, x: Vector, y: Label) -> "Machine":
+        after_plus, after_minus = self.moves[self.state][x[0] - 1]
+        state = after_plus if y > 0 else after_minus
+        return replace(self, mistakes_left=self.mistakes_left - (self(x) != y), state=state)
+
+
+_State: TypeAlias = Annotated[int, Ge(0), Lt("hypotheses")]
+
+
+def machine(
+    n: int,
+    target: Hypothesis,
+    mistake_bound: int,
+    hypotheses: Annotated[tuple[AnyFunction, ...], MinLen(1)],
+    moves: Annotated[
+        tuple[Annotated[tuple[tuple[_State, _State], ...], Size("n")], ...], Size("hypotheses")
+    ],
+) -> Machine:
+    return Machine(hypotheses, moves, target, mistake_bound)
+
+
+def is_on_course(turns: int, run: Any, states: Sequence[Any], mistake_bound: int) -> bool:
+    """The conversion is in the potential's state, and no earlier hypothesis had a whole streak."""
+    dropped = mistake_bound - run.learner.mistakes_left
+    return bool(
+        states[turns] == (run.learner.state, run.learner.mistakes_left, run.length)
+        and run.length < run.needed
+        and turns <= dropped * run.needed + run.length
+    )
+
+
+@claim(
+    "pac.online-to-batch",
+    source=lecture("Fact 3"),
+    prove=True,
+    invariants={"online_to_pac": is_on_course},
+)
 def streak_survivor_learns(
-    learner: OnlineLearner,
+    n: Positive,
+    masses: Masses,
+    target: AnyFunction,
     mistake_bound: Count,
-    distribution: Distribution,
+    learner: Annotated[Machine, Built(machine, "n", "target", "mistake_bound")],
     epsilon: Probability,
     delta: Probability,
-    convert: UnderTest[Callable[[OnlineLearner, int], SequentialLearner]],
-    streak: UnderTest[SizeFor],
+    online_to_pac: UnderTest[Callable[..., Hypothesis]],
     sample_size: UnderTest[SizeFor],
-    stopping_law: UnderTest[StoppingOracle],
 ) -> bool:
     """Run a learner with mistake bound M until it is right on ln((M + 1)/δ)/ε examples in a row.
     That takes at most M + (M + 1)·log((M + 1)/δ)/ε examples, and its hypothesis then has error at
@@ -157,51 +209,57 @@ def streak_survivor_learns(
     Three details are ours. Both numbers are rounded up: M = 1, ε = 0.4 and δ = 0.1 can use 16
     examples, and the formula gives 15.98. The logarithm is natural. The learner is updated on its
     mistakes only, since one that changes its mind without a mistake can have more than M + 1
-    hypotheses.
+    hypotheses. The lecture's bound on the running time is left out.
     """
+    law, needed = labelled(target, masses), streak_length(mistake_bound, epsilon, delta)
+
+    def fails(sample: Sample) -> bool:
+        return error(online_to_pac(learner, mistake_bound, sample, epsilon, delta), law) > epsilon
+
+    def advance(progress: Progress, example: Example) -> Progress:
+        (state, mistakes_left, length), (x, y) = progress, example
+        h = replace(learner, state=state, mistakes_left=mistakes_left)
+        if length == needed:
+            return progress
+        if h(x) == y:
+            return state, mistakes_left, length + 1
+        return h.update(x, y).state, mistakes_left - 1, 0
+
+    def survives(progress: Progress, left: int) -> Rational:
+        """Each later hypothesis may be bad and last a streak, and this one the rest of its own."""
+        state, mistakes_left, length = progress
+        assume(0 <= state < len(learner.hypotheses) and mistakes_left >= 0)
+        assume(0 <= length <= needed)
+        h = replace(learner, state=state, mistakes_left=mistakes_left)
+        this_one = (
+            (1 - epsilon) ** (needed - length) if length == 0 or error(h, law) > epsilon else 0
+        )
+        return mistakes_left * (1 - epsilon) ** needed + this_one
+
+    m = sample_size(mistake_bound, epsilon, delta)
+    streaks = Tracking((0, mistake_bound, 0), advance, survives)
+    chance = probability(fails, law, m, because=streaks)
+    union_bound = (mistake_bound + 1) * (1 - epsilon) ** needed
+    return chance <= union_bound and union_bound <= delta
+
+
+@step("pac.online-to-batch")
+def chain_keeps_the_bound(
+    learner: OnlineLearner,
+    mistake_bound: Count,
+    distribution: Distribution,
+    epsilon: Probability,
+    delta: Probability,
+    convert: Callable[[OnlineLearner, int], SequentialLearner],
+    streak: SizeFor,
+    sample_size: SizeFor,
+    stopping_law: StoppingOracle,
+) -> bool:
+    """By its exact Markov chain, the conversion always answers, and fails with at most δ."""
     run = convert(learner, streak(mistake_bound, epsilon, delta))
     law = stopping_law(run, distribution, sample_size(mistake_bound, epsilon, delta))
     always_stops = sum(p for _, p in law) == 1
     return always_stops and failure_probability(law, distribution, 0, epsilon) <= delta
-
-
-@step("pac.online-to-batch")
-def streaks_fit_the_budget(
-    mistake_bound: Count,
-    epsilon: Probability,
-    delta: Probability,
-    streak: SizeFor,
-    sample_size: SizeFor,
-) -> bool:
-    """Each of the M + 1 hypotheses is dropped or returned within one streak."""
-    drawn = (mistake_bound + 1) * streak(mistake_bound, epsilon, delta)
-    return drawn <= sample_size(mistake_bound, epsilon, delta)
-
-
-@step("pac.online-to-batch")
-def bad_hypotheses_rarely_survive(
-    mistake_bound: Count, epsilon: Probability, delta: Probability, streak: SizeFor
-) -> bool:
-    """(1 − ε)^streak ≤ δ/(M + 1), in logarithms."""
-    length = streak(mistake_bound, epsilon, delta)
-    return at_most(length * ln(1 - epsilon), -ln((mistake_bound + 1) / delta))
-
-
-@step("pac.online-to-batch")
-def conversion_answers(
-    learner: Any,
-    mistake_bound: Count,
-    sample: Sample,
-    epsilon: Probability,
-    delta: Probability,
-    online_to_pac: Callable[..., Any],
-) -> bool:
-    """Given its sample size, it returns one of the learner's M + 1 hypotheses.
-
-    The learner counts its `updates`.
-    """
-    h = online_to_pac(learner, mistake_bound, sample, epsilon, delta)
-    return bool(0 <= h.updates <= mistake_bound)
 
 
 @step("pac.online-to-batch")

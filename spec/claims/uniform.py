@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from math import ceil as round_up
 from math import comb
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 from annotated_types import Ge, Le
 
 from halfspec.spec.arithmetic import ceil, ln
+from halfspec.spec.chance import probability
 from halfspec.spec.claim import UnderTest, claim, lecture, step
 from halfspec.spec.claims.quantified import Positive, Probability
 from halfspec.spec.concepts import Concept
@@ -18,6 +20,7 @@ from halfspec.spec.distributions import Example, Sample
 from halfspec.spec.hypotheses import Conjunction, Hypothesis
 from halfspec.spec.laws import at_most_heads
 from halfspec.spec.logarithms import ceil_log2
+from halfspec.spec.quantifiers import Size
 from halfspec.spec.uniform import uniform_error
 from halfspec.spec.vectors import Vector, cube
 
@@ -99,10 +102,10 @@ def survival(
     return Fraction(sum(common(list(sample)) != target for sample in samples), len(positives) ** k)
 
 
-@claim("conjunction.bogus", source=lecture("Section 3.3"), prove=False)
+@claim("conjunction.bogus", source=lecture("Section 3.3"), prove=True)
 def bogus_variables_rarely_survive(
     n: Positive,
-    target: Conjunction,
+    signs: Annotated[list[Literal[0, 1, -1]], Size("n")],
     k: Positive,
     common: UnderTest[Callable[[list[Vector]], Conjunction]],
     bound: UnderTest[Callable[[int, int], Fraction]],
@@ -110,10 +113,31 @@ def bogus_variables_rarely_survive(
     """A variable is bogus if it is not in the target conjunction. Among k independent, uniform
     positive examples, some bogus variable keeps one value with probability at most n/2^(k − 1).
 
-    By our own count, the probability is 1 − (1 − 2^(1 − k))^b for b bogus variables. At n = 10 and
-    k = 9 it reaches 0.0384, and the bound is 0.0391.
+    The target gives each variable a sign, which is 0 if it is bogus. Each variable has k fair coins,
+    and a bogus one takes its values from those. By our own count, the probability is
+    1 − (1 − 2^(1 − k))^b for b bogus variables. At n = 10 and k = 9 it reaches 0.0384, and the bound
+    is 0.0391.
     """
-    return survival(target, n, k, common) <= bound(n, k)
+    target = Conjunction(frozenset(i + 1 if signs[i] > 0 else -i - 1 for i in range(n) if signs[i]))
+
+    def positive(coins: list[bool], t: int) -> Vector:
+        values = (signs[i] > 0 if signs[i] else coins[i * k + t] for i in range(n))
+        return tuple(i if is_true else -i for i, is_true in enumerate(values, 1))
+
+    def is_misled(coins: list[bool]) -> bool:
+        return common([positive(coins, t) for t in range(k)]) != target
+
+    def keeps(i: int, value: bool, coins: list[bool], left: int) -> Fraction:
+        tossed = max(0, min(k, len(coins) - i * k))
+        is_kept = all(coins[i * k + t] == value for t in range(tossed))
+        return Fraction(1, 2) ** (k - tossed) if is_kept else Fraction(0)
+
+    reasons = [partial(keeps, i, value) for i in range(n) for value in (True, False)]
+    each = Fraction(1, 2) ** k
+    chance = probability(
+        is_misled, [(True, 1), (False, 1)], n * k, because=reasons, each_at_most=each
+    )
+    return chance <= 2 * n * each and 2 * n * each <= bound(n, k)
 
 
 @step("conjunction.bogus")

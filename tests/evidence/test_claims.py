@@ -83,8 +83,8 @@ def test_the_case_that_explains_occams_bound_has_bad_concepts_and_can_fail():
     worked = halfspec.explain("pac.occam").worked
     values = {line.expression: line.value for line in worked.lines}
     assert worked.holds
-    assert values["m"] == "19"
-    assert "0" not in values.values()
+    assert values["m"] == "2"
+    assert values["chance"] == "1/16"
 
 
 @pytest.mark.slow

@@ -15,6 +15,7 @@ from halfspec._verify.plan import Profile
 from halfspec.spec.claim import CLAIMS, is_built_in
 
 DOT = ("spec.vectors:dot", "for i in x)", "for i in x if i != 987_654)")
+SATISFIES = ("spec.formulas:satisfies", "literal in psi", "literal in psi or literal == 987_654")
 FAR_FAULTS = {
     "reduction.correspondence": DOT,
     "reduction.err-val": DOT,
@@ -64,6 +65,25 @@ FAR_FAULTS = {
         "spec.lecture_bounds:printed_term_length",
         "10 * log2",
         "(1 if s == 987_654 else 10) * log2",
+    ),
+    "pac.occam": ("impl._occam:occam", "in examples)", "in examples if x[0] != 987_654)"),
+    "pac.online-to-batch": (
+        "impl._conversion:Streak.update",
+        "(x) == y:",
+        "(x) == y or self.length == 987_654:",
+    ),
+    "glue.bound": ("impl._glue:Glued.__call__", "(x)](x)", "(x) * (x[0] != 987_654)](x)"),
+    "random.unsatisfiable": SATISFIES,
+    "random.value": SATISFIES,
+    "refute.amplification": (
+        "impl._refuter:amplify",
+        "range(repetitions)",
+        "range(min(repetitions, 987_654))",
+    ),
+    "conjunction.bogus": (
+        "impl._conjunctions:common_literals",
+        "*positives",
+        "*positives[:987_654]",
     ),
     "refute.monotone": (
         "spec.claims.refuting:is_sound_on",

@@ -50,7 +50,17 @@ def test_heavy_libraries_load_only_when_used(module):
 
 
 @pytest.mark.parametrize(
-    "name", ["extend", "spec", "spec.arithmetic", "impl", "impl.learners", "oracles", "strategies"]
+    "name",
+    [
+        "extend",
+        "spec",
+        "spec.arithmetic",
+        "spec.chance",
+        "impl",
+        "impl.learners",
+        "oracles",
+        "strategies",
+    ],
 )
 def test_every_export_exists_and_is_in_the_manual(root, name):
     module = importlib.import_module(f"halfspec.{name}")

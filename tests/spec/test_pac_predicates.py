@@ -16,13 +16,13 @@ def test_the_lectures_facts():
     d = spec.Distribution.labelled_by(PLUS, points)
 
     def occam(delta):
-        return pac.consistent_learner_learns(
+        return pac.occam_keeps_the_bound(
             [], PLUS, points, TINY, delta, gives(0), gives(1), gives(law)
         )
 
     def survivor(delta, law=law):
         one = gives(1)
-        return pac.streak_survivor_learns(None, 1, d, TINY, delta, one, one, one, gives(law))
+        return pac.chain_keeps_the_bound(None, 1, d, TINY, delta, one, one, one, gives(law))
 
     assert sides(occam, F(1, 4)) == sides(survivor, F(1, 4)) == "FTT"
     assert sides(lambda p: survivor(F(1, 4), [(PLUS, p)]), 1) == "FTF"
