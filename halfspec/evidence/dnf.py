@@ -46,23 +46,23 @@ def truncation(profile: Profile) -> Plan:
         parts={"cutoff": cutoff, "error": oracles.uniform_error},
         checks=[
             Exhaustive(
-                claim.long_terms_matter_little,
+                claim.counted_difference_is_small,
                 f"every DNF of up to {s} terms with n = {n}",
                 lambda: grid(f=cube.every_dnf(n, s), n=[n], tau=(Fraction(3, 10), Fraction(3, 5))),
             ),
             Exhaustive(
-                claim.long_terms_matter_little,
+                claim.counted_difference_is_small,
                 "up to 6 disjoint terms on either side of the cutoff, with n up to 60",
                 lambda: _at_the_cutoff(10),
             ),
+            Quantified(claim.long_terms_matter_little, largest=4, smallest=0, examples=60),
         ],
         mutants=[
             Mutant("the logarithm is natural", cutoff=lambda s, tau: ceil(ln(2 * s / tau)) - 1),
             Mutant("the cutoff has no 2", cutoff=lambda s, tau: cutoff(s, 2 * tau)),
             Mutant("the cutoff has no s", cutoff=lambda s, tau: cutoff(1, tau)),
         ],
-        worked={"f": cube.dnf((1, -2), (2, 3, -4, 5)), "n": 5, "tau": Fraction(1, 2)},
-        untested="Other DNFs.",
+        worked={"n": 5, "terms": ((1, -1, 0, 0, 0), (0, 1, 1, -1, 1)), "tau": Fraction(1, 2)},
     )
 
 
@@ -221,6 +221,7 @@ def term_length(profile: Profile) -> Plan:
 def coupling(profile: Profile) -> Plan:
     sizes = profile.pick(quick=(2, 5, 8), full=tuple(range(2, 25)))
     accuracies, deltas = (Fraction(1, 2), Fraction(1, 20)), (Fraction(1, 100), Fraction(1, 10**6))
+    one_term = [((1, -1) * half + (0, 0) * (4 - half),) for half in range(5)]
     return Plan(
         parts={
             "cutoff": bounds.truncation_length,
@@ -228,10 +229,11 @@ def coupling(profile: Profile) -> Plan:
             "error": cube.counted,
         },
         checks=[
-            on_grid(claim.samples_coincide, s=sizes, n=(4, 256), epsilon=accuracies),
+            on_grid(claim.disjoint_terms_are_coupled, s=sizes, n=(4, 256), epsilon=accuracies),
             on_grid(
                 claim.learners_sample_is_coupled, s=sizes, n=[256], epsilon=accuracies, delta=deltas
             ),
+            on_grid(claim.samples_coincide, n=[8], terms=one_term, m=[1]),
         ],
         mutants=[
             Mutant("10 stands for 100", share=Fraction(1, 10)),
@@ -241,8 +243,7 @@ def coupling(profile: Profile) -> Plan:
                 term_length=lambda n, s, e, d: ceil(bounds.printed_term_length(s, e)),
             ),
         ],
-        untested="The probability is exact for s disjoint terms that are just too long. Terms that "
-        "share variables differ less from f′, and are not tried.",
+        worked={"n": 8, "terms": one_term[-1], "m": 1},
     )
 
 

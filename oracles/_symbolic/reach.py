@@ -21,7 +21,8 @@ def bounded_sizes(proof: Proof, paths: Sequence[Path], quantifiers: Quantifiers)
         if isinstance(domain, ListDomain) and domain.size and type(domain.size.end) is int:
             yield f"{domains.length_name(name)} = {domain.size.end}"
         elif isinstance(domain, ChoiceDomain) and all(type(v) is int for v in domain.values):
-            clues = (name in size_names, name in quantifiers, _may_count(domain.values))
+            is_counted = name in size_names and "[·]" not in name  # A list's labels may be.
+            clues = (is_counted, name in quantifiers, _may_count(domain.values))
             if sum(clues) >= 2:  # Otherwise it is a label.
                 yield f"{name} is {domain}"
     solver = Solver(proof.notebook.budget.work)

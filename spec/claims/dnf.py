@@ -11,6 +11,13 @@ from halfspec.spec.arithmetic import Real, ceil, ln, real
 from halfspec.spec.claim import UnderTest, as_printed, claim, lecture, step
 from halfspec.spec.claims import winnow_proof
 from halfspec.spec.claims.common import RarityTest
+from halfspec.spec.claims.dnf_proof import (
+    Cutoff,
+    Patterns,
+    chance_of_a_difference,
+    cutoff_is_as_stated,
+    truncated,
+)
 from halfspec.spec.claims.pac import Adversary
 from halfspec.spec.claims.quantified import AnyAssignment, Count, Positive, Probability
 from halfspec.spec.claims.uniform import ErrorOracle
@@ -27,29 +34,28 @@ Searcher: TypeAlias = Callable[[Any, Concept, int, int], Sample]
 """From a learner, a target, n and a bound: mistakes, until it is exact or past the bound."""
 
 
-def truncated(f: Dnf, length: int) -> Dnf:
-    """f′: f without the terms that are longer."""
-    return Dnf(tuple(t for t in f.terms if len(t) <= length))
-
-
 def disjoint_terms(s: int, length: int) -> Dnf:
     """s terms that share no variable, so they hold independently."""
     return Dnf(tuple(frozenset(range(i * length + 1, (i + 1) * length + 1)) for i in range(s)))
 
 
-@claim("dnf.truncation", source=lecture("Fact 4"), prove=False)
+@claim("dnf.truncation", source=lecture("Fact 4"), prove=True, lemmas=[cutoff_is_as_stated])
 def long_terms_matter_little(
-    f: Dnf,
-    n: Positive,
-    tau: Probability,
-    cutoff: UnderTest[Callable[[int, Fraction], int]],
-    error: UnderTest[ErrorOracle],
+    n: Positive, terms: Patterns, tau: Probability, cutoff: UnderTest[Cutoff]
 ) -> bool:
     """Dropping the terms longer than log(2s/τ) changes an s-term DNF on at most τ/2 of the cube.
 
     We read the logarithm as log₂. The proof's τ/2^s is a misprint for τ/(2s). Four disjoint terms
     of length 10 reach 0.9985 of the bound.
     """
+    return chance_of_a_difference(n, terms, tau, 1, cutoff) <= tau / 2
+
+
+@step("dnf.truncation")
+def counted_difference_is_small(
+    f: Dnf, n: Positive, tau: Probability, cutoff: Cutoff, error: ErrorOracle
+) -> bool:
+    """The cutoff is the stated one, and the oracle's exact count keeps the bound."""
     s = len(f.terms)
     longest = cutoff(s, tau)
     is_stated = 2**longest <= 2 * s / tau < 2 ** (longest + 1)
@@ -228,22 +234,34 @@ def uncoupled(s: int, length: int, m: int, error: ErrorOracle) -> Real:
     return 1 - real(1 - error(truncated(f, length), f, s * (length + 1))) ** m
 
 
-@claim("dnf.coupling", source=lecture("Section 3.4"), prove=False)
+@claim("dnf.coupling", source=lecture("Section 3.4"), prove=True, lemmas=[cutoff_is_as_stated])
 def samples_coincide(
-    s: Positive,
-    n: Annotated[int, Ge(2)],
-    epsilon: Probability,
-    cutoff: UnderTest[Callable[[int, Fraction], int]],
-    error: UnderTest[ErrorOracle],
+    n: Positive,
+    terms: Patterns,
+    m: Positive,
+    cutoff: UnderTest[Cutoff],
     share: Fraction = Fraction(1, 100),
 ) -> bool:
     """With τ = ε/(100 s r log n), f and f′ label M = s r log n / ε uniform examples alike, with
     probability at least 99/100.
 
-    We read the logarithm as log₂, round M up, and take τ = 1/(100M). That M leaves out Fact 3's
-    factor of ln(M/δ). So our learner takes τ = δ/M for the M that it really draws, and its r is
-    never below what that needs.
+    That τ is 1/(100M), and the predicate says this for every whole M, whatever r and ε are. The
+    printed M leaves out Fact 3's factor of ln(M/δ). So our learner takes τ = δ/M for the M that it
+    really draws, and its r is never below what that needs.
     """
+    return chance_of_a_difference(n, terms, share / m, m, cutoff) <= Fraction(1, 100)
+
+
+@step("dnf.coupling")
+def disjoint_terms_are_coupled(
+    s: Positive,
+    n: Annotated[int, Ge(2)],
+    epsilon: Probability,
+    cutoff: Cutoff,
+    error: ErrorOracle,
+    share: Fraction = Fraction(1, 100),
+) -> bool:
+    """The exact chance keeps the bound at the printed M, for s disjoint terms just too long."""
     m = ceil(s * printed_term_length(s, epsilon) * log2(n) / epsilon)
     return uncoupled(s, cutoff(s, share / m), m, error) <= Fraction(1, 100)
 

@@ -16,6 +16,7 @@ from halfspec.spec.claim import CLAIMS, is_built_in
 
 DOT = ("spec.vectors:dot", "for i in x)", "for i in x if i != 987_654)")
 SATISFIES = ("spec.formulas:satisfies", "literal in psi", "literal in psi or literal == 987_654")
+CUTOFF = ("spec.lecture_bounds:truncation_length", "- 1", "- 1 - (s == 987_654)")
 FAR_FAULTS = {
     "reduction.correspondence": DOT,
     "reduction.err-val": DOT,
@@ -61,6 +62,8 @@ FAR_FAULTS = {
         "if y == 1:",
         "if y == 1 and len(x) != 987_654:",
     ),
+    "dnf.truncation": CUTOFF,
+    "dnf.coupling": CUTOFF,
     "dnf.term-length": (
         "spec.lecture_bounds:printed_term_length",
         "10 * log2",
