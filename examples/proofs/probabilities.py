@@ -25,9 +25,9 @@ Share = Annotated[Fraction, Gt(0), Lt(1)]
 def sample_is_a_net(
     n: Points, masses: Masses, sets: list[Subset], epsilon: Share, m: Draws
 ) -> bool:
-    """m draws hit each of some sets of mass at least ε, except with probability |sets|·(1 − ε)^m."""
+    """m draws hit each of some sets of mass ε or more, except with chance |sets|·(1 − ε)^m."""
     law = list(enumerate(masses))
-    assume(all(weight(lambda x: s[x], law) >= epsilon for s in sets))
+    assume(all(sum(mass for x, mass in law if s[x]) >= epsilon for s in sets))
 
     def misses_one(sample):
         return any(not any(s[x] for x in sample) for s in sets)
@@ -69,7 +69,7 @@ def is_playing(stake, goal, turns, states):
 def gamblers_ruin(
     goal: Annotated[int, Ge(2)], start: Annotated[int, Ge(1), Lt("goal")], m: Draws
 ) -> bool:
-    """In a fair game, a gambler is ruined before the goal with probability at most 1 − start/goal."""
+    """In a fair game, ruin comes before the goal with probability at most 1 − start/goal."""
 
     def bet(stake, toss):
         return stake + toss if 0 < stake < goal else stake

@@ -288,12 +288,15 @@ def online_to_batch(profile: Profile) -> Plan:
     stubborn, n, examples = profile.pick(quick=(4, 3, 40), full=(12, 4, 600))
     right = Listed((1, 1))
     wrong_at_first = claim.Machine([Listed((1, -1))], [[(0, 0), (0, 0)]], right, 1)
+    fickle = claim.Machine([right, Listed((1, -1))], [[(1, 1), (1, 1)]] * 2, right, 1)
 
     def late_mistakes() -> Iterator[Case]:
         accuracy = {"epsilon": Fraction(2, 5), "delta": Fraction(1, 10)}
         for wait in range(10):
             sample = [(_COMMON, 1)] * wait + [(_RARE, 1)]
             yield {"learner": Stubborn(1), "mistake_bound": 1, "sample": sample, **accuracy}
+        sample = [((1,), 1), ((2,), 1)]
+        yield {"learner": fickle, "mistake_bound": 1, "sample": sample, **accuracy}
 
     def updated_once_more(*given: Any) -> Any:
         survivor: Any = impl.online_to_pac(*given)

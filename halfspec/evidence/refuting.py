@@ -19,6 +19,7 @@ from halfspec.extend import (
     Profile,
     Quantified,
     Statistical,
+    Symbolic,
     grid,
     plan_for,
 )
@@ -63,14 +64,16 @@ def unsatisfiable(profile: Profile) -> Plan:
                 runs=40_000,
             ),
             on_grid(claim.first_moment_is_the_mean, n=(3, 4), m=(1, 2)),
+            Symbolic(claim.first_moment_vanishes, induction="n"),
             Statistical(
-                claim.solver_rarely_satisfies,
+                claim.rarely_satisfiable,
                 f"a SAT solver, on random formulas with n in {sizes}",
                 lambda: grid(n=sizes),
                 runs=profile.pick(quick=20, full=400),
             ),
         ],
         mutants=[
+            Mutant("Δ = 5 will do", ratio=5),
             Mutant(
                 "a clause holds with probability 3/4",
                 moment=lambda n, m: 2**n * Fraction(3, 4) ** m,
@@ -78,7 +81,9 @@ def unsatisfiable(profile: Profile) -> Plan:
             Mutant("the formula is a planted one", draw=_planted),
             Mutant("the last variable is never drawn", draw=_without_the_last_variable),
         ],
-        worked={"n": 3, "m": 2},
+        worked={"n": 20},
+        untested="That the lemma's formula is the mean number of satisfying assignments is counted "
+        "only for n ≤ 4.",
     )
 
 
@@ -93,7 +98,7 @@ def value(profile: Profile) -> Plan:
         checks=[
             on_grid(claim.value_has_a_floor, phi=fuller),
             Statistical(
-                claim.solver_rarely_finds_a_high_value,
+                claim.value_is_rarely_high,
                 f"the exact Val of random formulas, at n = {n}, and ε = 1/32 and 1/16",
                 lambda: grid(n=[n], epsilon=(Fraction(1, 32), Fraction(1, 16))),
                 runs=runs,
@@ -107,7 +112,8 @@ def value(profile: Profile) -> Plan:
         printed=on_grid(
             claim.value_is_low_as_printed, phi=[full], epsilon=[Fraction(1, 8), Fraction(1, 5)]
         ),
-        worked={"n": 3, "epsilon": Fraction(1, 16), "m": 2},
+        worked={"n": 5, "epsilon": Fraction(1, 16)},
+        untested="Larger n, and ε closer to 1/8.",
     )
 
 

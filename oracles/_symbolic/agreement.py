@@ -147,7 +147,8 @@ class _Account:
         node = self._evaluate.node(term)
         if node.operator == "apply" and node.value.rpartition("!")[2].isdigit():
             arguments = tuple(self._evaluate.value(child, indices) for child in node.children)
-            self._learnt.setdefault((node.value, arguments), real)
+            if not any(isinstance(argument, Real) for argument in arguments):
+                self._learnt.setdefault((node.value, arguments), real)
 
 
 def _are_equal(a: Any, b: Any) -> bool:

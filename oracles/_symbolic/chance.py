@@ -223,7 +223,7 @@ def _at_most(bound: Any, most: Any) -> Any:
 
 
 def _value(potential: Any, state: Any, left: Term, assume: Callable[[Term], None]) -> Any:
-    """A potential's assumptions are an invariant: proved of each new state, and known of the old."""
+    """A potential's assumptions are an invariant: proved of a new state, and known of the old."""
     with in_mode(assume=assume):
         value = apply(potential, state, integer(left))
     if not is_number(value):

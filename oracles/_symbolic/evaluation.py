@@ -113,6 +113,8 @@ class Evaluator:
             return self._over_indices(bound, parts)
         if node.value in _FUNCTIONS:
             return _FUNCTIONS[node.value](*parts)
+        if any(isinstance(part, arithmetic.Real) for part in parts):
+            raise Undefined  # No input has such an index, and it cannot be looked up.
         return self._look_up(node, parts)
 
     def _connect(self, node: Node, indices: Mapping[str, Any]) -> bool:

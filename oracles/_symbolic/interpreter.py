@@ -155,7 +155,7 @@ def _is_from_a_library(function: FunctionType) -> bool:
     return package in ("numpy", "scipy") or (is_standard and package in sys.stdlib_module_names)
 
 
-def closure_of(function: FunctionType) -> Closure:
+def closure_of(function: Any) -> Closure:
     if _is_from_a_library(function):
         refuse(f"a call of {describe(function)}")
     sources = current().proof.notebook.sources

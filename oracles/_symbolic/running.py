@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from inspect import CO_GENERATOR
 from types import CodeType, FrameType, ModuleType
 from typing import Any, Literal
 
@@ -113,7 +114,9 @@ def _tracer(result: Run, steps: int, watched: Collection[CodeType]) -> Callable[
         if module.partition(".")[0] in _LIBRARIES:
             return None
         unclocked = (unclocked + 1) % 8
-        if result.steps > steps or (not unclocked and time.process_time() > deadline):
+        is_late = result.steps > steps or (not unclocked and time.process_time() > deadline)
+        # A generator that is being closed runs no line, and Python would swallow the exception.
+        if is_late and (event == "line" or not frame.f_code.co_flags & CO_GENERATOR):
             result.is_cut_short = True
             raise _TooLong
         is_watched = id(frame.f_code) in codes

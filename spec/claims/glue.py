@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from math import ceil as round_up
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from annotated_types import Ge, Gt, Le, Lt
 
@@ -43,7 +43,7 @@ def on_part(i: int, parts: Sequence[int], values: Sequence[Fraction]) -> Fractio
 def parts_add_up(
     k: Positive, parts: list[_Part], xs: _ForEach, ys: _ForEach, slope: Fraction, most: Fraction
 ) -> bool:
-    """If Σ x − slope·Σ y is at most `most` on each part, it is at most k times that on the whole."""
+    """If Σ x − slope·Σ y ≤ `most` on each part, it is at most k times that on the whole."""
     if any(on_part(i, parts, xs) - slope * on_part(i, parts, ys) > most for i in range(k)):
         return True
     terms = [x - slope * y for x, y in zip(xs, ys, strict=True)]
@@ -136,12 +136,13 @@ def glued_learner_learns(
     tests' learners meet it with equality: from m̂ examples, their excess error is
     min(1, √(C(d + E)/m̂)), with E drawn from Exp(1).
     """
-    need, risk = c * (d + ln(2 * k / delta)), delta / (2 * k)
+    need: Any = c * (d + ln(2 * k / delta))  # A lemma about fractions covers real numbers too.
+    risk = delta / (2 * k)
     assert need >= 8 * ln(2 * k / delta)
     assert exp(-need / 8) <= risk
     is_enough = m >= sample_size(c, k, d, epsilon, delta)
     assert not is_enough or 2 * k * need <= m * epsilon**2
-    accuracy = epsilon if is_enough else sqrt(2 * k * need / m)
+    accuracy: Any = epsilon if is_enough else sqrt(2 * k * need / m)
     assert accuracy > 0
     law = [(((i,), y), mass) for (i, y), mass in zip(examples, masses, strict=True)]
 
@@ -170,7 +171,7 @@ def glued_learner_learns(
     learn = glue(part, {i: learners[i] for i in range(k)})
 
     def fails(sample: Sample) -> bool:
-        return sum(regrets(learn(sample))) > accuracy
+        return bool(sum(regrets(learn(sample))) > accuracy)
 
     def adds_up(sample: Sample) -> bool:
         served = [service(i, [e for e in sample if is_in(i, e)]) for i in range(k)]

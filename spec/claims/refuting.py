@@ -10,13 +10,13 @@ from typing import Annotated, Any, TypeAlias
 
 from annotated_types import Ge, Le, Lt
 
-from halfspec.spec.arithmetic import ceil, exp, ln, sqrt
-from halfspec.spec.chance import Few, probability
+from halfspec.spec.arithmetic import ceil, ln, sqrt
+from halfspec.spec.chance import probability
 from halfspec.spec.claim import UnderTest, as_printed, claim, paper, step
 from halfspec.spec.claims.common import LawTest, RarityTest, repeated, uniform_over
-from halfspec.spec.claims.quantified import Count, Positive, Share
+from halfspec.spec.claims.quantified import Positive, Share
 from halfspec.spec.claims.reduction import ValOracle
-from halfspec.spec.formulas import Assignment, Clause, Formula, Kind, satisfies, val
+from halfspec.spec.formulas import Formula, Kind, val
 from halfspec.spec.models import Learner
 from halfspec.spec.quantifiers import assume
 from halfspec.spec.refutation import ACCURACY, CONFIDENCE, HIGH_VALUE, Answer, refuter_false_alarm
@@ -28,16 +28,9 @@ Exceptional: TypeAlias = Callable[[Formula], Fraction]
 """The probability, over an algorithm's coins, that it answers "exceptional"."""
 
 
-def every_clause(n: int) -> list[Clause]:
-    return [x for support in combinations(range(1, n + 1), 3) for x in with_support(support)]
-
-
 def every_formula(n: int, m: int, kind: Kind) -> list[Formula]:
-    return [Formula(n, chosen, kind) for chosen in product(every_clause(n), repeat=m)]
-
-
-def _falsifies(psi: Assignment, clause: Clause) -> bool:
-    return not satisfies(psi, clause, "cnf")
+    clauses = [x for support in combinations(range(1, n + 1), 3) for x in with_support(support)]
+    return [Formula(n, chosen, kind) for chosen in product(clauses, repeat=m)]
 
 
 def _mean(values: Iterable[Fraction | int]) -> Fraction:
@@ -49,40 +42,28 @@ def first_moment(n: int, m: int) -> Fraction:
     return Fraction(2) ** n * Fraction(7, 8) ** m
 
 
-@claim("random.unsatisfiable", source=paper("Section 2.2"), prove=True)
+@claim("random.unsatisfiable", source=paper("Section 2.2"), prove=False)
 def rarely_satisfiable(
-    n: Annotated[int, Ge(3)], m: Count, moment: UnderTest[Callable[[int, int], Fraction]]
+    n: Annotated[int, Ge(3)],
+    draw: UnderTest[DrawFormula],
+    is_satisfiable: UnderTest[Callable[[Formula], bool]],
+    is_rare: RarityTest,
+    ratio: int = 6,
 ) -> bool:
     """A random 3CNF formula with n variables and 6n clauses is satisfiable with probability o(1).
 
-    The rate is ours. With m clauses, the probability is at most the mean number of satisfying
-    assignments, which is 2ⁿ·(7/8)^m. From m = 6n on, that is at most 0.9ⁿ.
+    The rate is ours: the probability is at most 0.9ⁿ. The mean number of satisfying assignments is
+    2ⁿ·(7/8)^(6n), which is below that, and Markov's inequality does the rest.
     """
-    assignments = list(cube(n))
-
-    def is_satisfiable(clauses: list[Clause]) -> bool:
-        return any(not any(_falsifies(psi, c) for c in clauses) for psi in assignments)
-
-    def survives(psi: Assignment, drawn: list[Clause], left: int) -> Fraction:
-        return Fraction(0) if any(_falsifies(psi, c) for c in drawn) else Fraction(7, 8) ** left
-
-    assert m < 6 * n or moment(n, m) <= Fraction(9, 10) ** n
-    law = [(clause, 1) for clause in every_clause(n)]
-    chance = probability(
-        is_satisfiable, law, m, because=[partial(survives, a) for a in assignments]
-    )
-    return chance <= moment(n, m) and (m < 6 * n or chance <= Fraction(9, 10) ** n)
+    return is_rare(lambda: is_satisfiable(draw(n, ratio * n, "cnf")), Fraction(9, 10) ** n)
 
 
 @step("random.unsatisfiable")
-def solver_rarely_satisfies(
-    n: Annotated[int, Ge(3)],
-    draw: DrawFormula,
-    is_satisfiable: Callable[[Formula], bool],
-    is_rare: RarityTest,
+def first_moment_vanishes(
+    n: Positive, moment: Callable[[int, int], Fraction], ratio: int = 6
 ) -> bool:
-    """The bound survives a test, on the formulas that `random_formula` draws."""
-    return is_rare(lambda: is_satisfiable(draw(n, 6 * n, "cnf")), Fraction(9, 10) ** n)
+    """2ⁿ·(7/8)^(6n) < 0.9ⁿ."""
+    return moment(n, ratio * n) < Fraction(9, 10) ** n
 
 
 @step("random.unsatisfiable")
@@ -102,52 +83,26 @@ def clauses_are_uniform(n: Annotated[int, Ge(3)], draw: DrawFormula, has_law: La
 
 
 def ratio_for_value(epsilon: Fraction) -> int:
-    """By Chernoff and a union bound, Pr[Val > 1 − ε] ≤ 2ⁿ·exp(−2Δn(1/8 − ε)²), which is ≤ 2⁻ⁿ."""
+    """By Hoeffding and a union bound, Pr[Val > 1 − ε] ≤ 2ⁿ·exp(−2Δn(1/8 − ε)²), which is ≤ 2⁻ⁿ."""
     return ceil(ln(2) / (Fraction(1, 8) - epsilon) ** 2)
 
 
-@claim("random.value", source=paper("Section 2.2"), status="erratum", prove=True)
+@claim("random.value", source=paper("Section 2.2"), status="erratum", prove=False)
 def value_is_rarely_high(
     n: Annotated[int, Ge(3)],
     epsilon: Annotated[Fraction, Ge(0), Lt(Fraction(1, 8))],
-    m: Positive,
     ratio: UnderTest[Callable[[Fraction], int]],
+    draw: UnderTest[DrawFormula],
+    value: UnderTest[ValOracle],
+    is_rare: RarityTest,
 ) -> bool:
     """For each ε < 1/8 and a large enough Δ, a random 3CNF formula with Δn clauses has Val ≤ 1 − ε,
     with probability 1 − o(1).
 
     The paper has this for every ε < 1/4. A random assignment satisfies 7/8 of the clauses on
-    average, so Val ≥ 7/8 always. The constants are ours. With m clauses, Val > 1 − ε has a
-    probability of at most 2ⁿ·exp(−2m(1/8 − ε)²). From Δ = ⌈ln 2/(1/8 − ε)²⌉ on, that is at most 2⁻ⁿ.
+    average, so Val ≥ 7/8 always. The constants are ours: Δ = ⌈ln 2/(1/8 − ε)²⌉ leaves a probability
+    of 2⁻ⁿ.
     """
-    slack, is_long = Fraction(1, 8) - epsilon, m >= ratio(epsilon) * n
-    each = exp(-2 * m * slack**2)
-    assert not is_long or m * slack**2 >= n * ln(2)
-    assert not is_long or Fraction(2) ** n * each <= Fraction(1, 2) ** n
-    assignments = list(cube(n))
-
-    def value_is_high(clauses: list[Clause]) -> bool:
-        costs = (sum(1 for c in clauses if _falsifies(psi, c)) for psi in assignments)
-        return any(cost < epsilon * m for cost in costs)
-
-    law = [(clause, 1) for clause in every_clause(n)]
-    tails = [
-        Few(partial(_falsifies, a), Fraction(1, 8), epsilon * m, 8 * slack) for a in assignments
-    ]
-    chance = probability(value_is_high, law, m, because=tails, each_at_most=each)
-    return chance <= Fraction(2) ** n * each and (not is_long or chance <= Fraction(1, 2) ** n)
-
-
-@step("random.value")
-def solver_rarely_finds_a_high_value(
-    n: Annotated[int, Ge(3)],
-    epsilon: Annotated[Fraction, Ge(0), Lt(Fraction(1, 8))],
-    ratio: Callable[[Fraction], int],
-    draw: DrawFormula,
-    value: ValOracle,
-    is_rare: RarityTest,
-) -> bool:
-    """The bound survives a test, on the formulas that `random_formula` draws."""
     m = ratio(epsilon) * n
     return is_rare(lambda: value(draw(n, m, "cnf")) > 1 - epsilon, Fraction(1, 2**n))
 

@@ -113,10 +113,10 @@ def bogus_variables_rarely_survive(
     """A variable is bogus if it is not in the target conjunction. Among k independent, uniform
     positive examples, some bogus variable keeps one value with probability at most n/2^(k − 1).
 
-    The target gives each variable a sign, which is 0 if it is bogus. Each variable has k fair coins,
-    and a bogus one takes its values from those. By our own count, the probability is
-    1 − (1 − 2^(1 − k))^b for b bogus variables. At n = 10 and k = 9 it reaches 0.0384, and the bound
-    is 0.0391.
+    The target gives each variable a sign, which is 0 if it is bogus. Each variable has k fair
+    coins, and a bogus one takes its values from those. By our own count, the probability is
+    1 − (1 − 2^(1 − k))^b for b bogus variables. At n = 10 and k = 9 it reaches 0.0384, and the
+    bound is 0.0391.
     """
     target = Conjunction(frozenset(i + 1 if signs[i] > 0 else -i - 1 for i in range(n) if signs[i]))
 

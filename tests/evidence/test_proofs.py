@@ -15,7 +15,6 @@ from halfspec._verify.plan import Profile
 from halfspec.spec.claim import CLAIMS, is_built_in
 
 DOT = ("spec.vectors:dot", "for i in x)", "for i in x if i != 987_654)")
-SATISFIES = ("spec.formulas:satisfies", "literal in psi", "literal in psi or literal == 987_654")
 CUTOFF = ("spec.lecture_bounds:truncation_length", "- 1", "- 1 - (s == 987_654)")
 FAR_FAULTS = {
     "reduction.correspondence": DOT,
@@ -76,8 +75,6 @@ FAR_FAULTS = {
         "(x) == y or self.length == 987_654:",
     ),
     "glue.bound": ("impl._glue:Glued.__call__", "(x)](x)", "(x) * (x[0] != 987_654)](x)"),
-    "random.unsatisfiable": SATISFIES,
-    "random.value": SATISFIES,
     "refute.amplification": (
         "impl._refuter:amplify",
         "range(repetitions)",

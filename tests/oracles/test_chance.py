@@ -1,4 +1,4 @@
-"""Probabilities: Python's exact sums, the three trusted rules, and what the executor makes of them."""
+"""Probabilities: Python's exact sums, the three trusted rules, and the executor's use of them."""
 
 from fractions import Fraction
 from functools import cache, partial
