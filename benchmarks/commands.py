@@ -1,4 +1,4 @@
-"""The oracles on public files, on one core: as whole commands, and as the search alone.
+"""The oracles on public files, on one core, as whole commands.
 
     HALFSPEC_CORPUS=FOLDER HALFSPEC_DATA=FOLDER python benchmarks/commands.py PART [GLOB]
 
@@ -17,9 +17,6 @@ import time
 from fnmatch import fnmatch
 from pathlib import Path
 from statistics import median
-
-import halfspec
-from halfspec import spec
 
 LIMIT = 60
 HALFSPEC = [sys.executable, "-m", "halfspec"]
@@ -45,23 +42,6 @@ def known(variable):
         yield row, [*command, *shlex.split(row.get("flags", "")), "--jobs", 1]
 
 
-def search_seconds(command):
-    """The same search inside this process, once the file has been read."""
-    job, path, *flags = command
-    option = dict(zip(flags, [*flags[1:], None], strict=True)).get
-    if job == "val":
-        solve, problem = halfspec.val, [halfspec.read_dimacs(path)]
-    elif option("--format") == "lolib":
-        solve, problem = halfspec.rank, [halfspec.read_lolib(path)]
-    else:
-        reading = {"positive": option("--positive"), "drop_missing": "--drop-missing" in flags}
-        sample = halfspec.read_data(path, **reading).sample
-        solve, problem = halfspec.erm, [spec.RealHalfspaces(sample.n), sample]
-    started = time.perf_counter()
-    solve(*problem, jobs=1)
-    return time.perf_counter() - started
-
-
 def files(pattern="*"):
     beyond = [case for case in known("HALFSPEC_CORPUS") if case[0]["grade"] == "beyond"]
     for row, command in [*known("HALFSPEC_DATA"), *beyond]:
@@ -71,9 +51,8 @@ def files(pattern="*"):
         seconds, result = run(*command, "--time-limit", LIMIT)
         if not result["lower"] <= int(row["cost"]) <= result["cost"]:
             sys.exit(f"{row['file']}: {result} does not fit the known cost {row['cost']}")
-        search = f"{search_seconds(command):6.2f} s" if result["status"] == "optimal" else ""
         bounds = f"[{result['lower']}, {result['cost']}]"
-        print(f"{row['file']:40} {bounds:20} command {seconds:6.2f} s  search {search}", flush=True)
+        print(f"{row['file']:40} {bounds:20} {seconds:6.2f} s", flush=True)
 
 
 def certificates(pattern="*"):

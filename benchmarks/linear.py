@@ -4,8 +4,8 @@
     HALFSPEC_DATA=FOLDER python benchmarks/linear.py peers [SAMPLE...]
     python benchmarks/linear.py gaussians
 
-`peers` sets the search's CPU time beside e01loss's and a big-M program's in HiGHS. A peer is
-stopped at 120 s, or sooner once it has taken 10 s and 120 times as long as halfspec.
+`peers` sets the whole command beside the search alone of e01loss, and of a big-M program in HiGHS.
+A peer is stopped once it has taken 10 s.
 """
 
 import json
@@ -15,13 +15,16 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import numpy as np
+from commands import run
 from peers import PeerError, peer_seconds
 
 import halfspec
 from halfspec import spec
 
+CAP = 10
 SAMPLES = {
     "voicepath": None,
     "haberman": None,
@@ -41,13 +44,15 @@ def peers(*names):
             cost = halfspec.erm(spec.RealHalfspaces(sample.n), sample, jobs=1).cost
             ours = time.process_time() - started
         X, y = np.array([x for x, _ in sample], dtype=float), np.array(sample.labels)
-        cap = min(120, max(10, 120 * ours))
-        print(f"{name}, {len(y)} x {sample.n}: {cost} mistakes in {ours:.3f} s", flush=True)
+        flags = ["--positive", SAMPLES[name]] if SAMPLES[name] else []
+        command = median(run("erm", path, *flags, "--jobs", 1)[0] for _ in range(5))
+        times = f"the command takes {command:.2f} s, and its search {ours:.3f} s"
+        print(f"{name}, {len(y)} x {sample.n}, {cost} mistakes: {times}", flush=True)
         for peer in ("e01loss cell", "e01loss comb", "e01loss purge", "big-M"):
             try:
-                theirs = peer_seconds(peer, (X, y), cost, cap)
-                more = "" if theirs else "over "
-                outcome = f"{more}{theirs or cap:.1f} s, {(theirs or cap) / ours:.0f} times"
+                theirs = peer_seconds(peer, (X, y), cost, CAP)
+                more, seconds = ("", theirs) if theirs else ("over ", CAP)
+                outcome = f"{more}{seconds:.1f} s, {seconds / command:.1f} times the command"
             except PeerError as error:
                 outcome = str(error)
             print(f"  {peer}: {outcome}", flush=True)

@@ -104,14 +104,15 @@ def anchors(page):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorials/gap.md"])
-def test_a_page_shows_real_output(root, cli, tmp_path, page):
+def test_a_page_shows_real_output(root, real_cli, write, tmp_path, page):
+    write("mine.py", "\n".join(code_blocks(root / page, "python")))
     shutil.copytree(root / "examples", tmp_path / "examples")
     shutil.copy(root / "examples/exam.csv", tmp_path)
     blocks = code_blocks(root / page, "console")
     assert len(blocks) >= 3
     for block in blocks:
         command, *shown = block.splitlines()
-        printed = cli(*command.split()[2:]).stdout.splitlines()
+        printed = real_cli(*command.split()[2:]).stdout.splitlines()
         assert [line for line in shown if line not in [*printed, "..."]] == []
 
 
@@ -124,3 +125,12 @@ def test_the_example_of_a_new_claim_holds(root, real_cli, write):
         ("table.beats-halfspaces", "holds", None),
         ("halfspace.is-odd", "holds", "proved"),
     }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "page", ["docs/how-to/proving.md", "docs/how-to/proving-probabilities.md"]
+)
+def test_a_guides_claims_are_proved(root, real_cli, write, page):
+    file = write("mine.py", "\n".join(code_blocks(root / page, "python")))
+    assert {claim["proof"] for claim in real_cli("verify", file, "--json").json["claims"]} == {"proved"}
