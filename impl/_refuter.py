@@ -47,6 +47,9 @@ def refuter_error(phi: Formula, learner: Learner, rng: "Generator") -> Fraction:
     return error_with_coins(phi, learner, toss(len(phi.clauses), rng))
 
 
-def amplify(run: Callable[[int], Answer], repetitions: int) -> Answer:
-    """A formula is typical only if every run says so. Each run is given its number, from 0."""
-    return "typical" if all(run(i) == "typical" for i in range(repetitions)) else "exceptional"
+def amplify(run: Callable[[], Answer], repetitions: int) -> Answer:
+    """A formula is typical only if every run says so."""
+    for _ in range(repetitions):
+        if run() != "typical":
+            return "exceptional"
+    return "typical"

@@ -82,7 +82,7 @@ class Part:
     def keeps_its_bound(self, law: Weighted[Any], m: int) -> bool:
         """On any number of draws from the part alone, up to m."""
         if weight(self.inside, law) == 0:
-            return self.bound >= 0 and not self.event([])
+            return self.bound >= (1 if self.event([]) else 0)
         within = restricted(law, self.inside)
         return all(probability(self.event, within, j) <= self.bound for j in range(m + 1))
 

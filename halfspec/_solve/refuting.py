@@ -134,7 +134,7 @@ def refute(
             fit_seed = int(rng.integers(2**31))
             return Table(runner.call(_negatives, setting, sample, points, fit_seed))
 
-        def run(_: int) -> refutation.Answer:
+        def run() -> refutation.Answer:
             errors.append(impl.refuter_error(phi, learn, rng))
             return refutation.refuter_answer(errors[-1])
 

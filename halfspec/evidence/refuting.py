@@ -293,8 +293,8 @@ def amplification(profile: Profile) -> Plan:
     chances = (Fraction(1, 100), Fraction(3, 4), Fraction(1))
 
     def by_count(needed: Callable[[int], int]) -> Callable[..., refutation.Answer]:
-        def amplify(run: Callable[[int], refutation.Answer], t: int) -> refutation.Answer:
-            count = [run(i) for i in range(t)].count("exceptional")
+        def amplify(run: Callable[[], refutation.Answer], t: int) -> refutation.Answer:
+            count = [run() for _ in range(t)].count("exceptional")
             return "exceptional" if count >= needed(t) else "typical"
 
         return amplify

@@ -8,10 +8,10 @@ from typing import Annotated, Literal, TypeAlias
 from annotated_types import MinLen
 
 from halfspec.spec.chance import probability
-from halfspec.spec.claims.quantified import Count, Positive, Probability, assignment
+from halfspec.spec.claims.quantified import Count, Positive, Probability, Sign, assignment
 from halfspec.spec.concepts import Dnf
 from halfspec.spec.quantifiers import Size
-from halfspec.spec.vectors import Label, Vector
+from halfspec.spec.vectors import Vector
 
 Cutoff: TypeAlias = Callable[[int, Fraction], int]
 """For s and τ, the length of the longest term that is kept."""
@@ -43,13 +43,13 @@ def chance_of_a_difference(
     longest = cutoff(s, tau)
     shorter = truncated(f, longest)
 
-    def points(coins: Sequence[Label]) -> list[Vector]:
+    def points(coins: Sequence[Sign]) -> list[Vector]:
         return [assignment(n, tuple(coins[j * n + i] for i in range(n))) for j in range(m)]
 
-    def differ(coins: Sequence[Label]) -> bool:
+    def differ(coins: Sequence[Sign]) -> bool:
         return any(f(x) != shorter(x) for x in points(coins))
 
-    def no_long_term_holds(coins: Sequence[Label]) -> bool:
+    def no_long_term_holds(coins: Sequence[Sign]) -> bool:
         return all(cutoff_is_as_stated(s, tau, len(t), cutoff) for t in f.terms) and all(
             len(t) <= longest or not t.issubset(x) for x in points(coins) for t in f.terms
         )
@@ -66,7 +66,7 @@ def cutoff_is_as_stated(s: Positive, tau: Probability, length: Count, cutoff: Cu
 
 
 def may_hold(
-    pattern: Pattern, share: Fraction, start: int, coins: Sequence[Label], left: int
+    pattern: Pattern, share: Fraction, start: int, coins: Sequence[Sign], left: int
 ) -> Fraction:
     """A potential for the term at the point whose coins begin at `start`.
 

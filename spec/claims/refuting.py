@@ -1,6 +1,7 @@
 """Sections 2.2 and 3: random formulas, and refuting them with a learner."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, product
@@ -210,12 +211,33 @@ def short_formulas_keep_the_bound(
     return exact <= refuter_false_alarm(m)
 
 
-@claim("refute.amplification", source=paper("Section 2.2"), prove=True)
+@dataclass
+class Runs:
+    """A refuter, by whether each of its runs in turn raises the alarm."""
+
+    alarms: list[bool]
+    done: int = 0
+
+    def __call__(self) -> Answer:
+        self.done += 1
+        return "exceptional" if self.alarms[self.done - 1] else "typical"
+
+
+def is_silent_so_far(run: Runs, turns: int) -> bool:
+    return run.done == turns and not any(run.alarms[i] for i in range(turns))
+
+
+@claim(
+    "refute.amplification",
+    source=paper("Section 2.2"),
+    prove=True,
+    invariants={"amplify": is_silent_so_far},
+)
 def repetition_amplifies(
     n: Positive,
     p: Share,
     repetitions: UnderTest[Callable[[int], int]],
-    amplify: UnderTest[Callable[[Callable[[int], Answer], int], Answer]],
+    amplify: UnderTest[Callable[[Callable[[], Answer], int], Answer]],
 ) -> bool:
     """By repetition, a refuter's soundness can be raised from 3/4 to 1 − 2⁻ⁿ, and it stays
     efficient.
@@ -226,7 +248,7 @@ def repetition_amplifies(
     t, law = repetitions(n), [(True, p), (False, 1 - p)]
 
     def answers(expected: Answer, alarms: list[bool]) -> bool:
-        return amplify(lambda run: "exceptional" if alarms[run] else "typical", t) == expected
+        return amplify(Runs(alarms), t) == expected
 
     def stays_silent(alarms: list[bool], left: int) -> Fraction:
         return Fraction(0) if any(alarms) else (1 - p) ** left

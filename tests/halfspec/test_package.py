@@ -128,9 +128,9 @@ def test_the_example_of_a_new_claim_holds(root, real_cli, write):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "page", ["docs/how-to/proving.md", "docs/how-to/proving-probabilities.md"]
-)
+@pytest.mark.parametrize("page", ["docs/how-to/proving.md", "docs/how-to/proving-probabilities.md"])
 def test_a_guides_claims_are_proved(root, real_cli, write, page):
     file = write("mine.py", "\n".join(code_blocks(root / page, "python")))
-    assert {claim["proof"] for claim in real_cli("verify", file, "--json").json["claims"]} == {"proved"}
+    assert {claim["proof"] for claim in real_cli("verify", file, "--json").json["claims"]} == {
+        "proved"
+    }

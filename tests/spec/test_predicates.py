@@ -171,8 +171,10 @@ def test_the_refuter():
         sides(lambda p: refuting.short_formulas_keep_the_bound(2, None, gives(p)), F(1, 2)) == "TTF"
     )
     for n, t in [(n, t) for n in range(1, 9) for t in range(1, 5)]:
-        assert refuting.repetition_amplifies(n, gives(t), impl.amplify) == (t == ceil(n / 2))
-    assert not refuting.repetition_amplifies(2, gives(2), gives("exceptional"))
+        assert refuting.repetition_amplifies(n, F(3, 4), gives(t), impl.amplify) == (
+            t == ceil(n / 2)
+        )
+    assert not refuting.repetition_amplifies(2, F(1, 100), gives(1), gives("exceptional"))
 
 
 def test_what_it_is_to_refute():
