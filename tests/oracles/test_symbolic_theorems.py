@@ -39,6 +39,7 @@ FAULTS = {
     "novikoff": ("if dot(w, z) <= 0:", "if dot(w, z) <= 0 or mistakes == 10**6:"),
     "halving": ("2 * votes >= len(alive)", "2 * votes >= len(alive) or len(alive) == 10**6"),
     "weighted_majority": ("w[i] *= beta", "w[i] *= beta if i != 10**6 else 1"),
+    "adaboost": ("betas *= beta", "betas *= beta if m != 10**6 else 1"),
     "hedge": ("        paid += ", "        paid += (n == 10**6) + "),
 }
 
