@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from halfspec._verify.proofs import Symbolic
+from halfspec.extend import Symbolic
 from halfspec.oracles._symbolic import Budget
 from halfspec.spec.claim import CLAIMS
 
@@ -82,3 +82,9 @@ def test_a_wrong_invariant_names_its_conjunct_and_a_state(tmp_path):
     wrong = example("novikoff", tmp_path, "dot(w, u) >= mistakes", "dot(w, u) >= 2 * mistakes")
     cause = wrong.attempt(budget=SMALL).refusals[0].cause
     assert "`dot(w, u) >= 2 * mistakes` may be false after a turn, such as from w = [" in cause
+
+
+@pytest.mark.slow
+def test_the_examples_of_probabilities_are_proved():
+    statements = statements_in(EXAMPLES / "probabilities.py").values()
+    assert [statement.attempt().is_proved for statement in statements] == [True] * 3
