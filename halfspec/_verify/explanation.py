@@ -198,7 +198,8 @@ def _candidates(hearing: Hearing) -> list[tuple[Check, Case]]:
     claim, plan = hearing.claim, hearing.plan
     if plan.worked is not None:
         # A statistical check gives its predicate the coins, and any other can stand in.
-        coins = [check for check in plan.checks if isinstance(check, Statistical)]
+        is_random = any(name in SUPPLIED for name in signature(claim.predicate).parameters)
+        coins = [check for check in plan.checks if is_random and isinstance(check, Statistical)]
         check = [*coins, Exhaustive(claim.predicate)][0]
         return [(replace(check, predicate=claim.predicate), plan.worked)]
     own = [run for run in hearing.runs if runs_the_statement(run.check, claim, plan)]

@@ -160,7 +160,7 @@ def winnow(profile: Profile) -> Plan:
                 f"a SAT adversary, until Winnow is exact, with k ≤ 6 and n up to {sizes[-1]}",
                 lambda: _spread_out(sizes),
             ),
-            Quantified(claim.winnow_errs_rarely, largest=12, smallest=0, examples=30),
+            Quantified(claim.winnow_errs_rarely, largest=12, smallest=0, examples=150),
         ],
         mutants=[
             Mutant("a memorizer stands for it", winnow=cube.Memorizer),

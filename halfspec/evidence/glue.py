@@ -155,7 +155,8 @@ def bound(profile: Profile) -> Plan:
             **{"n": 1, "masses": [Fraction(1)], "examples": [(1, -1)], "k": 1, "parts": [0]},
             "learners": [Tabled(1, [Listed((-1,)), Listed((1,))])],
             "best": Listed((-1,)),
-            **{"c": 8, "d": 0, "epsilon": Fraction(9, 10), "delta": Fraction(9, 10), "m": 16},
+            **{"c": 8, "d": Fraction(1, 100), "m": 16},
+            **{"epsilon": Fraction(9, 10), "delta": Fraction(9, 10)},
         },
     )
 

@@ -34,7 +34,7 @@ _GRID: Case = {
 _COIN = on_grid(claim.a_coin_is_learnt, **_GRID)
 _HALFSPACES = [spec.Halfspaces(n, k) for n, k in [(3, 0), (1, 1), (7, 2), (5, 9), (10**6, 4)]]
 _POINTS = list(spec.sparse_vectors(4, 3))
-_CHAINED = spec.Halfspaces(10**1400, 3)
+_CHAINED = spec.Halfspaces(10**100, 40)
 """So large that 56√(n + 1) is the smaller capacity."""
 
 
