@@ -156,8 +156,9 @@ class ExactLinearClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[mis
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
-        # However light a class is, each of its examples that a halfspace can cut off is cut off.
-        tags.classifier_tags.poor_score = self.class_weight is not None
+        # scikit-learn expects a very light class to be given up, but the optimum cuts off each of
+        # its examples that it can.
+        tags.classifier_tags.poor_score = True
         tags.input_tags.sparse = True
         return tags
 

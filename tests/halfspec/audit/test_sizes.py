@@ -59,7 +59,7 @@ def test_samples_refutes_the_table_within_15_percent_of_its_worst_case():
 
 @pytest.mark.slow
 def test_samples_gives_a_curve_for_a_list(cli, tmp_path):
-    short = ("--k", 1, "--epsilon", 0.3, "--realizable", "--effort", 0.05, "--jobs", 1)
+    short = ("--k", 1, "--epsilon", 0.3, "--realizable", "--effort", 0.2, "--jobs", 1)
     run = cli("samples", "table", "--n", "2,8", *short, "--json", "--html", "page.html")
     small, large = run.json["sizes"]
     assert run.returncode == 0

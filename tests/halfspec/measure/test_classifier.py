@@ -29,6 +29,20 @@ def test_it_passes_scikit_learns_checks():
     check_estimator(ExactLinearClassifier())
 
 
+class HeldToItsScore(ExactLinearClassifier):
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = False
+        return tags
+
+
+@pytest.mark.slow
+def test_the_tag_of_a_poor_score_excuses_only_the_check_on_a_very_light_class():
+    results = check_estimator(HeldToItsScore(), on_fail=None)
+    failed = {result["check_name"] for result in results if result["status"] == "failed"}
+    assert failed == {"check_class_weight_classifiers"}
+
+
 def assert_all_agree(fitted, X, y):
     said = fitted.predict(X) == fitted.classes_[1]
     by_floats = (X @ fitted.coef_.T + fitted.intercept_).ravel() > 0
