@@ -56,8 +56,8 @@ def test_a_terminal_without_unicode(cli):
     [
         ("spec/vectors.py", "t >= 0", "t > 0", "matrix.realization"),
         ("spec/formulas.py", "2 if kind", "3 if kind", "reduction.correspondence"),
-        ("spec/bounds.py", "real(2 * c * k)", "real(c * k)", "glue.proof-steps"),
-        ("spec/matrices.py", "pivot < 0 or (pivot == 0 and any(top))", "False", "matrix.staircase"),
+        ("spec/bounds.py", "ceil(2 * c * k", "ceil(c * k", "glue.proof-steps"),
+        ("spec/matrices.py", "pivot < 0 or", "pivot <= 0 or", "matrix.staircase"),
         ("impl/_reduction.py", "] += weight", "] = weight", "reduction.err-val"),
         ("impl/_decompositions.py", "height + j", "j", "matrix.submatrix"),
         ("impl/_table.py", "] > counts", "] >= counts", "glue.bound"),
