@@ -1,6 +1,9 @@
 """The questions that Z3 is asked. Only its answer "unsatisfiable" ever counts towards a proof."""
 
-from collections.abc import Sequence
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import combinations
 from typing import Any, Literal, TypeAlias
 
@@ -15,8 +18,10 @@ is a decision procedure. `linear` knows nothing of products of unknowns, and so 
 
 # In Z3's own count of work. Unlike a time limit, it gives the same verdict on a busy machine.
 GLANCE, THOUGHT = 50_000, 400_000
-_LONGEST_MILLISECONDS = 120_000
-"""Z3 does not count all of its work on algebraic numbers, so this stops what would never end."""
+_SPARE_SECONDS, _WORK_IN_A_SECOND = 3, 500_000
+"""Z3 counts a step on huge numbers as it does any other, and may square them again and again. It
+stops only between steps, so such a stall must be caught early."""
+_MOST_STALLS = 10
 _MOST_CONGRUENCES = 60
 
 
@@ -28,6 +33,7 @@ class Solver:
     def __init__(self, work: int) -> None:
         self.work = work
         self.spent = 0
+        self._stalls = 0
         self.obligations: dict[tuple[Any, ...], tuple[str, Sequence[Fact]]] = {}
         """Each set of facts that was found contradictory, with what that showed."""
         self.winners: dict[str, Any] = {}
@@ -46,7 +52,7 @@ class Solver:
         self, facts: Sequence[Fact], purpose: str, effort: int, method: Method = "plain"
     ) -> z3.CheckSatResult:
         asked = _over_the_reals(facts) if method == "reals" else facts
-        verdict = self._check(self._loaded(asked, effort, method))
+        verdict = self._check(self._loaded(asked, effort, method), effort)
         if verdict == z3.unsat:
             key = tuple(fact.formula.get_id() for fact in asked)
             self.obligations.setdefault(key, (purpose, asked))
@@ -56,7 +62,7 @@ class Solver:
         """Values that seem to meet the facts. They may not, where those speak of every index."""
         solver = self._loaded(facts, THOUGHT, "plain")
         solver.set(random_seed=seed)
-        if self._check(solver) == z3.unsat:
+        if self._check(solver, THOUGHT) == z3.unsat:
             return None
         try:
             return solver.model().translate(z3.main_ctx())
@@ -69,8 +75,9 @@ class Solver:
         marks = {f"kept!{i}": fact for i, fact in enumerate(facts)}
         for name, fact in marks.items():
             solver.assert_and_track(self._own(fact.formula), z3.Bool(name, self._context))
-        if solver.check() != z3.unsat:
-            return facts
+        with self._watched(solver, THOUGHT):
+            if solver.check() != z3.unsat:
+                return facts
         core = {mark.decl().name() for mark in solver.unsat_core()}
         return [fact for name, fact in marks.items() if name in core]
 
@@ -81,7 +88,7 @@ class Solver:
             solver = z3.SimpleSolver(ctx=self._context)
             solver.set("mbqi", method == "guessing")
             solver.set("arith.nl", method != "linear")
-        solver.set(rlimit=effort, timeout=_LONGEST_MILLISECONDS, ctrl_c=False)
+        solver.set(rlimit=effort, ctrl_c=False)
         for fact in facts:
             formula = self._own(fact.formula, is_expanded=method == "expanded")
             # Solver.add spends longer on checking its argument than Z3 does on most questions.
@@ -95,12 +102,34 @@ class Solver:
             self._translated[key] = formula, z3.simplify(own, som=True) if is_expanded else own
         return self._translated[key][1]
 
-    def _check(self, solver: Any) -> z3.CheckSatResult:
+    def _check(self, solver: Any, effort: int) -> z3.CheckSatResult:
         if self.spent > self.work:
             raise OverBudget(f"the solver has done the {self.work:,} units of work that it may")
-        verdict = solver.check()
+        if self._stalls >= _MOST_STALLS:
+            raise OverBudget(f"the solver has stalled on {_MOST_STALLS} questions")
+        with self._watched(solver, effort):
+            verdict = solver.check()
         self.spent = solver.statistics().get_key_value("rlimit count")
         return verdict
+
+    @contextmanager
+    def _watched(self, solver: Any, effort: int) -> Iterator[None]:
+        """Z3's own time limit goes by the wall clock, and so would depend on the machine's load."""
+        deadline = time.process_time() + _SPARE_SECONDS + effort / _WORK_IN_A_SECOND
+        is_done = threading.Event()
+
+        def watch() -> None:
+            while not is_done.wait(0.25):
+                if time.process_time() > deadline:
+                    solver.interrupt()
+
+        (watcher := threading.Thread(target=watch, daemon=True)).start()
+        try:
+            yield
+        finally:
+            is_done.set()
+            watcher.join()
+            self._stalls += time.process_time() > deadline
 
 
 def _over_the_reals(facts: Sequence[Fact]) -> list[Fact]:
