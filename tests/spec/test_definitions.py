@@ -17,7 +17,8 @@ def test_values_are_immutable(package):
     found = [value for name in names for value in vars(importlib.import_module(name)).values()]
     classes = [value for value in found if dataclasses.is_dataclass(value)]
     assert classes
-    assert [c for c in classes if not c.__dataclass_params__.frozen] == []
+    # Runs stands for a randomized program, whose calls must give different answers.
+    assert {c.__name__ for c in classes if not c.__dataclass_params__.frozen} <= {"Runs"}
 
 
 def test_the_domains_of_the_classes():
