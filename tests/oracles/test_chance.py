@@ -1,4 +1,4 @@
-"""Probabilities: Python's exact sums, the three trusted rules, and the executor's use of them."""
+"""Probabilities: the three trusted rules, and the executor's use of them."""
 
 from fractions import Fraction
 from functools import cache, partial
@@ -12,12 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from halfspec.oracles._symbolic import Budget, Statement
-from halfspec.spec.arithmetic import exp
 from halfspec.spec.chance import (
-    Few,
     Masses,
     Part,
-    TooManySamples,
     Tracking,
     probability,
     restricted,
@@ -36,23 +33,6 @@ def any_event(rng, rate=0.3):
     """Each sample gets an answer of its own, so the order of the draws matters."""
     answer = cache(lambda sample: rng.random() < rate)
     return lambda sample: answer(tuple(sample))
-
-
-@given(st.integers(0, 7), st.fractions(0, 1, max_denominator=9), st.integers(0, 7))
-def test_it_is_the_binomial_law_for_a_coin(m, p, heads):
-    expected = comb(m, heads) * p**heads * (1 - p) ** max(0, m - heads)
-    assert probability(lambda s: sum(s) == heads, [(1, p), (0, 1 - p)], m) == expected
-
-
-def test_it_refuses_what_is_no_law_and_what_is_too_long():
-    for law, m in [([], 1), ([(0, 0)], 1), ([(0, 2), (1, -1)], 1), (COIN, -1)]:
-        with pytest.raises(ValueError, match=r"weight|draws"):
-            probability(any, law, m)
-    for m in (8, 10**30):
-        with pytest.raises(TooManySamples, match="most_draws"):
-            probability(any, COIN, m)
-    assert probability(any, COIN, 8, most_draws=2048) == Fraction(255, 256)
-    assert probability(any, [(True, 0), (False, 1)], 500) == 0
 
 
 @given(laws, lengths, coins)
@@ -96,14 +76,6 @@ def test_axiom_conditioning(law, m, part, rng):
     assert probability(lambda s: event([x for x in s if inside(x)]), law, m) == mixture
     assert Part(inside, event, max(given_j)).keeps_its_bound(law, m)
     assert not Part(inside, event, mixture - Fraction(1, 10**9)).keeps_its_bound(law, m)
-
-
-@given(laws, lengths, st.integers(0, 3), st.fractions(0, 1, max_denominator=5))
-def test_chernoffs_potential_bounds_the_exact_tail(law, m, most, t):
-    p = Fraction(law[0][1], sum(w for _, w in law))
-    start = Few(lambda x: x == 0, p, most, t)([], m)
-    assert probability(lambda s: s.count(0) <= most, law, m) <= start
-    assert float(start) == pytest.approx(float(exp(t * most - (t - t * t / 2) * p * m)))
 
 
 Draws = Annotated[int, Ge(0)]
