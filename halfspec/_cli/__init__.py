@@ -1,40 +1,53 @@
 """The `halfspec` command. Each subcommand imports what it needs when it runs."""
 
+from importlib import import_module
+
 import click
 
-from halfspec._cli.audit import audit, compare, replay, samples
-from halfspec._cli.gate import gate, serve, vectors
-from halfspec._cli.measure import gap, tradeoff
-from halfspec._cli.solve import check, degree, erm, generate, refute, val
 from halfspec._cli.streams import ForgivingGroup
-from halfspec._cli.verify import claims, explain, verify
 
-_JOBS: dict[str, list[click.Command]] = {
-    "Verify claims": [verify, explain, claims],
-    "Audit a learner": [audit, replay, samples, compare],
-    "Gate an implementation": [gate, vectors, serve],
-    "Solve exactly": [erm, val, check, degree],
-    "Measure and experiment": [gap, tradeoff, refute, generate],
+_JOBS = {
+    "Verify claims": ["verify", "explain", "claims"],
+    "Audit a learner": ["audit", "replay", "samples", "compare"],
+    "Gate an implementation": ["gate", "vectors", "serve"],
+    "Solve exactly": ["erm", "val", "check", "degree"],
+    "Measure and experiment": ["gap", "tradeoff", "refute", "generate"],
 }
-_COMMANDS = [command for commands in _JOBS.values() for command in commands]
+_FILES = {
+    "verify": _JOBS["Verify claims"],
+    "audit": _JOBS["Audit a learner"],
+    "gate": _JOBS["Gate an implementation"],
+    "solve": [*_JOBS["Solve exactly"], "refute", "generate"],
+    "measure": ["gap", "tradeoff"],
+}
 _SUMMARY_WIDTH = 100
 
 
 class _ByJob(ForgivingGroup):
     def list_commands(self, context: click.Context) -> list[str]:
-        return list(self.commands)
+        return [name for names in _JOBS.values() for name in names]
+
+    def get_command(self, context: click.Context, name: str) -> click.Command | None:
+        """Only its own file is loaded. An unknown name loads all, for click to suggest one."""
+        for file in [file for file in _FILES if name in _FILES[file]] or _FILES:
+            module = import_module(f"{__name__}.{file}")
+            self.commands.update({each: getattr(module, each) for each in _FILES[file]})
+        return super().get_command(context, name)
 
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, self.commands))
-        for job, commands in _JOBS.items():
-            rows = [(f"{c.name:{width}}", c.get_short_help_str(_SUMMARY_WIDTH)) for c in commands]
+        summaries = {
+            name: command.get_short_help_str(_SUMMARY_WIDTH)
+            for name in self.list_commands(context)
+            if (command := self.get_command(context, name))
+        }
+        width = max(map(len, summaries))
+        for job, names in _JOBS.items():
             with formatter.section(job):
-                formatter.write_dl(rows)
+                formatter.write_dl([(f"{name:{width}}", summaries[name]) for name in names])
 
 
 @click.group(
     cls=_ByJob,
-    commands=_COMMANDS,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 done, 1 refuted or faulty, 2 bad usage or input, 3 no verdict.",
 )

@@ -1,5 +1,7 @@
 """The commands on the exact oracles: val, erm, check, degree, refute and generate."""
 
+import atexit
+import gc
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -93,6 +95,7 @@ def erm(file: str, as_json: bool, **options: Any) -> None:
 
 
 def _watch(solve: Callable[..., "Solution"], file: str, options: dict[str, Any]) -> "Solution":
+    atexit.register(gc.freeze)  # A last search for garbage would be a twentieth of a short run.
     with exit_codes(file), _status_line("searching") as say:
 
         def show(lower: object, cost: object) -> None:

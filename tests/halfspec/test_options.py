@@ -77,10 +77,16 @@ def test_a_fault_of_our_own_is_no_verdict():
     assert (result.exit_code, "a fault in halfspec" in result.stderr) == (3, True)
 
 
+def test_a_mistyped_command_gets_a_suggestion(real_cli):
+    run = real_cli("verfy")
+    assert run.returncode == 2
+    assert "'verify'" in run.stderr
+
+
 def test_the_three_jobs_lead_the_help(cli):
     listed = [line.split()[0] for line in cli("--help").stdout.splitlines() if line.strip()]
     commands = [word for word in listed if word in main.commands]
-    assert set(commands) == set(main.commands)
+    assert len(set(commands)) == len(main.commands) == 18
     assert commands.index("verify") < commands.index("audit") < commands.index("gate")
     assert commands.index("gate") < commands.index("erm")
 
