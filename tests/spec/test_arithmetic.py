@@ -1,9 +1,12 @@
 import math
+import operator
 import pickle
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from halfspec import spec
 from halfspec.spec import bounds
@@ -97,3 +100,16 @@ def test_betas():
     assert least == pytest.approx([0.5, 0.7071068, 0.8333333, 0.9238795])
     assert [2 * bounds.triangular_beta(n) for n in (1, 2, 3, 4, 5, 1024)] == [1, 2, 3, 3, 4, 11]
     assert [2 * bounds.realization_beta(8, r) for r in range(-2, 3)] == [5, 3, 5, 3, 5]
+
+
+@given(
+    st.sampled_from([operator.add, operator.sub, operator.mul, operator.truediv, operator.pow]),
+    st.sampled_from([(sqrt, math.sqrt), (ln, math.log), (exp, math.exp)]),
+    st.fractions(2, 4, max_denominator=7),
+    st.integers(-3, 3).filter(bool) | st.fractions(Fraction(1, 5), 3, max_denominator=5),
+)
+def test_each_operation_agrees_with_floats(operation, functions, x, other):
+    exact, rounded = (function(x) for function in functions)
+    assert float(operation(exact, other)) == pytest.approx(operation(rounded, other))
+    assert float(operation(abs(other), exact)) == pytest.approx(operation(abs(other), rounded))
+    assert float(abs(-exact)) == float(+exact) == pytest.approx(rounded)

@@ -1,6 +1,7 @@
 """Probabilities as Python adds them up, and the reasons that a proof is given."""
 
 from fractions import Fraction
+from itertools import product
 from math import comb
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from halfspec.spec.arithmetic import exp
-from halfspec.spec.chance import Few, Part, TooManySamples, probability
+from halfspec.spec.chance import Few, Part, TooManySamples, in_proportion, probability
 
 COIN = [(True, 1), (False, 1)]
 shares = st.fractions(0, 1, max_denominator=9)
@@ -52,3 +53,14 @@ def test_chernoffs_potential_never_rises_in_the_mean(p, drawn, left, most, t):
 def test_a_part_without_weight_is_judged_on_the_empty_sample(happens, bound):
     part = Part(lambda _: False, lambda _: happens, bound)
     assert part.keeps_its_bound(COIN, 3) == (not happens or bound == 1)
+
+
+def test_a_part_is_judged_on_each_number_of_its_own_draws():
+    law = [("a", 1), ("b", 2), ("outside", 50)]
+    for bound, m in product([Fraction(1, 3), Fraction(5, 9), Fraction(2, 3)], range(4)):
+        part = Part(lambda x: x != "outside", lambda sample: "a" in sample, bound)
+        assert part.keeps_its_bound(law, m) == (1 - Fraction(2, 3) ** m <= bound)
+
+
+def test_masses_are_the_weights_in_proportion():
+    assert in_proportion(2, [Fraction(1), Fraction(3)]) == [Fraction(1, 4), Fraction(3, 4)]

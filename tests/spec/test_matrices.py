@@ -49,6 +49,7 @@ def test_each_condition_of_a_decomposition_counts():
     zero = ((0, 0), (0, 0))
     assert not spec.is_decomposition(spec.Decomposition(spec.sym(((1,),)), zero), ((1,),), 1)
     assert not spec.is_decomposition(spec.Decomposition(zero, spec.sym(((-1,),))), ((1,),), 1)
+    assert not spec.is_decomposition(spec.Decomposition(ONE.positive, ((1,),)), ((1,),), 1)
 
 
 def test_each_condition_of_a_dual_bound_counts():
