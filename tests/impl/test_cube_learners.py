@@ -166,3 +166,18 @@ def test_the_guarantee_needs_the_mistake_bound_and_a_single_pass(bound, is_kept)
     streak = spec.streak_length(bound, 0.1, 0.1)
     assert Bounded().fit([[1]] * (streak + 1), [1] * (streak + 1)).guaranteed_ == is_kept
     assert not Bounded().fit([[1]] * streak, [1] * streak).guaranteed_
+
+
+def random_tree(rng, variables):
+    if len(variables) == 0 or rng.random() < 0.15:
+        return spec.Leaf(int(rng.choice((1, -1))))
+    first, *rest = rng.permutation(variables).tolist()
+    return spec.Branch(first, random_tree(rng, rest), random_tree(rng, rest))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_tree_is_a_list_whose_terms_are_no_longer_than_its_rank(seed):
+    tree = random_tree(np.random.default_rng(seed), range(1, 6))
+    listed = impl.tree_to_list(tree)
+    assert [listed(x) for x in spec.cube(5)] == [tree(x) for x in spec.cube(5)]
+    assert all(len(term) <= spec.rank(tree) for term, _ in listed.rules)

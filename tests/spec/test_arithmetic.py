@@ -2,11 +2,10 @@ import math
 import operator
 import pickle
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from halfspec import spec
 from halfspec.spec import bounds
@@ -102,14 +101,13 @@ def test_betas():
     assert [2 * bounds.realization_beta(8, r) for r in range(-2, 3)] == [5, 3, 5, 3, 5]
 
 
-@given(
-    st.sampled_from([operator.add, operator.sub, operator.mul, operator.truediv, operator.pow]),
-    st.sampled_from([(sqrt, math.sqrt), (ln, math.log), (exp, math.exp)]),
-    st.fractions(2, 4, max_denominator=7),
-    st.integers(-3, 3).filter(bool) | st.fractions(Fraction(1, 5), 3, max_denominator=5),
-)
-def test_each_operation_agrees_with_floats(operation, functions, x, other):
-    exact, rounded = (function(x) for function in functions)
-    assert float(operation(exact, other)) == pytest.approx(operation(rounded, other))
-    assert float(operation(abs(other), exact)) == pytest.approx(operation(abs(other), rounded))
-    assert float(abs(-exact)) == float(+exact) == pytest.approx(rounded)
+@pytest.mark.parametrize("name", ["add", "sub", "mul", "truediv", "pow"])
+def test_each_operation_agrees_with_floats(name):
+    operation = getattr(operator, name)
+    numbers = [(sqrt(3), math.sqrt(3)), (ln(5), math.log(5)), (exp(-1), math.exp(-1))]
+    for (exact, rounded), other in product(
+        numbers, [-3, -1, Fraction(-2, 3), Fraction(1, 2), 1, 2]
+    ):
+        assert float(operation(exact, other)) == pytest.approx(operation(rounded, other))
+        assert float(operation(abs(other), exact)) == pytest.approx(operation(abs(other), rounded))
+        assert float(abs(-exact)) == float(+exact) == pytest.approx(rounded)
