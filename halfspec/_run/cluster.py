@@ -3,6 +3,7 @@
 Those stay loaded, beside a Dask worker, between the calls of one job.
 """
 
+import logging
 import os
 import pickle
 import threading
@@ -49,7 +50,7 @@ def cluster(address: str) -> Iterator[None]:
         client = Client(address, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise ValueError(f"no Dask scheduler answers at {address}") from error
-    with client:
+    with _closed_quietly(client):
         try:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError as error:
@@ -62,6 +63,18 @@ def cluster(address: str) -> Iterator[None]:
             raise ClusterError(str(error)) from error
         except (KilledWorker, CancelledError, CommClosedError) as error:
             raise ClusterError(f"the cluster lost the work: {error}") from error
+
+
+@contextmanager
+def _closed_quietly(client: Any) -> Iterator[None]:
+    """Dask logs a traceback if it is closed while it tries to reach a scheduler that is gone."""
+    from distributed.utils import silence_logging_cmgr
+
+    try:
+        yield
+    finally:
+        with silence_logging_cmgr(logging.CRITICAL):
+            client.close()
 
 
 def _check_workers(client: Any) -> None:

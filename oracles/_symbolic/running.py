@@ -1,5 +1,6 @@
 """One run of the real predicate by Python, within a number of steps."""
 
+import gc
 import sys
 import time
 import warnings
@@ -88,14 +89,17 @@ def run(
 
 
 def _traced(trace: Any, result: Run, function: Callable[[Any], Any], argument: Any) -> Any:
-    before = sys.gettrace()
+    before, was_collecting = sys.gettrace(), gc.isenabled()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Hypothesis warns of its assume outside its tests.
+        gc.disable()  # Its callbacks would count as steps, and would swallow the stop.
         sys.settrace(trace)
         try:
             return function(argument)
         finally:
             sys.settrace(before)
+            if was_collecting:
+                gc.enable()
             if result.is_cut_short:
                 # A bare `except` may have swallowed it, and what the code did next means nothing.
                 raise _TooLong

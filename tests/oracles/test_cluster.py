@@ -1,14 +1,17 @@
 """A search on a Dask cluster outlives its workers, or at worst keeps its bounds."""
 
+import logging
 import os
 import random
 import time
+from io import StringIO
 from threading import Thread
 
 import numpy as np
 import pytest
 from joblib import parallel_config
 
+from halfspec._run.cluster import cluster
 from halfspec.oracles._cube import split
 from halfspec.oracles._errors import LostWorkError
 
@@ -19,7 +22,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def client():
     settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
-    with distributed.LocalCluster(n_workers=2, **settings) as cluster, cluster.get_client() as own:
+    with distributed.LocalCluster(n_workers=2, **settings) as local, local.get_client() as own:
         yield own
 
 
@@ -67,3 +70,17 @@ def test_the_bounds_outlive_the_cluster(client, real_cli, write):
     assert "the cluster lost the work" in run.stderr, run.stderr
     assert (run.returncode, run.json["status"]) == (3, "bounded")
     assert run.json["lower"] < run.json["cost"]
+
+
+def test_leaving_a_cluster_that_is_gone_prints_no_traceback(client, monkeypatch):
+    printed = StringIO()
+    monkeypatch.setattr(
+        logging.getLogger("distributed"), "handlers", [logging.StreamHandler(printed)]
+    )
+    with cluster(client.scheduler.address):
+        own = client.cluster
+        client.close()
+        own.close()
+        time.sleep(1)
+        printed.truncate(0)
+    assert "Traceback" not in printed.getvalue()

@@ -1,5 +1,7 @@
 """Python as a witness: what it runs, what it compares, and what it lets the solver refute."""
 
+import gc
+import sys
 from fractions import Fraction
 from itertools import product
 from typing import Annotated
@@ -255,3 +257,21 @@ def test_a_run_is_cut_short_whatever_its_module_is_called(module):
     names = {"__name__": module}
     exec("def slow(case):\n    for _ in range(10**4): pass\n    return True", names)
     assert verdict_of(names["slow"]) == "unfinished"
+
+
+def test_the_garbage_collector_takes_no_step_of_a_run():
+    traced = []
+
+    def callback(*_):
+        traced.append(sys.gettrace() is not before)
+
+    def litters(case):
+        return len([[] for _ in range(10**5)]) > 0
+
+    before = sys.gettrace()
+    gc.callbacks.append(callback)
+    try:
+        run = running.run(lambda some: {}, litters, draws.Picks(None, {}), 10**6)
+    finally:
+        gc.callbacks.remove(callback)
+    assert (run.verdict, any(traced), gc.isenabled()) == ("true", False, True)
