@@ -25,6 +25,7 @@ from halfspec._verify.cases import Case as Case
 from halfspec.oracles._pac_test import MeasuredRate
 from halfspec.oracles._symbolic import Attempt
 from halfspec.spec.arithmetic import Undecided
+from halfspec.spec.quantifiers import SUPPLIED
 from halfspec.spec.signatures import signature
 
 Evidence: TypeAlias = Literal[
@@ -169,6 +170,11 @@ def describe(error: BaseException) -> str:
 @cache
 def parameters_of(function: Callable[..., Any]) -> tuple[str, ...]:
     return tuple(signature(function).parameters)
+
+
+def takes_coins(predicate: Callable[..., Any]) -> bool:
+    """Whether it needs what only a statistical check supplies, such as `rng`."""
+    return any(name in SUPPLIED for name in parameters_of(predicate))
 
 
 def _copied(value: Any) -> Any:

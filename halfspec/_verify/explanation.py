@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from halfspec._core.codec import to_json
 from halfspec._core.report import Report
-from halfspec._verify.checks import Case, Check, CheckRun, Exhaustive
+from halfspec._verify.checks import Case, Check, CheckRun, Exhaustive, takes_coins
 from halfspec._verify.judge import Hearing
 from halfspec._verify.plan import Plan, runs_the_statement
 from halfspec._verify.proofs import Symbolic
@@ -198,7 +198,7 @@ def _candidates(hearing: Hearing) -> list[tuple[Check, Case]]:
     claim, plan = hearing.claim, hearing.plan
     if plan.worked is not None:
         # A statistical check gives its predicate the coins, and any other can stand in.
-        is_random = any(name in SUPPLIED for name in signature(claim.predicate).parameters)
+        is_random = takes_coins(claim.predicate)
         coins = [check for check in plan.checks if is_random and isinstance(check, Statistical)]
         check = [*coins, Exhaustive(claim.predicate)][0]
         return [(replace(check, predicate=claim.predicate), plan.worked)]

@@ -25,8 +25,8 @@ from halfspec._verify.checks import (
     PlanParts,
     Seed,
     number_from,
-    parameters_of,
     search,
+    takes_coins,
 )
 from halfspec._verify.proofs import Symbolic
 from halfspec._verify.statistical import TESTS, Statistical, with_coins
@@ -35,7 +35,6 @@ from halfspec.oracles._pac_test import MOST_RUNS
 from halfspec.oracles._symbolic import Statement
 from halfspec.spec.claim import Claim, Predicate
 from halfspec.spec.quantifiers import (
-    SUPPLIED,
     Excluded,
     QuantifierError,
     Quantifiers,
@@ -92,7 +91,7 @@ class Quantified:
     def checks(self, claim: Claim, parts: PlanParts, scale: int) -> list[Check]:
         """`scale` multiplies the usual numbers of cases."""
         tested = quantifiers_of(self.predicate, parts, narrowed(self.predicate, self.within))
-        is_random = any(name in SUPPLIED for name in parameters_of(self.predicate))
+        is_random = takes_coins(self.predicate)
         smallest, examples = (4, 9) if is_random else (_FEW_CASES, 200)
         if self.largest is None and not is_random:
             smallest *= 8  # They stop sooner if they are not cheap.
